@@ -1,0 +1,9 @@
+/* Trees as a user would write them, for messages and dumps. Conversions are left out, so this is not for compilers. */
+#pragma once
+
+#include "aecute/ir/stmt.h"
+
+const char *describe_expr(const Expr *expr);
+/* The array of an access, without its subscripts: "in", "img->px", "points[].x". */
+const char *describe_array(const Expr *access);
+const char *describe_stmt(Ir *ir, const Stmt *stmt);

@@ -1,0 +1,1 @@
+aecute_layer(aecute_model aecute_ir PkgConfig::ISL)

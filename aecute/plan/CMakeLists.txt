@@ -1,0 +1,1 @@
+aecute_layer(aecute_plan aecute_model)
