@@ -39,3 +39,8 @@ add_subdirectory(aecute/ir)
 add_subdirectory(aecute/model)
 
 add_subdirectory(aecute/plan)
+
+option(AECUTE_TESTS "Build the tests, which need cmocka" ON)
+if(AECUTE_TESTS)
+  add_subdirectory(tests)
+endif()
