@@ -1,1 +1,1 @@
-aecute_layer(aecute_ir PkgConfig::GLIB)
+aecute_layer(aecute_ir PkgConfig::GLIB m)

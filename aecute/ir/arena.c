@@ -72,6 +72,11 @@ char *ir_format(Ir *ir, const char *format, ...)
     return ir_own(ir, text, g_free);
 }
 
+char *ir_own_string(Ir *ir, GString *string)
+{
+    return ir_own(ir, g_string_free(string, false), g_free);
+}
+
 int ir_next_id(Ir *ir)
 {
     return ++ir->last_id;
@@ -102,9 +107,14 @@ GPtrArray *ir_list(Ir *ir)
     return ir_own(ir, g_ptr_array_new(), release_list);
 }
 
+GHashTable *ir_own_table(Ir *ir, GHashTable *table)
+{
+    return ir_own(ir, table, release_table);
+}
+
 GHashTable *ir_table(Ir *ir)
 {
-    return ir_own(ir, g_hash_table_new(NULL, NULL), release_table);
+    return ir_own_table(ir, g_hash_table_new(NULL, NULL));
 }
 
 bool list_has(const GPtrArray *list, const void *item)

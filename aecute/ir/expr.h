@@ -57,10 +57,12 @@ typedef enum {
     EXPR_BINARY,
     EXPR_SELECT,  /* condition, then, otherwise; only the chosen arm is evaluated */
     EXPR_CONVERT, /* as a cast in C */
-    EXPR_CALL,    /* a pure function: "sqrtf" and the like, known to compilers as __builtin_NAME, or the runtime's ae_NAME */
+    EXPR_CALL, /* a pure function: "sqrtf" and the like, known to compilers as __builtin_NAME, or the runtime's ae_NAME
+                */
     EXPR_ACCESS,  /* the scalar at a place in memory; see place.h */
     EXPR_ADDRESS, /* the address of such a place */
-    EXPR_CHECKED, /* value, condition, then the check's shown values: the value, but stops the program unless condition */
+    EXPR_CHECKED, /* value, condition, then the check's shown values: the value, but stops the program unless condition
+                   */
     EXPR_SPAN,    /* in an annotation's subscripts only: first, last; no operands for AE_ALL */
 } ExprKind;
 

@@ -23,10 +23,10 @@ typedef enum {
     ANNOTATION_TILE,        /* an extent for each counter */
     ANNOTATION_READS,       /* accesses, whose subscripts may hold spans; one for each scalar member of a struct */
     ANNOTATION_WRITES,
-    ANNOTATION_REDUCE,  /* variables, or accesses as above */
-    ANNOTATION_SHAPE,   /* prefixes stand first in the kernel's body. As for READS: spans over the whole array */
-    ANNOTATION_ASSUME,  /* a bool */
-    ANNOTATION_SCRATCH, /* pointers and objects */
+    ANNOTATION_REDUCE,     /* variables, or accesses as above */
+    ANNOTATION_SHAPE,      /* prefixes stand first in the kernel's body. As for READS: spans over the whole array */
+    ANNOTATION_ASSUME,     /* a bool */
+    ANNOTATION_SCRATCH,    /* pointers and objects */
     ANNOTATION_SPECIALIZE, /* a variable or an access, then constants of its type */
 } AnnotationKind;
 
@@ -41,8 +41,9 @@ struct Stmt {
     Expr *stop;             /* NULL if only its condition ends the loop; reads nothing that `body` declares */
 
     /* As in C, `limit` and `step` are evaluated at every turn. The comparison is made in the type of `limit`. `step`
-     * has the index type, and the sum wraps to the counter's. `body` never assigns the counter. A loop is *canonical* if
-     * it declares a counter of the index type, counts up by 1 while less than `limit`, and `limit` does not change. */
+     * has the index type, and the sum wraps to the counter's. `body` never assigns the counter. A loop is *canonical*
+     * if it declares a counter of the index type, counts up by 1 while less than `limit`, and `limit` does not change.
+     */
     Op compare;
     Expr *limit, *step;
     bool declares; /* the counter, which otherwise was declared before */

@@ -11,20 +11,20 @@ enum { MAX_AXES = 4 };
 
 /* One loop of a stage's band. */
 typedef struct {
-    const char *name;               /* the user's counter */
-    Variable *first, *end;          /* of the band's bounding box, `end` excluded; declared by the setup */
+    const char *name;                /* the user's counter */
+    Variable *first, *end;           /* of the band's bounding box, `end` excluded; declared by the setup */
     Variable *tile_first, *tile_end; /* of one tile, within those; the back end gives them values */
-    Expr *requested;                /* AE_TILE's extent, valid after the setup; 0 or less leaves the choice open */
-    int tile_position;              /* which of the extents in AECUTE_TILE is this axis's */
-    bool carries;                   /* a tile must wait for the tile before it on this axis, even an empty one */
+    Expr *requested;                 /* AE_TILE's extent, valid after the setup; 0 or less leaves the choice open */
+    int tile_position;               /* which of the extents in AECUTE_TILE is this axis's */
+    bool carries;                    /* a tile must wait for the tile before it on this axis, even an empty one */
 } Axis;
 
 /* The tile's code, for some of the values that AE_SPECIALIZE lists. */
 typedef struct {
     Expr *when;       /* of the inputs; true in the last version, which serves all values */
     const char *name; /* "k = 3"; NULL in the last */
-    /* A block of one statement if the rank is above 0: a canonical loop for each axis, each alone in the body of the one
-     * before, over the part of the tile that is in the space. It uses the stage's inputs, the tile's bounds and the
+    /* A block of one statement if the rank is above 0: a canonical loop for each axis, each alone in the body of the
+     * one before, over the part of the tile that is in the space. It uses the stage's inputs, the tile's bounds and the
      * partials, and assigns no other variable that it does not declare. With rank 0, it is the whole stage, and it
      * assigns the partials too. It holds no annotation and no requirement. */
     Stmt *tile;
@@ -47,19 +47,20 @@ typedef struct Stage {
     Stmt *original; /* right however the pointers overlap */
 
     /* Why nothing below was worked out, or NULL. It names the AE_SHAPE to add, if one would help. A target that shares
-     * the host's memory runs `original` as the stage's only tile, as it may whenever the rank is 0; others fall back. */
+     * the host's memory runs `original` as the stage's only tile, as it may whenever the rank is 0; others fall back.
+     */
     const char *obstacle;
 
     Stmt *setup;
-    GPtrArray *arrays; /* Array */
-    Stmt *inspect;     /* reads data to narrow some boxes; NULL if it could narrow none */
+    GPtrArray *arrays;    /* Array */
+    Stmt *inspect;        /* reads data to narrow some boxes; NULL if it could narrow none */
     GPtrArray *inspected; /* Array: those whose boxes are exact after `inspect` */
 
     int rank; /* 0: the stage is a single tile */
     Axis axes[MAX_AXES];
     Expr *work; /* a rough count of the operations in one iteration of the band: a double, valid after the setup */
-    GPtrArray *inputs;   /* Variable: what the versions and reductions->start read, besides bounds and partials */
-    GPtrArray *versions; /* Version */
+    GPtrArray *inputs;      /* Variable: what the versions and reductions->start read, besides bounds and partials */
+    GPtrArray *versions;    /* Version */
     Reductions *reductions; /* with rank 0: the scalars that the stage assigns, which `merge` just copies */
     Stmt *finish;
 } Stage;
