@@ -27,7 +27,7 @@ endfunction()
 
 # ir, model, plan
 
-# programs
+add_subdirectory(harness)
 
 # random
 

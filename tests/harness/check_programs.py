@@ -1,0 +1,278 @@
+#!/usr/bin/env python3
+"""Hold the tools against drop-in programs. A program's folder says what must happen:
+
+  run/      the output of the plain build, with the arguments 1, 2 and none
+  edge/     the output of the plain build, with no argument
+  refused/  exit status 1, no output file, and at each line marked /* refused: text */ an error with that text
+  stops/    it builds, then stops with a non-zero status and the text of its /* stops: text */ on stderr
+
+Kernels must run on the target unless the file says /* may fall back */. /* not on fabric */ leaves that target out.
+"""
+import argparse
+import json
+import os
+import re
+import shlex
+import shutil
+import subprocess
+import sys
+import tempfile
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+PROGRAMS = ROOT / "tests" / "programs"
+TIME_LIMIT_SECONDS = 240
+C_FLAGS = ["-std=c11", "-pthread"]
+WARNINGS = ["-Wall", "-Wextra", "-Werror"]
+AWKWARD_TILES = ["1x1x1", "3x7x2", "5x33x3"]
+INSTRUCTION_SETS = {"avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}, "avx2": {"avx2", "fma"}}
+SANITIZER_REPORT = re.compile(r"runtime error:|ERROR: \w+Sanitizer")
+
+Environment = dict[str, str]
+
+
+class Failure(Exception):
+    pass
+
+
+@dataclass(frozen=True)
+class Configuration:
+    target: str
+    compiler: str
+    flags: Sequence[str]
+    one_in: int  # With --spread, the configuration is tried on one program in so many.
+
+
+CONFIGURATIONS = {
+    "gcc": Configuration("cpu", "gcc", ["-O2"], 1),
+    "clang": Configuration("cpu", "clang-19", ["-O2"], 4),
+    "sanitize": Configuration("cpu", "gcc", ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"], 8),
+    "fabric": Configuration("fabric", "gcc", ["-O2"], 2),
+}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    command: str  # As a shell would take it, so that a failure can be repeated.
+    status: int
+    stdout: str
+    stderr: str
+
+    def failure(self, reason: str) -> Failure:
+        return Failure(f"{reason}\n  $ {self.command}\n{self.stderr[:3000]}".rstrip())
+
+    def succeeded(self) -> "Outcome":
+        if self.status != 0:
+            raise self.failure(f"exit status {self.status}")
+        return self
+
+
+def execute(command: Sequence[str | Path], environment: Environment) -> Outcome:
+    words = [str(word) for word in command]
+    text = shlex.join([f"{name}={value}" for name, value in environment.items()] + words)
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith("AECUTE_")}
+    # Tests run side by side, and a thread that spins would take the core of the one it waits for.
+    inherited["OMP_WAIT_POLICY"] = "passive"
+    try:
+        done = subprocess.run(words, env=inherited | environment, timeout=TIME_LIMIT_SECONDS, stdin=subprocess.DEVNULL,
+                              capture_output=True, encoding="utf-8", errors="surrogateescape", check=False)
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Failure(f"{error}\n  $ {text}") from error
+    outcome = Outcome(text, done.returncode, done.stdout, done.stderr)
+    if SANITIZER_REPORT.search(outcome.stderr):
+        raise outcome.failure("a sanitizer found a fault")
+    return outcome
+
+
+def instruction_sets() -> list[str]:
+    features = set(Path("/proc/cpuinfo").read_text().split())
+    return [name for name, needed in INSTRUCTION_SETS.items() if needed <= features] + ["baseline"]
+
+
+def machines(target: str) -> list[Environment]:
+    """The machines that one build must serve. The first is what a user gets by default."""
+    if target == "fabric":
+        return [{}, {"AECUTE_FABRIC": "3x5"}, {"AECUTE_FABRIC": "4x3", "AECUTE_FABRIC_DEPTH": "1"}]
+    return [{}, *({"AECUTE_CPU": name, "OMP_NUM_THREADS": threads} for name in instruction_sets() for threads in "12")]
+
+
+def variations(target: str, kernels: Sequence[str]) -> Iterator[Environment]:
+    """Every setting other than the default that must leave a result as it is."""
+    yield from machines(target)[1:]
+    if target == "cpu":
+        for tile in AWKWARD_TILES:
+            yield {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels), "OMP_NUM_THREADS": "2"}
+        yield {"AECUTE_VERIFY": "1"}
+
+
+def first_difference(actual: str, expected: str) -> str:
+    for number, (got, wanted) in enumerate(zip_longest(actual.splitlines(), expected.splitlines()), 1):
+        if got != wanted:
+            return f"line {number} of the output is {got!r}; the plain build prints {wanted!r}"
+    return "the output's line endings differ from the plain build's"
+
+
+def errors_by_line(stderr: str, source: Path) -> dict[int, str]:
+    """The messages of each line's errors and their notes. Quoted source is left out: it holds the marker's own text."""
+    messages: dict[int, str] = {}
+    line = 0
+    for file, number, kind, message in re.findall(r"^(?:(\S.*?):(\d+):\d+: )?(error|note): (.*)$", stderr, re.MULTILINE):
+        if kind == "error":
+            line = int(number) if Path(file).name == source.name else 0
+        messages[line] = messages.get(line, "") + message + "\n"
+    return messages
+
+
+class Program:
+    """One drop-in file, with a folder for what is built from it."""
+
+    def __init__(self, source: Path, build: Path, work: Path) -> None:
+        self.source = source
+        self.build = build
+        self.work = work
+        self.kind = source.parent.name
+        self.text = source.read_text(encoding="utf-8", errors="surrogateescape")
+        self.may_fall_back = "/* may fall back */" in self.text
+        self.plain_outputs: dict[tuple[str, ...], str] = {}
+
+    def takes(self, name: str, spread: bool) -> bool:
+        configuration = CONFIGURATIONS[name]
+        if configuration.target == "fabric" and "/* not on fabric */" in self.text:
+            return False
+        if self.kind == "refused":
+            return name != "clang"  # No compiler is reached.
+        return not spread or zlib.crc32(f"{self.source.name} {name}".encode()) % configuration.one_in == 0
+
+    def check(self, name: str) -> None:
+        checks = {"run": self.check_result, "edge": self.check_result, "refused": self.check_refusal,
+                  "stops": self.check_stop}
+        if self.kind not in checks:
+            raise Failure(f"the file must lie in a folder named {', '.join(checks)}")
+        checks[self.kind](name)
+
+    def compile(self, name: str) -> Path:
+        configuration = CONFIGURATIONS[name]
+        executable = self.work / name
+        execute([self.build / "bin" / "aecute-cc", f"--target={configuration.target}", *C_FLAGS, *configuration.flags,
+                 *WARNINGS, self.source, "-lm", "-o", executable], {"AECUTE_CC": configuration.compiler}).succeeded()
+        return executable
+
+    def plain_output(self, arguments: tuple[str, ...]) -> str:
+        plain = self.work / "plain"
+        if not self.plain_outputs:
+            execute(["gcc", *C_FLAGS, "-O2", "-ffp-contract=off", f"-I{ROOT / 'aecute' / 'include'}", self.source,
+                     "-lm", "-o", plain], {}).succeeded()
+        if arguments not in self.plain_outputs:
+            self.plain_outputs[arguments] = execute([plain, *arguments], {}).succeeded().stdout
+        return self.plain_outputs[arguments]
+
+    def launch(self, executable: Path, arguments: tuple[str, ...], environment: Environment) -> Outcome:
+        fallback = {"AECUTE_FALLBACK": "quiet" if self.may_fall_back else "error"}
+        return execute([executable, *arguments], fallback | environment)
+
+    def compare(self, executable: Path, arguments: tuple[str, ...], environment: Environment) -> None:
+        expected = self.plain_output(arguments)
+        outcome = self.launch(executable, arguments, environment).succeeded()
+        if outcome.stdout != expected:
+            raise outcome.failure(first_difference(outcome.stdout, expected))
+
+    def check_report(self, report: Path, target: str) -> list[str]:
+        """Returns the names of the kernels."""
+        kernels = json.loads(report.read_text(encoding="utf-8"))["kernels"] if report.exists() else []
+        if not kernels:
+            raise Failure("the report names no kernel")
+        if not self.may_fall_back:
+            for kernel in kernels:
+                if kernel["target"] != target or not kernel["launches"] or kernel["fallbacks"]:
+                    raise Failure(f"the report does not show a kernel running on {target}: {kernel}")
+            if target == "fabric" and not all(any(k[field] for k in kernels) for field in ("cycles", "bytes_in")):
+                raise Failure("the report shows no cycles or no data on the fabric")
+        return sorted({kernel["name"] for kernel in kernels})
+
+    def check_result(self, name: str) -> None:
+        target = CONFIGURATIONS[name].target
+        executable = self.compile(name)
+        report = self.work / f"{name}.json"
+        for argument in ("1", "2") if self.kind == "run" else ():
+            self.compare(executable, (argument,), {})
+        self.compare(executable, (), {"AECUTE_REPORT": str(report)})
+        for environment in variations(target, self.check_report(report, target)):
+            self.compare(executable, (), environment)
+
+    def check_stop(self, name: str) -> None:
+        texts = re.findall(r"/\* stops: (.+?) \*/", self.text)
+        if not texts:
+            raise Failure("the file has no /* stops: text */")
+        executable = self.compile(name)
+        # A false promise shows only against the original loop.
+        verify = {"AECUTE_VERIFY": "1"} if "/* with verify */" in self.text else {}
+        for environment in machines(CONFIGURATIONS[name].target):
+            outcome = self.launch(executable, (), environment | verify)
+            if outcome.status == 0:
+                raise outcome.failure("the program did not stop")
+            for text in texts:
+                if text not in outcome.stderr:
+                    raise outcome.failure(f"stderr lacks {text!r}")
+
+    def check_refusal(self, name: str) -> None:
+        marks = [(number, text) for number, line in enumerate(self.text.split("\n"), 1)
+                 for text in re.findall(r"/\* refused: (.+?) \*/", line)]
+        if not marks:
+            raise Failure("the file has no /* refused: text */")
+        folder = self.work / name
+        folder.mkdir()
+        outcome = execute([self.build / "bin" / "aecute-gen", f"--target={CONFIGURATIONS[name].target}", self.source,
+                           "-o", folder / "out.c"], {})
+        if outcome.status != 1:
+            raise outcome.failure(f"exit status {outcome.status}, not 1")
+        if any(folder.iterdir()):
+            raise outcome.failure("a file was written")
+        errors = errors_by_line(outcome.stderr, self.source)
+        for number, text in marks:
+            if text not in errors.get(number, ""):
+                raise outcome.failure(f"line {number} has no error with {text!r}")
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("-c", "--configuration", action="append", choices=CONFIGURATIONS, help="default: all")
+    parser.add_argument("--spread", action="store_true",
+                        help="try the dearer configurations on a fixed share of the programs, unless "
+                             "AECUTE_TEST_ALL=1 is set")
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder with the tools")
+    parser.add_argument("--keep", action="store_true", help="keep what was built for a program that fails")
+    parser.add_argument("paths", nargs="*", type=Path, default=[PROGRAMS], help="programs, or folders of them")
+    return parser.parse_args()
+
+
+def main() -> int:
+    arguments = parse_arguments()
+    for path in arguments.paths:
+        if not path.exists():
+            sys.exit(f"{path}: no such file or folder")
+    sources = [s.resolve() for path in arguments.paths for s in (sorted(path.rglob("*.c")) if path.is_dir() else [path])]
+    spread = arguments.spread and os.environ.get("AECUTE_TEST_ALL") != "1"
+    passed = failed = 0
+    for source in sources:
+        program = Program(source, arguments.build.resolve(), Path(tempfile.mkdtemp(prefix="aecute-test-")))
+        failed_before = failed
+        for name in arguments.configuration or CONFIGURATIONS:
+            try:
+                if program.takes(name, spread):
+                    program.check(name)
+                    passed += 1
+            except Failure as failure:
+                failed += 1
+                print(f"{program.kind}/{source.name} [{name}]: {failure}", flush=True)
+        if not arguments.keep or failed == failed_before:
+            shutil.rmtree(program.work)
+    print(f"{passed} passed, {failed} failed")
+    return 1 if failed else 0 if passed else 77  # ctest shows 77 as skipped.
+
+
+if __name__ == "__main__":
+    sys.exit(main())
