@@ -1,0 +1,59 @@
+/* The vectoriser: turns the iterations of parallel loops into lanes, from IR to IR, whatever the number of lanes.
+ *
+ * In its result a value is uniform (a scalar, the same in all lanes) or varying (of a type_vector). Operators,
+ * conversions, selects and calls on varying values work lane by lane, on operands that are all varying. They evaluate
+ * every operand and never trap: integers wrap, and a divisor is a splat of a constant other than 0 and -1. A mask is a
+ * varying bool. Branches and loops have uniform conditions, and variables are assigned in all lanes. Whatever could do
+ * harm in an idle lane is one of the masked operations below, and uniform code runs only if some lane needs it. */
+#pragma once
+
+#include "aecute/ir/place.h"
+#include "aecute/ir/stmt.h"
+
+enum { MAX_LANE_AXES = 4 };
+
+/* Each is an EXPR_CALL with these operands; those with no value stand in a STMT_EVALUATE. */
+typedef enum {
+    VECTOR_NONE,
+    VECTOR_SPLAT,   /* scalar: that in every lane */
+    VECTOR_OFFSETS, /* axis, a constant: each lane's distance from the first along it, in the call's integer type */
+    VECTOR_ANY,     /* mask: whether any lane is set, as a uniform bool */
+    /* mask, access, then for each axis the bytes from a lane's element to the next lane's, a uniform index. The access
+     * is the first lane's, and only names a place: that lane may be idle. */
+    VECTOR_LOAD,
+    VECTOR_STORE, /* mask, access, value, then the steps as for a load; no value */
+    /* mask, scalar expression: that, evaluated in each active lane in turn. This is a gather, a division, a check, or a
+     * call that has no vector form. */
+    VECTOR_EACH,
+    VECTOR_SCATTER, /* mask, access, scalar expression: stored in each active lane in turn; no value */
+    VECTOR_LANE,    /* varying value: its scalar in the lane at hand. Only within VECTOR_EACH and VECTOR_SCATTER */
+} VectorOp;
+
+VectorOp vector_op(const Expr *expr);
+Expr *vector_call(VectorOp op, const Type *type, int count, Expr *const *operands);
+Expr *vector_splat(Expr *scalar);
+Expr *vector_offsets(const Type *lane, int axis);
+/* The mask in which every lane is set, and the test for it. */
+Expr *vector_all(Ir *ir);
+bool vector_is_all(const Expr *mask);
+
+typedef struct {
+    int axes;
+    /* Of the index type. The lanes are a box of their values; in the result they hold those of the first lane. */
+    Variable *counters[MAX_LANE_AXES];
+    /* Variable to Expr, or NULL: for each variable declared outside the body that differs between lanes, such as a
+     * partial result, the varying variable that stands for it. The body assigns no other outer variable. */
+    GHashTable *spread;
+    Expr *active; /* a mask with at least one lane set, or NULL for all. What is stored or spread obeys it */
+} Lanes;
+
+/* Why the iterations of `body` cannot be lanes, as a clause in the user's names; or NULL. */
+const char *vector_obstacle(Ir *ir, const Stmt *body, const Lanes *lanes);
+/* A new block that runs `body` in all active lanes. There must be no obstacle. */
+Stmt *vectorize(Ir *ir, const Stmt *body, const Lanes *lanes);
+
+/* By how much an index grows when `counter` grows by 1, if that is the same for every value of `counter` and no other
+ * variable depends on it; else NULL. */
+Expr *index_step(Expr *index, const Variable *counter);
+/* The same for the address of an access, in bytes. */
+Expr *access_step(const Expr *access, const Variable *counter);
