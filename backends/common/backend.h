@@ -1,0 +1,47 @@
+/* What a target adds to the host glue. The glue prints each launch that plan.h describes, all but running the tiles. */
+#pragma once
+
+#include "backends/common/printer.h"
+
+/* A file that is written beside the host file. */
+typedef struct {
+    const char *name;
+    const char *text;
+} DeviceFile;
+
+/* One stage, as the glue hands it to the back end. */
+typedef struct {
+    Ir *ir;
+    Printer *printer; /* of the host file */
+    const Plan *plan;
+    const Stage *stage;
+    const char *prefix; /* "ae_blur_stage1": starts the names of the stage's definitions, and is unique in the file */
+    const char *stem;   /* the host file's name without its folder and ".c": starts the names of device files */
+    GPtrArray *device_files; /* DeviceFile: the back end may add some */
+    void *data;              /* the back end's own, kept from one call to the next */
+} StageSite;
+
+typedef struct {
+    const char *name;             /* as in --target */
+    const char *const *headers;   /* that the host file includes, such as "aecute/cpu.h"; NULL ends them */
+    const char *const *libraries; /* link flags, such as "-laecute_cpu", that go before those of the runtime's core */
+
+    /* Whether the target is the host itself and gains nothing from the stage's plan. `original` then runs in line, with
+     * no guards, and that is no fallback. May be NULL. */
+    bool (*runs_in_line)(const Stage *stage);
+    /* Why the target cannot run a stage that has no obstacle, in the user's names; or NULL. May be NULL. */
+    const char *(*decline)(StageSite *site);
+    /* Prints at file scope, before the kernel's function, what `run` needs. */
+    void (*define)(StageSite *site);
+    /* Prints the statements that run all the tiles and merge their partials into the totals. In scope are the
+     * variables of the control, the setup and reductions->before, and (see <aecute/core.h>):
+     *
+     *     AeLaunch ae_launch;
+     *     AeArray ae_arrays[];    in the order of stage->arrays; a null pointer if there are none
+     *     AeBand ae_band; */
+    void (*run)(StageSite *site);
+} Backend;
+
+/* For `run`, while the user's memory is as it was: falls back if the C text `condition` holds, because of the C string
+ * `reason`, which may be evaluated only then. */
+void print_fall_back_if(StageSite *site, const char *condition, const char *reason);

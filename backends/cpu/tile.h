@@ -1,0 +1,14 @@
+/* The functions that run one tile of a stage on the host's processor. */
+#pragma once
+
+#include "backends/common/backend.h"
+
+/* What a tile function is given; see AeTileFunction in <aecute/cpu.h>. */
+typedef struct {
+    const Record *inputs; /* stage->inputs */
+    const Record *totals; /* reductions->totals */
+} TileRecords;
+
+/* Prints the stage's tile functions, and `static const AeCpuCode NAME[AE_CPU_LEVELS]`, which lists them with the shape
+ * of tile that each prefers. Returns NAME. */
+const char *print_tile_functions(StageSite *site, const TileRecords *records);

@@ -1,0 +1,144 @@
+/* The part of the runtime that all targets share: launches, guards, tiles and verification. It comes before the user's
+ * text, so it includes no header of the C library, and all its names start with ae_, Ae or AE_. */
+#ifndef AECUTE_CORE_H
+#define AECUTE_CORE_H
+
+#include <aecute/scalar.h>
+
+enum { AE_MAX_RANK = 12, AE_MAX_AXES = 4 };
+
+/* Launches */
+
+/* One static object for each kernel. */
+typedef struct {
+    const char *name, *target, *file;
+    int line;
+    struct AeRecord *record; /* the runtime's, from the first launch */
+} AeKernel;
+
+/* One entry into a kernel, on the stack of the thread that entered it. */
+typedef struct {
+    struct AeRecord *record;
+    _Bool reporting, verifying, fell_back;
+    int saved_errno;
+    double started;
+    struct AeLog *log;               /* of stores, while a stage is verified */
+    const struct AeArray *culprits[2]; /* of the last failed overlap test */
+} AeLaunch;
+
+void ae_launch_begin(AeLaunch *launch, AeKernel *kernel);
+/* Gives errno the value that it had at the beginning. */
+void ae_launch_end(AeLaunch *launch);
+/* Counts a fallback and acts on AECUTE_FALLBACK. The caller then runs the original code. */
+__attribute__((__cold__)) void ae_fall_back(AeLaunch *launch, const char *reason);
+/* Add to, or raise, a field of the kernel's entry in AECUTE_REPORT: "bytes_in", "cycles", or any of the target's own.
+ * `field` must last until exit. They do nothing unless launch->reporting. */
+void ae_report_add(AeLaunch *launch, const char *field, ae_index amount);
+void ae_report_max(AeLaunch *launch, const char *field, ae_index value);
+
+/* Prints "aecute: error: " and the message, flushes all streams and exits with status 1. Safe from any thread. */
+__attribute__((__noreturn__, __cold__, __format__(__printf__, 1, 2))) void ae_stop(const char *format, ...);
+/* The position of an environment variable's value among the NULL-terminated `choices`, or -1 if it is unset or empty.
+ * Any other value stops the program. */
+int ae_setting_choice(const char *variable, const char *const *choices);
+
+/* Arrays */
+
+typedef enum { AE_SIGNED, AE_UNSIGNED, AE_REAL, AE_COMPLEX, AE_POINTER } AeKind;
+
+enum {
+    AE_ARRAY_READ = 1,
+    AE_ARRAY_WRITTEN = 2,
+    AE_ARRAY_EXACT = 4, /* the whole box exists; otherwise it is only a bound */
+    AE_ARRAY_SCRATCH = 8,
+    AE_ARRAY_SUMMED = 16
+};
+
+typedef struct {
+    ae_index first, last; /* inclusive */
+    ae_index stride;      /* in bytes */
+} AeDimension;
+
+/* The box of an array that a stage uses. Element (i0, i1, ...) lies at base + offset + the sum of i[d] * stride[d]. */
+typedef struct AeArray {
+    const char *name;
+    void *base;
+    ae_index offset;
+    unsigned char kind, bytes; /* of an element */
+    unsigned char rank, flags;
+    int family; /* arrays of one family, other than 0, are known not to overlap */
+    const AeDimension *dimensions;
+    /* If set, element i0 of this array of rank 1 is the base of row i0, and dimension 0 has no stride. */
+    const struct AeArray *table;
+} AeArray;
+
+/* Whether it is certain that no written array overlaps another, or itself. */
+_Bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count);
+/* Falls back, naming the arrays for which ae_arrays_disjoint has just failed. */
+__attribute__((__cold__)) void ae_fall_back_on_overlap(AeLaunch *launch);
+
+/* Tiles */
+
+typedef struct {
+    ae_index first, end;
+    ae_index requested; /* AE_TILE's extent; 0 or less leaves the choice open */
+    int position;       /* among the extents in AECUTE_TILE */
+    _Bool carries;      /* a tile must wait for the one before it on this axis */
+} AeAxis;
+
+/* The loops of a stage that are cut into tiles. */
+typedef struct {
+    int rank;
+    double work; /* operations in one iteration, roughly */
+    AeAxis axes[AE_MAX_AXES];
+} AeBand;
+
+typedef struct {
+    ae_index first[AE_MAX_AXES], end[AE_MAX_AXES];
+} AeTile;
+
+/* What suits a tile's code, where the user has not chosen. 0 means no preference. */
+typedef struct {
+    ae_index multiple[AE_MAX_AXES], largest[AE_MAX_AXES];
+} AeTileShape;
+
+typedef struct {
+    const AeBand *band;
+    ae_index size[AE_MAX_AXES], count[AE_MAX_AXES];
+    ae_index total; /* 0 if the band is empty, 1 if its rank is 0 */
+} AeTiling;
+
+/* The extent that AECUTE_TILE or else AE_TILE asks for on an axis, or 0. */
+ae_index ae_tile_request(const AeLaunch *launch, const AeAxis *axis);
+/* Follows requests and `shape`, and cuts the other axes until about `wanted` tiles can be shared out. */
+void ae_tiling_choose(AeTiling *tiling, const AeLaunch *launch, const AeBand *band, const AeTileShape *shape,
+                      ae_index wanted);
+/* The tile at `place[axis]` along each axis. */
+void ae_tiling_tile(const AeTiling *tiling, const ae_index *place, AeTile *tile);
+/* Steps `place` in source order, in which tiles may always run. False after the last. */
+_Bool ae_tiling_next(const AeTiling *tiling, ae_index *place);
+
+/* AECUTE_VERIFY. The original code runs first and announces its stores, which are then undone; the tiles run; and the
+ * results are compared. `loose` values are floating point that the user allowed to be regrouped or contracted. */
+
+void ae_verify_begin(AeLaunch *launch);
+/* An object that the original code declares, whose stores do not count. Each declaration has its own `slot`. */
+void ae_verify_local(AeLaunch *launch, int slot, const void *address, ae_index bytes);
+/* Before each store. */
+void ae_verify_store(AeLaunch *launch, void *address, AeKind kind, int bytes);
+/* Each running value of a loose scalar: rounding errors are judged against the largest. */
+void ae_verify_magnitude(AeLaunch *launch, long double value);
+void ae_verify_undo(AeLaunch *launch);
+/* These stop the program at a difference. The second ends the verification of the stage. */
+void ae_verify_scalar(AeLaunch *launch, const char *name, AeKind kind, int bytes, _Bool loose, const void *expected,
+                      const void *found);
+void ae_verify_arrays(AeLaunch *launch, const AeArray *arrays, int count, _Bool loose);
+
+/* Where a kernel stands, before a variable that it assigns is read: the variable may have no value yet. */
+#ifdef __clang__
+#define AE_MAY_BE_UNSET(variable) __asm__("" : "+g"(variable))
+#else
+#define AE_MAY_BE_UNSET(variable) ((void)0)
+#endif
+
+#endif

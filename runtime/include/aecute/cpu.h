@@ -1,0 +1,34 @@
+/* Runs the tiles of a stage on the host's threads. Like core.h, it includes no header of the C library. */
+#ifndef AECUTE_CPU_H
+#define AECUTE_CPU_H
+
+#include <aecute/core.h>
+
+/* AE_CPU_AVX2 includes FMA, BMI and BMI2. AE_CPU_AVX512 adds the F, BW, DQ and VL extensions. */
+typedef enum { AE_CPU_BASELINE, AE_CPU_AVX2, AE_CPU_AVX512, AE_CPU_LEVELS } AeCpuLevel;
+
+/* Starts partials, runs a tile that is not empty, and merges them into `totals`, which no other thread is using. */
+typedef void AeTileFunction(const void *inputs, const AeTile *tile, void *totals);
+
+/* A stage's code for one instruction set. */
+typedef struct {
+    AeTileFunction *tile; /* NULL leaves the work to the level below */
+    int lanes;            /* about how many times faster than scalar code it is; threads must pay for themselves */
+    AeTileShape shape;
+} AeCpuCode;
+
+typedef struct {
+    const AeCpuCode *code; /* one for each level */
+    int inputs_bytes, totals_bytes;
+    /* NULL if the stage has no totals. `clear` sets them to the identity of `merge`. */
+    void (*clear)(const void *inputs, void *totals);
+    void (*merge)(const void *inputs, void *totals, const void *partials);
+    int array_count;
+    /* For each array that is summed, the offset of its base in the inputs, or -1 if it has none; NULL if none is. */
+    const int *base_offsets;
+} AeCpuStage;
+
+void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
+                const void *inputs, void *totals);
+
+#endif

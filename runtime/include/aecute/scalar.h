@@ -1,0 +1,39 @@
+/* What printed expressions need on any target. It comes before the user's text, so it includes no other header. */
+#ifndef AECUTE_SCALAR_H
+#define AECUTE_SCALAR_H
+
+typedef long long ae_index;
+
+/* In integers, since the base may be null where nothing is accessed. */
+#define AE_ADDRESS(base, bytes) ((void *)((__UINTPTR_TYPE__)(base) + (__UINTPTR_TYPE__)(bytes)))
+
+/* The scalar that lies `bytes` past `base`, whatever the type and alignment of the object there. */
+#define AE_AT(T, base, bytes) \
+    (((struct __attribute__((__packed__, __may_alias__)) { T ae_value; } *)((char *)(base) + (bytes)))->ae_value)
+
+/* Stops the program. Each % in `message` stands for one more argument, an ae_index, and %% for itself. */
+__attribute__((__noreturn__, __cold__)) void ae_check_failed(const char *where, const char *message, ...);
+#define AE_CHECKED(value, condition, ...) ((condition) ? (void)0 : ae_check_failed(__VA_ARGS__), (value))
+
+#define AE_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
+
+#define AE_DEFINE_EXTREMES(T, suffix)     \
+    AE_INLINE T ae_min##suffix(T a, T b)  \
+    {                                     \
+        return a < b ? a : b;             \
+    }                                     \
+    AE_INLINE T ae_max##suffix(T a, T b)  \
+    {                                     \
+        return a > b ? a : b;             \
+    }
+AE_DEFINE_EXTREMES(ae_index, )
+AE_DEFINE_EXTREMES(int, _int)
+AE_DEFINE_EXTREMES(unsigned long long, _unsigned)
+
+/* The divisor is positive. */
+AE_INLINE ae_index ae_floor_divide(ae_index dividend, ae_index divisor)
+{
+    return dividend / divisor - (dividend % divisor < 0);
+}
+
+#endif
