@@ -36,6 +36,8 @@ Expr *vector_offsets(const Type *lane, int axis);
 /* The mask in which every lane is set, and the test for it. */
 Expr *vector_all(Ir *ir);
 bool vector_is_all(const Expr *mask);
+/* The access that this statement itself stores to, in vector code or scalar; or NULL. */
+Expr *vector_stored(const Stmt *stmt);
 
 typedef struct {
     int axes;

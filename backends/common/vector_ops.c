@@ -1,0 +1,88 @@
+/* The operations that only vector code has, and the steps of linear subscripts. */
+#include "aecute/ir/walk.h"
+#include "backends/common/vector.h"
+
+#include <string.h>
+
+static const char *const op_names[] = {
+    [VECTOR_SPLAT] = "ae_splat",     [VECTOR_OFFSETS] = "ae_offsets", [VECTOR_ANY] = "ae_any",
+    [VECTOR_LOAD] = "ae_load",       [VECTOR_STORE] = "ae_store",     [VECTOR_EACH] = "ae_each",
+    [VECTOR_SCATTER] = "ae_scatter", [VECTOR_LANE] = "ae_lane",
+};
+
+VectorOp vector_op(const Expr *expr)
+{
+    if (expr->kind == EXPR_CALL)
+        for (size_t op = VECTOR_NONE + 1; op < G_N_ELEMENTS(op_names); op++)
+            if (strcmp(expr->function, op_names[op]) == 0)
+                return (VectorOp)op;
+    return VECTOR_NONE;
+}
+
+Expr *vector_call(VectorOp op, const Type *type, int count, Expr *const *operands)
+{
+    return expr_call(type, op_names[op], count, operands);
+}
+
+Expr *vector_splat(Expr *scalar)
+{
+    return vector_call(VECTOR_SPLAT, type_vector(scalar->type), 1, &scalar);
+}
+
+Expr *vector_offsets(const Type *lane, int axis)
+{
+    return vector_call(VECTOR_OFFSETS, type_vector(lane), 1, (Expr *[]){expr_index(lane->ir, axis)});
+}
+
+Expr *vector_all(Ir *ir)
+{
+    return vector_splat(expr_bool(ir, true));
+}
+
+bool vector_is_all(const Expr *mask)
+{
+    return vector_op(mask) == VECTOR_SPLAT && expr_is_integer(mask->operands[0], true);
+}
+
+Expr *vector_stored(const Stmt *stmt)
+{
+    if (stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_ACCESS)
+        return stmt->target;
+    if (stmt->kind != STMT_EVALUATE)
+        return NULL;
+    VectorOp op = vector_op(stmt->value);
+    return op == VECTOR_STORE || op == VECTOR_SCATTER ? stmt->value->operands[1] : NULL;
+}
+
+Expr *index_step(Expr *index, const Variable *counter)
+{
+    Ir *ir = index->type->ir;
+    if (!expr_uses(index, counter))
+        return expr_index(ir, 0);
+    if (index->type->kind != TYPE_INTEGER || index->type->bytes != 8 || index->count > 2)
+        return NULL;
+    if (index->kind == EXPR_VARIABLE)
+        return expr_index(ir, 1);
+
+    Expr *first = index_step(index->operands[0], counter);
+    if (!first || index->kind == EXPR_CONVERT)
+        return first;
+    if (index->kind == EXPR_UNARY && index->op == OP_NEGATE)
+        return expr_unary(OP_NEGATE, first);
+    Expr *second = index->kind == EXPR_BINARY ? index_step(index->operands[1], counter) : NULL;
+    if (!second)
+        return NULL;
+    if (index->op == OP_ADD || index->op == OP_SUBTRACT)
+        return expr_binary(index->op, first, second);
+    if (index->op == OP_MULTIPLY && !expr_uses(index->operands[0], counter))
+        return expr_multiply(expr_as_index(index->operands[0]), second);
+    if (index->op == OP_MULTIPLY && !expr_uses(index->operands[1], counter))
+        return expr_multiply(first, expr_as_index(index->operands[1]));
+    return NULL;
+}
+
+Expr *access_step(const Expr *access, const Variable *counter)
+{
+    Place place = place_of(access);
+    return expr_uses(place.base, counter) ? NULL : index_step(place_byte_offset(&place), counter);
+}
