@@ -1,0 +1,42 @@
+# Adds to `bench` each peer that is installed. The benchmark names those that are not.
+set(polly clang-19 -O3 -march=native -ffp-contract=fast -fPIE -mllvm=-polly -mllvm=-polly-vectorizer=stripmine)
+execute_process(COMMAND ${polly} -x c -S /dev/null -o - RESULT_VARIABLE polly_status OUTPUT_QUIET ERROR_QUIET)
+if(polly_status EQUAL 0)
+  bench_object(polly_objects polly_late peers/polly.c ${polly} -DVARIANT=polly_late)
+  bench_object(polly_objects polly_early peers/polly.c ${polly} -mllvm=-polly-position=early -DVARIANT=polly_early)
+  target_sources(bench PRIVATE ${polly_objects})
+endif()
+
+find_program(BENCH_CXX c++)
+if(NOT BENCH_CXX)
+  return()
+endif()
+enable_language(CXX)
+set(CMAKE_CXX_STANDARD 17)
+
+find_path(OPENCV_HEADERS opencv2/imgproc.hpp PATH_SUFFIXES opencv4)
+find_library(OPENCV_CORE opencv_core)
+find_library(OPENCV_IMGPROC opencv_imgproc)
+if(OPENCV_HEADERS AND OPENCV_CORE AND OPENCV_IMGPROC)
+  target_sources(bench PRIVATE peers/opencv.cpp)
+  target_include_directories(bench SYSTEM PRIVATE ${OPENCV_HEADERS})
+  target_link_libraries(bench PRIVATE ${OPENCV_IMGPROC} ${OPENCV_CORE})
+endif()
+
+find_path(HALIDE_HEADERS halide14/Halide.h)
+find_library(HALIDE_LIBRARY Halide14)
+find_library(HALIDE_AUTOSCHEDULER autoschedule_adams2019 PATH_SUFFIXES halide14)
+if(HALIDE_HEADERS AND HALIDE_LIBRARY AND HALIDE_AUTOSCHEDULER)
+  add_executable(halide_schedule peers/halide_schedule.cpp)
+  target_include_directories(halide_schedule PRIVATE ${PROJECT_SOURCE_DIR})
+  target_include_directories(halide_schedule SYSTEM PRIVATE ${HALIDE_HEADERS}/halide14)
+  target_compile_options(halide_schedule PRIVATE -O0)
+  target_link_libraries(halide_schedule PRIVATE ${HALIDE_LIBRARY})
+  add_custom_command(OUTPUT halide_pipelines.o
+                     COMMAND env HL_DEBUG_AUTOSCHEDULE=-1 $<TARGET_FILE:halide_schedule> ${HALIDE_AUTOSCHEDULER}
+                             halide_pipelines.o
+                     DEPENDS halide_schedule COMMENT "Autoscheduling Halide's pipelines" VERBATIM)
+  target_sources(bench PRIVATE peers/halide.c ${CMAKE_CURRENT_BINARY_DIR}/halide_pipelines.o)
+  target_include_directories(bench SYSTEM PRIVATE ${HALIDE_HEADERS}/halide14)
+  target_link_libraries(bench PRIVATE ${CMAKE_DL_LIBS})
+endif()
