@@ -40,6 +40,8 @@ add_subdirectory(aecute/model)
 
 add_subdirectory(aecute/plan)
 
+add_subdirectory(runtime/fabric)
+
 option(AECUTE_TESTS "Build the tests, which need cmocka" ON)
 if(AECUTE_TESTS)
   add_subdirectory(tests)

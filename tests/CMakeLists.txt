@@ -21,7 +21,7 @@ endfunction()
 
 # cpu
 
-# fabric
+add_subdirectory(fabric)
 
 # frontend
 

@@ -1,0 +1,297 @@
+/* Runs a PE's program. Its clock runs ahead of the network's: what it sends or receives becomes a transfer that is due
+ * at the program's own cycle, and only waiting for one gives way to the network. */
+#include "simulator.h"
+
+#include <string.h>
+
+static Core *core_of(AePe *pe)
+{
+    return (Core *)pe;
+}
+
+/* After a fault. */
+static _Noreturn void halt(Core *core)
+{
+    for (;;)
+        ae_coroutine_yield(core->site->coroutine);
+}
+
+#define FAIL(core, fault, ...) (ae_sim_fault((core)->site->fabric, fault, (core)->site, __VA_ARGS__), halt(core))
+
+static void await(Core *core, AeTransfer *transfer)
+{
+    if (!transfer->done) {
+        core->awaited = transfer;
+        ae_coroutine_yield(core->site->coroutine);
+        core->awaited = NULL;
+    }
+    uint64_t waited = transfer->end > core->pe.cycle ? transfer->end - core->pe.cycle : 0;
+    core->pe.cycle += waited;
+    core->stalled += waited;
+}
+
+/* NULL for an input that no route serves, where a receiver waits for ever. */
+static Buffer *queue_of(Core *core, int socket, AeDirection direction)
+{
+    const Site *site = core->site;
+    if (socket < 0 || socket >= site->program->socket_count)
+        FAIL(core, AE_FAULT_USAGE, "has no socket %d", socket);
+    const AeSocket *declared = &site->program->sockets[socket];
+    if (!(declared->direction & direction))
+        FAIL(core, AE_FAULT_USAGE, "%s on socket '%s', which is not declared to",
+             direction == AE_SENDS ? "sends" : "receives", declared->name);
+    if (direction == AE_RECEIVES)
+        return site->wires->inputs[socket];
+    if (!site->wires->outputs[socket])
+        FAIL(core, AE_FAULT_ROUTE, "sends on socket '%s', and no rule there takes color '%s' from the core",
+             declared->name, site->fabric->color_names[site->socket_colors[socket]]);
+    return site->wires->outputs[socket];
+}
+
+/* How many 2D blocks, or with `level` 0 runs, there are. */
+static size_t repeats(const AeBlock *block, int level)
+{
+    size_t count = 1;
+    for (; level < block->levels; level++)
+        count *= block->counts[level];
+    return count;
+}
+
+static void start(Core *core, AeTransfer *transfer, int socket, AeDirection direction, AeType type,
+                  const AeBlock *block)
+{
+    Buffer *queue = queue_of(core, socket, direction);
+    Task **user = !queue ? NULL : direction == AE_SENDS ? &queue->feeder : &queue->drainer;
+    if (user && *user)
+        await(core, (AeTransfer *)*user);
+    *transfer = (AeTransfer){.task.is_transfer = true,
+                             .sends = direction == AE_SENDS,
+                             .started = true,
+                             .type = type,
+                             .queue = queue,
+                             .core = core,
+                             .run = block->first,
+                             .left = block->bytes * repeats(block, 0),
+                             .socket = socket,
+                             .block = *block};
+    transfer->done = !transfer->left;
+    if (user && !transfer->done) {
+        *user = &transfer->task;
+        agenda_add(&core->site->fabric->agenda, &transfer->task, core->pe.cycle, TURN_NEW);
+    }
+}
+
+/* The cycle in which the wavelet moves is the first of the operation's own. */
+static void complete_scalar(Core *core)
+{
+    await(core, &core->blocking);
+    core->stalled--;
+    ae_charge(&core->pe, AE_SCALAR - 1);
+}
+
+static void move_scalar(Core *core, int socket, AeDirection direction, AeType type, void *value, size_t bytes)
+{
+    start(core, &core->blocking, socket, direction, type, &(AeBlock){.first = value, .bytes = bytes});
+    complete_scalar(core);
+}
+
+/* The send that left it has been charged for. */
+static void flush_half(Core *core)
+{
+    if (!core->half.present)
+        return;
+    core->half.present = false;
+    start(core, &core->blocking, core->half.socket, AE_SENDS, core->half.type,
+          &(AeBlock){.first = &core->half.bits, .bytes = sizeof core->half.bits});
+    await(core, &core->blocking);
+}
+
+static size_t value_bytes(Core *core, AeType type)
+{
+    if (type > AE_F32)
+        FAIL(core, AE_FAULT_USAGE, "uses %s as the type of one value", ae_sim_type_name(type));
+    return type < AE_I32 ? 2 : 4;
+}
+
+void ae_send(AePe *pe, int socket, AeType type, const void *value)
+{
+    Core *core = core_of(pe);
+    size_t bytes = value_bytes(core, type);
+    uint16_t halves[2] = {core->half.bits};
+    if (core->half.present && core->half.socket == socket && core->half.type == type) {
+        core->half.present = false;
+        memcpy(&halves[1], value, bytes);
+        move_scalar(core, socket, AE_SENDS, type, halves, sizeof halves);
+        return;
+    }
+    flush_half(core);
+    memcpy(halves, value, bytes);
+    if (bytes == AE_WAVELET_BYTES) {
+        move_scalar(core, socket, AE_SENDS, type, halves, bytes);
+        return;
+    }
+    core->half.present = true;
+    core->half.socket = socket;
+    core->half.type = type;
+    core->half.bits = halves[0];
+    ae_charge(pe, AE_SCALAR);
+}
+
+void ae_receive(AePe *pe, int socket, AeType type, void *value)
+{
+    flush_half(core_of(pe));
+    move_scalar(core_of(pe), socket, AE_RECEIVES, type, value, value_bytes(core_of(pe), type));
+}
+
+void ae_send_control(AePe *pe, int socket, uint32_t bits)
+{
+    flush_half(core_of(pe));
+    move_scalar(core_of(pe), socket, AE_SENDS, AE_CONTROL, &bits, sizeof bits);
+}
+
+static AeWavelet next_wavelet(Core *core, int socket, bool serving)
+{
+    uint32_t bits = 0;
+    flush_half(core);
+    start(core, &core->blocking, socket, AE_RECEIVES, AE_BYTES, &(AeBlock){.first = &bits, .bytes = sizeof bits});
+    core->blocking.any_type = true;
+    core->serving = serving;
+    complete_scalar(core);
+    core->serving = false;
+    return (AeWavelet){bits, core->blocking.type, (int)core->blocking.block.bytes};
+}
+
+AeWavelet ae_receive_wavelet(AePe *pe, int socket)
+{
+    return next_wavelet(core_of(pe), socket, false);
+}
+
+void ae_serve(AePe *pe, int socket, void (*handler)(AePe *pe, AeWavelet wavelet))
+{
+    for (;;) {
+        AeWavelet wavelet = next_wavelet(core_of(pe), socket, true);
+        if (handler)
+            handler(pe, wavelet);
+    }
+}
+
+static AeTransfer *start_block(Core *core, AeTransfer *transfer, int socket, AeDirection direction, AeType type,
+                               const AeBlock *block)
+{
+    if (block->levels < 0 || block->levels > AE_BLOCK_LEVELS)
+        FAIL(core, AE_FAULT_USAGE, "transfers a block of %d levels: the most is %d", block->levels, AE_BLOCK_LEVELS);
+    flush_half(core);
+    ae_charge(&core->pe, AE_VECTOR_SETUP * (int64_t)repeats(block, 1));
+    start(core, transfer, socket, direction, type, block);
+    return transfer;
+}
+
+void ae_send_block(AePe *pe, int socket, AeType type, AeBlock block)
+{
+    Core *core = core_of(pe);
+    await(core, start_block(core, &core->blocking, socket, AE_SENDS, type, &block));
+}
+
+void ae_receive_block(AePe *pe, int socket, AeType type, AeBlock block)
+{
+    Core *core = core_of(pe);
+    await(core, start_block(core, &core->blocking, socket, AE_RECEIVES, type, &block));
+}
+
+static AeTransfer *unused_transfer(Core *core)
+{
+    for (int i = 0; i < AE_TRANSFERS; i++)
+        if (!core->beside[i].started)
+            return &core->beside[i];
+    FAIL(core, AE_FAULT_EXHAUSTED, "starts one transfer too many: %d can run beside the core", AE_TRANSFERS);
+}
+
+AeTransfer *ae_start_send(AePe *pe, int socket, AeType type, AeBlock block)
+{
+    return start_block(core_of(pe), unused_transfer(core_of(pe)), socket, AE_SENDS, type, &block);
+}
+
+AeTransfer *ae_start_receive(AePe *pe, int socket, AeType type, AeBlock block)
+{
+    return start_block(core_of(pe), unused_transfer(core_of(pe)), socket, AE_RECEIVES, type, &block);
+}
+
+void ae_wait(AePe *pe, AeTransfer *transfer)
+{
+    flush_half(core_of(pe));
+    if (transfer && transfer->started) {
+        await(core_of(pe), transfer);
+        transfer->started = false;
+    }
+}
+
+void *ae_symbol(AePe *pe, const char *symbol)
+{
+    const Memory *memory = ae_sim_find_symbol(core_of(pe)->site, symbol);
+    if (!memory)
+        FAIL(core_of(pe), AE_FAULT_USAGE, "has no symbol %s", symbol);
+    return memory->data;
+}
+
+void *ae_allocate(AePe *pe, size_t bytes)
+{
+    Site *site = core_of(pe)->site;
+    void *memory = ae_sim_reserve(site, &site->allocations, NULL, bytes);
+    if (!memory)
+        halt(core_of(pe));
+    return memory;
+}
+
+void ae_release(AePe *pe, void *memory)
+{
+    Site *site = core_of(pe)->site;
+    if (memory)
+        ae_sim_release(site, &site->allocations, memory);
+}
+
+static void account(Site *site)
+{
+    AeFabric *fabric = site->fabric;
+    const Core *core = site->core;
+    if (core->pe.cycle > fabric->last_finish)
+        fabric->last_finish = core->pe.cycle;
+    if (!site->is_host)
+        fabric->totals.work_cycles += core->pe.cycle - core->stalled;
+    site->core = NULL;
+}
+
+static void run_program(void *argument)
+{
+    Site *site = argument;
+    Core core = {.pe = {0, site->x, site->y, site->parameters}, .site = site};
+    site->core = &core;
+    site->program->main(&core.pe);
+    for (int i = 0; i < AE_TRANSFERS; i++)
+        ae_wait(&core.pe, &core.beside[i]);
+    account(site);
+}
+
+void ae_sim_start(Site *site)
+{
+    site->coroutine = ae_coroutine_new(&site->fabric->stacks, run_program, site);
+    ae_sim_resume(site);
+}
+
+void ae_sim_resume(Site *site)
+{
+    bool running = ae_coroutine_resume(site->coroutine);
+    if (!ae_coroutine_is_intact(site->coroutine))
+        ae_sim_fault(site->fabric, AE_FAULT_MEMORY, site, "has run over the end of its stack of %d bytes", STACK_BYTES);
+    if (!running)
+        ae_sim_stop(site);
+}
+
+void ae_sim_stop(Site *site)
+{
+    if (site->core)
+        account(site);
+    if (site->coroutine)
+        ae_coroutine_free(&site->fabric->stacks, site->coroutine);
+    site->coroutine = NULL;
+    ae_sim_release(site, &site->allocations, NULL);
+}

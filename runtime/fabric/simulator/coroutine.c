@@ -1,0 +1,161 @@
+/* Coroutines over Boost.Context's fcontext, which links from C but is no public interface: only this file knows it. */
+#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS
+#include "coroutine.h"
+
+#include "memory.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+
+/* As in <boost/context/detail/fcontext.hpp>. */
+typedef struct {
+    void *context;
+    void *data;
+} Handover;
+Handover jump_fcontext(void *to, void *data);
+void *make_fcontext(void *stack_top, size_t bytes, void (*entry)(Handover));
+
+/* Weak, since the user's program may have AddressSanitizer although this library was built without. */
+// NOLINTBEGIN(bugprone-reserved-identifier)
+__attribute__((weak)) void __sanitizer_start_switch_fiber(void **fake_stack, const void *bottom, size_t bytes);
+__attribute__((weak)) void __sanitizer_finish_switch_fiber(void *fake_stack, const void **bottom, size_t *bytes);
+__attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *first, size_t bytes);
+// NOLINTEND(bugprone-reserved-identifier)
+
+/* A wafer has more stacks than the kernel allows guard pages, so each ends in a canary. The stride is no multiple of a
+ * page: a canary shares the page of the next stack's top, and the tops fall in different cache sets. The lowest part of
+ * a slab stays unused, for the first stack to overflow into. */
+enum {
+    CANARY_WORDS = 8,
+    STRIDE = STACK_BYTES + 448,
+    STACKS_PER_SLAB = 256,
+    SLAB_BYTES = (STACKS_PER_SLAB + 1) * STRIDE,
+};
+static const uint64_t CANARY = 0xAEC07ECA9A21E5EDULL;
+
+typedef struct Slab {
+    struct Slab *next;
+    char *memory;
+} Slab;
+
+struct Coroutine {
+    void *context, *caller;
+    uint64_t *bottom;
+    bool started, ending;
+    const void *caller_bottom;
+    size_t caller_bytes;
+    void (*function)(void *argument);
+    void *argument;
+    Coroutine *next_spare;
+};
+
+static Coroutine *take_stack(Stacks *stacks)
+{
+    Coroutine *coroutine = stacks->spare;
+    if (coroutine) {
+        stacks->spare = coroutine->next_spare;
+        return coroutine;
+    }
+    if (!stacks->unused) {
+        Slab *slab = ae_sim_allocate(sizeof *slab);
+        void *memory =
+            mmap(NULL, SLAB_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        *slab = (Slab){stacks->slabs, ae_sim_obtained(memory == MAP_FAILED ? NULL : memory)};
+        (void)madvise(memory, SLAB_BYTES, MADV_NOHUGEPAGE);
+        stacks->slabs = slab;
+        stacks->unused = STACKS_PER_SLAB;
+    }
+    coroutine = ae_sim_allocate(sizeof *coroutine);
+    coroutine->bottom = (uint64_t *)(stacks->slabs->memory + (size_t)stacks->unused-- * STRIDE);
+    return coroutine;
+}
+
+static void arrive(Coroutine *coroutine, void *fake_stack, Handover from)
+{
+    if (__sanitizer_finish_switch_fiber)
+        __sanitizer_finish_switch_fiber(fake_stack, &coroutine->caller_bottom, &coroutine->caller_bytes);
+    coroutine->caller = from.context;
+}
+
+/* Without a place for the fake stack, the sanitizer frees it. */
+static Handover leave(Coroutine *coroutine, void **fake_stack)
+{
+    if (__sanitizer_start_switch_fiber)
+        __sanitizer_start_switch_fiber(fake_stack, coroutine->caller_bottom, coroutine->caller_bytes);
+    return jump_fcontext(coroutine->caller, NULL);
+}
+
+static void enter(Handover from)
+{
+    Coroutine *coroutine = from.data;
+    arrive(coroutine, NULL, from);
+    coroutine->function(coroutine->argument);
+    coroutine->ending = true;
+    leave(coroutine, NULL);
+}
+
+Coroutine *ae_coroutine_new(Stacks *stacks, void (*function)(void *argument), void *argument)
+{
+    Coroutine *coroutine = take_stack(stacks);
+    *coroutine = (Coroutine){.bottom = coroutine->bottom, .function = function, .argument = argument};
+    for (int i = 0; i < CANARY_WORDS; i++)
+        coroutine->bottom[i] = CANARY;
+    coroutine->context = make_fcontext((char *)coroutine->bottom + STRIDE, STRIDE, enter);
+    return coroutine;
+}
+
+bool ae_coroutine_resume(Coroutine *coroutine)
+{
+    void *fake_stack = NULL;
+    coroutine->started = true;
+    if (__sanitizer_start_switch_fiber)
+        __sanitizer_start_switch_fiber(&fake_stack, coroutine->bottom, STRIDE);
+    coroutine->context = jump_fcontext(coroutine->context, coroutine).context;
+    if (__sanitizer_finish_switch_fiber)
+        __sanitizer_finish_switch_fiber(fake_stack, NULL, NULL);
+    return !coroutine->ending;
+}
+
+void ae_coroutine_yield(Coroutine *coroutine)
+{
+    void *fake_stack = NULL;
+    Handover from = leave(coroutine, &fake_stack);
+    arrive(coroutine, fake_stack, from);
+    if (coroutine->ending)
+        leave(coroutine, NULL);
+}
+
+bool ae_coroutine_is_intact(const Coroutine *coroutine)
+{
+    uint64_t damage = (char *)coroutine->context < (char *)coroutine->bottom;
+    for (int i = 0; i < CANARY_WORDS; i++)
+        damage |= coroutine->bottom[i] ^ CANARY;
+    return !damage;
+}
+
+void ae_coroutine_free(Stacks *stacks, Coroutine *coroutine)
+{
+    if (__asan_unpoison_memory_region) {
+        if (coroutine->started && !coroutine->ending) {
+            coroutine->ending = true;
+            ae_coroutine_resume(coroutine);
+        }
+        __asan_unpoison_memory_region(coroutine->context,
+                                      (size_t)((char *)coroutine->bottom + STRIDE - (char *)coroutine->context));
+    }
+    coroutine->next_spare = stacks->spare;
+    stacks->spare = coroutine;
+}
+
+void ae_stacks_free(Stacks *stacks)
+{
+    while (stacks->spare)
+        free(take_stack(stacks));
+    while (stacks->slabs) {
+        Slab *slab = stacks->slabs;
+        stacks->slabs = slab->next;
+        munmap(slab->memory, SLAB_BYTES);
+        free(slab);
+    }
+}

@@ -1,0 +1,206 @@
+/* Moves wavelets, cycle by cycle. A wavelet on its way holds a slot in the buffer that it goes to, and a slot that is
+ * emptied can be filled from the next cycle, so the order of the moves within a cycle decides only who gets a link. */
+#include "simulator.h"
+
+#include <string.h>
+
+static Slot *free_slot(Buffer *buffer)
+{
+    unsigned at = buffer->first + buffer->count;
+    return &buffer->slots[at < buffer->capacity ? at : at - buffer->capacity];
+}
+
+/* If there is no room, arranges that the feeder tries again when there is. */
+static bool has_room(Agenda *agenda, Buffer *buffer)
+{
+    if (buffer->count == buffer->capacity) {
+        buffer->feeder_waits = true;
+        return false;
+    }
+    if (free_slot(buffer)->cycle <= agenda->now)
+        return true;
+    agenda_add(agenda, buffer->feeder, agenda->now + 1, TURN_NEW);
+    return false;
+}
+
+static void push(Agenda *agenda, Buffer *buffer, Slot wavelet)
+{
+    wavelet.cycle = agenda->now + buffer->latency;
+    *free_slot(buffer) = wavelet;
+    if (buffer->count++ == 0 && buffer->drainer)
+        agenda_add(agenda, buffer->drainer, wavelet.cycle, TURN_NEW);
+}
+
+static void pop(Agenda *agenda, Buffer *buffer)
+{
+    buffer->slots[buffer->first].cycle = agenda->now + 1;
+    buffer->first = buffer->first + 1 == buffer->capacity ? 0 : buffer->first + 1;
+    buffer->count--;
+    if (buffer->feeder_waits) {
+        buffer->feeder_waits = false;
+        agenda_add(agenda, buffer->feeder, agenda->now + 1, TURN_NEW);
+    }
+}
+
+/* Arranges that the drainer runs when the first wavelet is there, and not before `cycle`. */
+static void await_first(Agenda *agenda, Buffer *buffer, uint64_t cycle)
+{
+    uint64_t arrival = buffer->slots[buffer->first].cycle;
+    if (buffer->count)
+        agenda_add(agenda, buffer->drainer, arrival > cycle ? arrival : cycle, TURN_NEW);
+}
+
+/* A host channel's rate is a fraction, so its wavelets take unequal whole numbers of cycles. */
+static uint64_t cross_host_channel(Buffer *to, Slot wavelet)
+{
+    AeFabricTotals *totals = &to->site->fabric->totals;
+    *(to->site->is_host ? &totals->bytes_out : &totals->bytes_in) += wavelet.bytes;
+    uint64_t earlier = to->link->wavelets;
+    return 100 * (earlier + 1) / AE_HOST_WAVELETS_PER_100_CYCLES - 100 * earlier / AE_HOST_WAVELETS_PER_100_CYCLES;
+}
+
+/* The first wavelet leaves when every output can take it. */
+static void forward(Agenda *agenda, Buffer *buffer)
+{
+    for (int i = 0; i < buffer->output_count; i++) {
+        Buffer *to = buffer->outputs[i];
+        if (!has_room(agenda, to))
+            return;
+        if (to->link->free > agenda->now) {
+            agenda_add(agenda, &buffer->task, to->link->free, TURN_LOST);
+            return;
+        }
+    }
+    Slot wavelet = buffer->slots[buffer->first];
+    for (int i = 0; i < buffer->output_count; i++) {
+        Buffer *to = buffer->outputs[i];
+        to->link->free = agenda->now + (to->slow ? cross_host_channel(to, wavelet) : 1);
+        to->link->wavelets++;
+        push(agenda, to, wavelet);
+    }
+    pop(agenda, buffer);
+    await_first(agenda, buffer, agenda->now + 1);
+}
+
+static void next_run(AeTransfer *transfer)
+{
+    const AeBlock *block = &transfer->block;
+    transfer->moved = 0;
+    for (int level = 0; transfer->left; level++) {
+        if (++transfer->position[level] < block->counts[level]) {
+            transfer->run += block->strides[level];
+            return;
+        }
+        transfer->run -= (ptrdiff_t)(block->counts[level] - 1) * block->strides[level];
+        transfer->position[level] = 0;
+    }
+}
+
+/* Copies up to `wanted` bytes between a wavelet and the transfer's block, and returns how many. */
+static size_t copy_bytes(AeTransfer *transfer, char *wavelet, size_t wanted)
+{
+    size_t copied = 0;
+    while (copied < wanted && transfer->left) {
+        char *memory = transfer->run + transfer->moved;
+        char *to = transfer->sends ? wavelet + copied : memory, *from = transfer->sends ? memory : wavelet + copied;
+        bool whole = wanted - copied == AE_WAVELET_BYTES && transfer->block.bytes - transfer->moved >= AE_WAVELET_BYTES;
+        size_t bytes = whole ? AE_WAVELET_BYTES : 1;
+        if (whole)
+            memcpy(to, from, AE_WAVELET_BYTES);
+        else
+            *to = *from;
+        copied += bytes;
+        transfer->left -= bytes;
+        transfer->moved += bytes;
+        if (transfer->moved == transfer->block.bytes)
+            next_run(transfer);
+    }
+    return copied;
+}
+
+static void finish(Agenda *agenda, AeTransfer *transfer)
+{
+    *(transfer->sends ? &transfer->queue->feeder : &transfer->queue->drainer) = NULL;
+    transfer->done = true;
+    transfer->end = agenda->now + 1;
+    if (transfer->core->awaited == transfer)
+        ae_sim_resume(transfer->core->site);
+}
+
+static void send_wavelet(Agenda *agenda, AeTransfer *transfer)
+{
+    if (!has_room(agenda, transfer->queue))
+        return;
+    Slot wavelet = {.type = (uint8_t)transfer->type};
+    wavelet.bytes = (uint8_t)copy_bytes(transfer, (char *)&wavelet.bits, AE_WAVELET_BYTES);
+    push(agenda, transfer->queue, wavelet);
+    if (transfer->left)
+        agenda_add(agenda, &transfer->task, agenda->now + 1, TURN_NEW);
+    else
+        finish(agenda, transfer);
+}
+
+static void reject_type(const AeTransfer *transfer, AeType sent)
+{
+    Site *site = transfer->core->site;
+    ae_sim_fault(site->fabric, AE_FAULT_TYPE, site, "receives %s on socket '%s' (color '%s'), but %s was sent",
+                 ae_sim_type_name(transfer->type), site->program->sockets[transfer->socket].name,
+                 site->fabric->color_names[transfer->queue->color], ae_sim_type_name(sent));
+}
+
+static void receive_wavelet(Agenda *agenda, AeTransfer *transfer)
+{
+    Buffer *queue = transfer->queue;
+    Slot *wavelet = &queue->slots[queue->first];
+    if (!queue->count || wavelet->cycle > agenda->now) {
+        await_first(agenda, queue, agenda->now);
+        return;
+    }
+    size_t available = (size_t)(wavelet->bytes - queue->taken);
+    if (transfer->any_type) {
+        transfer->type = wavelet->type;
+        transfer->left = transfer->block.bytes = available;
+    } else if (transfer->type != wavelet->type) {
+        reject_type(transfer, wavelet->type);
+        return;
+    }
+    queue->taken += (uint8_t)copy_bytes(transfer, (char *)&wavelet->bits + queue->taken, available);
+    if (queue->taken == wavelet->bytes) {
+        queue->taken = 0;
+        pop(agenda, queue);
+    }
+    if (transfer->left)
+        await_first(agenda, queue, agenda->now + 1);
+    else
+        finish(agenda, transfer);
+}
+
+/* The list may grow meanwhile. */
+static void perform(AeFabric *fabric, const TaskList *list)
+{
+    enum { LOOKAHEAD = 8, CACHE_LINE = 64 };
+    Agenda *agenda = &fabric->agenda;
+    for (size_t i = 0; i < list->count && !fabric->fault; i++) {
+        if (i + LOOKAHEAD < list->count) {
+            __builtin_prefetch(list->tasks[i + LOOKAHEAD]);
+            __builtin_prefetch((char *)list->tasks[i + LOOKAHEAD] + CACHE_LINE);
+        }
+        Task *task = list->tasks[i];
+        task->due = false;
+        if (!task->is_transfer)
+            forward(agenda, (Buffer *)task);
+        else if (((AeTransfer *)task)->sends)
+            send_wavelet(agenda, (AeTransfer *)task);
+        else
+            receive_wavelet(agenda, (AeTransfer *)task);
+    }
+}
+
+void ae_sim_simulate(AeFabric *fabric)
+{
+    Agenda *agenda = &fabric->agenda;
+    do {
+        for (Turn turn = 0; turn < TURNS; turn++)
+            perform(fabric, &agenda->near[agenda->now % NEAR_CYCLES][turn]);
+    } while (!fabric->fault && ae_agenda_advance(agenda));
+}

@@ -1,0 +1,189 @@
+/* The simulator's state, shared by its files. A wavelet passes through a chain of buffers: the sender's output queue, a
+ * buffer in each router on its route, and the input queue of each receiver. Transfers fill and drain the two ends. */
+#pragma once
+
+#include <aecute/fabric.h>
+
+#include "agenda.h"
+#include "coroutine.h"
+#include "memory.h"
+
+typedef enum { PORT_CORE, PORT_LEFT, PORT_RIGHT, PORT_DOWN, PORT_UP, PORTS } Port;
+#define PORT_LETTERS "CLRDU"
+
+enum { MAX_SOCKETS = 2 * AE_QUEUES, NO_COLOR = -1 };
+
+typedef struct Site Site;
+typedef struct Core Core;
+
+/* One direction of a link or a ramp. */
+typedef struct {
+    uint64_t free; /* the cycle from which it can take another wavelet */
+    uint64_t wavelets;
+} Link;
+
+typedef struct {
+    uint64_t cycle; /* when its wavelet arrives; in an empty slot, when it can be filled */
+    uint32_t bits;
+    uint8_t type, bytes;
+} Slot;
+
+typedef enum { BUFFER_OUTPUT, BUFFER_ROUTER, BUFFER_INPUT } BufferKind;
+
+typedef struct Buffer Buffer;
+struct Buffer {
+    Task task; /* passes the first wavelet on to the outputs */
+    uint8_t output_count, latency;
+    bool slow;         /* its link is a host channel */
+    bool feeder_waits; /* for room */
+    uint16_t capacity, first, count;
+    uint8_t taken; /* bytes already received of the first wavelet */
+    uint8_t kind, color;
+    Link *link;             /* that wavelets arrive on; NULL for an output queue */
+    Task *feeder, *drainer; /* a buffer, or at the two ends the present transfer, if any */
+    Site *site;
+    Buffer *next; /* of the run */
+    Buffer *outputs[PORTS];
+    Slot slots[];
+};
+
+struct AeTransfer {
+    Task task;
+    bool sends, started, done;
+    bool any_type; /* it receives one wavelet, and takes that one's type and size */
+    AeType type;
+    Buffer *queue;
+    Core *core;
+    char *run;    /* the block's present run */
+    size_t moved; /* bytes of that run */
+    size_t left;  /* bytes of the block */
+    uint64_t end; /* the cycle after its last wavelet, once done */
+    int socket;
+    AeBlock block;
+    size_t position[AE_BLOCK_LEVELS];
+};
+
+/* A running program. It lies on the stack of its own coroutine. */
+struct Core {
+    AePe pe;
+    Site *site;
+    AeTransfer *awaited;
+    bool serving;
+    bool explained;   /* by the diagnosis of a deadlock */
+    uint64_t stalled; /* cycles */
+    struct {
+        bool present;
+        int socket;
+        AeType type;
+        uint16_t bits;
+    } half;              /* a 16-bit value that waits for another to share its wavelet */
+    AeTransfer blocking; /* for what the core does itself */
+    AeTransfer beside[AE_TRANSFERS];
+};
+
+typedef struct {
+    bool present, crossed;
+    uint8_t input;   /* a Port */
+    uint8_t outputs; /* a bit for each Port */
+} Rule;
+
+/* A symbol or an allocation. Each is a heap block of its own, so that a sanitizer sees a program leave it. */
+typedef struct Memory {
+    struct Memory *next;
+    const char *symbol;
+    size_t bytes;
+    void *data;
+} Memory;
+
+/* The wiring of a site, which each run makes anew. */
+typedef struct {
+    Link arriving[PORTS], down_ramp;
+    Buffer *inputs[MAX_SOCKETS], *outputs[MAX_SOCKETS]; /* by socket; NULL where no route serves it */
+    Buffer *routers[AE_COLORS];
+} Wires;
+
+/* A PE, or a host channel, that the layout mentions. */
+struct Site {
+    AeFabric *fabric;
+    Site *next;
+    int x, y;
+    bool is_host;
+    const AeProgram *program;
+    const void *parameters;
+    int socket_colors[MAX_SOCKETS];
+    Rule rules[AE_COLORS];
+    Memory *symbols, *allocations; /* newest first */
+    size_t used_bytes;
+
+    Wires *wires;
+    Coroutine *coroutine; /* NULL unless the program is running */
+    Core *core;
+};
+
+struct AeFabric {
+    AeMachine machine;
+    Site **grid; /* with the host's columns */
+    Site *sites, **last_site;
+    int color_count, host_channels;
+    const char *color_names[AE_COLORS];
+    int partners[AE_COLORS];
+    Pool layout_pool, run_pool;
+
+    Buffer *buffers, **last_buffer;
+    Agenda agenda;
+    Stacks stacks;
+    uint64_t last_finish;
+
+    AeFabricTotals totals;
+    AeFault fault;
+    char diagnosis[4096];
+};
+
+static inline Site **grid_cell(const AeFabric *fabric, int x, int y)
+{
+    return &fabric->grid[(size_t)y * (size_t)(fabric->machine.width + 2) + (size_t)(x + 1)];
+}
+
+/* machine.c */
+void ae_sim_choose_machine(AeFabric *fabric, const AeMachine *machine);
+
+/* layout.c */
+/* NULL if the layout does not mention it, or it is off the fabric. */
+Site *ae_sim_site(const AeFabric *fabric, int x, int y);
+/* False, after a fault, if the rectangle is not on the fabric. */
+bool ae_sim_check_rectangle(AeFabric *fabric, AeRectangle where);
+/* Makes the rectangle's sites; false if there is a fault, new or old. */
+bool ae_sim_claim(AeFabric *fabric, AeRectangle where);
+bool ae_sim_check_color(AeFabric *fabric, int color);
+#define FOR_EACH_SITE(site, fabric, where)                             \
+    for (int y_ = (where).y; y_ < (where).y + (where).height; y_++)    \
+        for (int x_ = (where).x; x_ < (where).x + (where).width; x_++) \
+            for (Site *site = ae_sim_site(fabric, x_, y_); site; site = NULL)
+
+/* symbols.c */
+/* NULL after a fault. */
+void *ae_sim_reserve(Site *site, Memory **list, const char *symbol, size_t bytes);
+/* Up to and including `data`, or with NULL, all. */
+void ae_sim_release(Site *site, Memory **list, const void *data);
+Memory *ae_sim_find_symbol(const Site *site, const char *symbol);
+
+/* wiring.c */
+void ae_sim_wire(AeFabric *fabric);
+
+/* network.c */
+/* Until nothing can move, or there is a fault. */
+void ae_sim_simulate(AeFabric *fabric);
+
+/* core.c */
+void ae_sim_start(Site *site);
+void ae_sim_resume(Site *site);
+/* Frees what the site's program holds, finished or not. */
+void ae_sim_stop(Site *site);
+
+/* diagnosis.c */
+/* Keeps only the first fault. Unless `site` is NULL, the message follows the site's name. */
+__attribute__((format(printf, 4, 5))) void ae_sim_fault(AeFabric *fabric, AeFault fault, const Site *site,
+                                                        const char *format, ...);
+const char *ae_sim_type_name(AeType type);
+/* When nothing can move: names a deadlock, or wavelets that are left. */
+void ae_sim_diagnose(AeFabric *fabric);
