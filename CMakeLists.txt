@@ -36,6 +36,8 @@ enable_testing()
 
 add_subdirectory(aecute/ir)
 
+add_subdirectory(frontend)
+
 add_subdirectory(aecute/model)
 
 add_subdirectory(aecute/plan)

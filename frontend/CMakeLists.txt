@@ -1,0 +1,8 @@
+list(APPEND CMAKE_MODULE_PATH ${CMAKE_CURRENT_SOURCE_DIR})
+find_package(LibClang 19 REQUIRED)
+find_package(Threads REQUIRED)
+
+aecute_layer(aecute_frontend aecute_ir)
+target_link_libraries(aecute_frontend PRIVATE LibClang::LibClang Threads::Threads)
+target_compile_definitions(aecute_frontend PRIVATE
+  _POSIX_C_SOURCE=200809L CLANG_RESOURCE_DIRECTORY="${LibClang_RESOURCE_DIR}")

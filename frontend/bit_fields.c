@@ -1,0 +1,60 @@
+/* Reads and writes bit-fields one byte at a time, so that no byte of another member is touched. The host is
+ * little-endian. */
+#include "frontend/lowering.h"
+
+Location bit_field_bytes(Location field)
+{
+    return location_as_array(field, type_integer(field.type->scalar->ir, 1, false),
+                             (field.first_bit + field.width + 7) / 8);
+}
+
+static Location byte_of(Location field, int byte)
+{
+    Location bytes = bit_field_bytes(field);
+    bytes.type = bytes.type->inner;
+    bytes.place.offset += byte;
+    return bytes;
+}
+
+static const Type *carrier_type(Lowering *l, Location field, bool is_signed)
+{
+    return type_integer(l->ir, MAX(field.type->scalar->bytes, (int)sizeof(int)), is_signed);
+}
+
+/* To the left, or to the right if `count` is negative. */
+static Expr *shifted(Expr *value, int count)
+{
+    Expr *amount = expr_integer(type_integer(value->type->ir, sizeof(int), true), ABS(count));
+    return count ? expr_binary(count > 0 ? OP_SHIFT_LEFT : OP_SHIFT_RIGHT, value, amount) : value;
+}
+
+Expr *load_bit_field(Lowering *l, Location field)
+{
+    const Type *carrier = carrier_type(l, field, false);
+    Expr *bits = NULL;
+    for (int byte = 0; 8 * byte < field.first_bit + field.width || !bits; byte++) {
+        Expr *piece = shifted(expr_convert(carrier, load(l, byte_of(field, byte))), 8 * byte - field.first_bit);
+        bits = bits ? expr_binary(OP_BIT_OR, bits, piece) : piece;
+    }
+    int spare = 8 * carrier->bytes - field.width;
+    bits = expr_convert(carrier_type(l, field, field.type->scalar->is_signed), shifted(bits, spare));
+    return converted(field.type->scalar, shifted(bits, -spare));
+}
+
+void store_bit_field(Lowering *l, Location field, Expr *value)
+{
+    const Type *carrier = carrier_type(l, field, false);
+    field = location_pinned(l, field);
+    value = shared(l, "bits", expr_convert(carrier, value));
+    for (int byte = 0; 8 * byte < field.first_bit + field.width; byte++) {
+        int from = MAX(field.first_bit - 8 * byte, 0), to = MIN(field.first_bit + field.width - 8 * byte, 8);
+        int mask = (1 << to) - (1 << from);
+        Expr *bits = shifted(value, field.first_bit - 8 * byte);
+        if (mask != 0xff) {
+            Expr *old = expr_convert(carrier, load(l, byte_of(field, byte)));
+            bits = expr_binary(OP_BIT_OR, expr_binary(OP_BIT_AND, old, expr_integer(carrier, 0xff & ~mask)),
+                               expr_binary(OP_BIT_AND, bits, expr_integer(carrier, mask)));
+        }
+        store(l, byte_of(field, byte), bits);
+    }
+}

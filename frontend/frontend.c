@@ -1,0 +1,134 @@
+/* Reads a file, finds its kernels and lowers each. */
+#include "frontend/frontend.h"
+
+#include "frontend/kernel_text.h"
+#include "frontend/lowering.h"
+#include "frontend/parse.h"
+
+#include <pthread.h>
+#include <string.h>
+
+/* clang recurses as deeply as the source nests, and its own thread would overflow. Only the pages in use cost memory.
+ */
+static const size_t STACK_BYTES = (size_t)1 << 30;
+
+typedef struct {
+    Ir *ir;
+    SourceFile *file;
+    char *const *compiler_flags;
+    const char *include_directory;
+    Diagnostics *diagnostics;
+    GHashTable *names; /* interned name -> Kernel */
+} Reading;
+
+static const char *kernel_name(Ir *ir, const Node *call)
+{
+    const GArray *bytes = string_bytes(ir, node_strip(call->children[1]));
+    return g_intern_string(ir_format(ir, "%.*s", (int)bytes->len, bytes->len ? bytes->data : ""));
+}
+
+static bool is_identifier(const char *name)
+{
+    for (const char *c = name; *c; c++)
+        if (!g_ascii_isalnum(*c) && *c != '_' && !(*c & 0x80))
+            return false;
+    return *name && !g_ascii_isdigit(*name);
+}
+
+static bool claim_name(Reading *reading, Kernel *kernel)
+{
+    const Kernel *earlier = g_hash_table_lookup(reading->names, kernel->name);
+    if (!is_identifier(kernel->name)) {
+        diagnostics_error(reading->diagnostics, kernel->at,
+                          "a kernel's name must be an identifier, as in AE_KERNEL(blur)");
+    } else if (earlier) {
+        diagnostics_error(reading->diagnostics, kernel->at,
+                          "this file already has a kernel named '%s'; reports and AECUTE_TILE tell kernels apart by "
+                          "name, so give this one another",
+                          kernel->name);
+        diagnostics_note(reading->diagnostics, earlier->at, "the first is here");
+    } else {
+        return g_hash_table_insert(reading->names, (char *)kernel->name, kernel);
+    }
+    return false;
+}
+
+static void read_kernel(Reading *reading, Unit *unit, const Node *call)
+{
+    Kernel *kernel = IR_NEW(reading->ir, Kernel, .name = kernel_name(reading->ir, call), .at = node_position(call));
+    bool is_named = claim_name(reading, kernel);
+    if (lower_kernel(unit, call->parent, kernel, reading->diagnostics) &&
+        find_kernel_text(unit, reading->file, call->parent, kernel, reading->diagnostics) && is_named)
+        g_ptr_array_add(reading->file->kernels, kernel);
+}
+
+static void report_stray(Reading *reading, const Node *call)
+{
+    if (call->parent->kind == CXCursor_SwitchStmt)
+        diagnostics_error(reading->diagnostics, node_position(call), MISPLACED_PREFIX, node_marker_name(call));
+    else
+        diagnostics_error(reading->diagnostics, node_position(call),
+                          "%s is outside any kernel; put AE_KERNEL(name) before the outermost loop",
+                          node_marker_name(call));
+}
+
+static void read_kernels(Reading *reading, Unit *unit)
+{
+    g_autoptr(GPtrArray) outside = g_ptr_array_new();
+    const Node *covered = NULL;
+    FOR_EACH (Node, call, unit->markers) {
+        if (covered && node_contains(covered, call))
+            continue;
+        if (strcmp(node_marker(call), "kernel") == 0 && call->parent->kind == CXCursor_SwitchStmt) {
+            read_kernel(reading, unit, call);
+            covered = call->parent;
+        } else {
+            g_ptr_array_add(outside, call);
+            covered = call;
+        }
+    }
+    FOR_EACH (Node, call, outside)
+        if (!call->function->inlined)
+            report_stray(reading, call);
+}
+
+static void *read_file(void *data)
+{
+    Reading *reading = data;
+    CXTranslationUnit clang = parse_file(reading->ir, reading->file, reading->compiler_flags,
+                                         reading->include_directory, reading->diagnostics);
+    if (!clang)
+        return NULL;
+    read_kernels(reading, unit_read(reading->ir, clang));
+    return reading->file;
+}
+
+static SourceFile *read_on_large_stack(Reading *reading)
+{
+    g_setenv("LIBCLANG_NOTHREADS", "1", true);
+    pthread_attr_t attributes;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, STACK_BYTES);
+    pthread_t thread;
+    void *file = NULL;
+    if (pthread_create(&thread, &attributes, read_file, reading) == 0)
+        pthread_join(thread, &file);
+    else
+        file = read_file(reading); /* the address space is limited; all but absurd files need little of it */
+    pthread_attr_destroy(&attributes);
+    return file;
+}
+
+SourceFile *frontend_read(Ir *ir, const char *path, char *const *compiler_flags, const char *include_directory,
+                          Diagnostics *diagnostics)
+{
+    char *text;
+    size_t length;
+    g_autoptr(GError) error = NULL;
+    if (!g_file_get_contents(path, &text, &length, &error)) {
+        diagnostics_error(diagnostics, (Position){0}, "%s", error->message);
+        return NULL;
+    }
+    SourceFile *file = IR_NEW(ir, SourceFile, path, ir_own(ir, text, g_free), length, ir_list(ir));
+    return read_on_large_stack(&(Reading){ir, file, compiler_flags, include_directory, diagnostics, ir_table(ir)});
+}

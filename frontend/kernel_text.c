@@ -1,0 +1,135 @@
+/* Which bytes of the user's file a kernel occupies. */
+#include "frontend/kernel_text.h"
+
+#include "frontend/parse.h"
+
+typedef struct {
+    CXTranslationUnit clang;
+    CXFile file;
+    const SourceFile *source;
+} Text;
+
+typedef struct {
+    size_t begin, end;
+    char punctuation; /* 0 for any other token, and at the end of the file */
+} Token;
+
+/* For anything that a macro made, where the outermost macro's name stands. SIZE_MAX in another file. */
+static size_t offset_of(const Text *text, CXSourceLocation location)
+{
+    CXFile file;
+    unsigned offset;
+    clang_getExpansionLocation(location, &file, NULL, NULL, &offset);
+    return clang_File_isEqual(file, text->file) ? offset : SIZE_MAX;
+}
+
+static size_t start_of(const Text *text, const Node *node)
+{
+    return offset_of(text, clang_getRangeStart(clang_getCursorExtent(node->cursor)));
+}
+
+/* The first that begins at `offset` or later and is not a comment. */
+static Token token_from(const Text *text, size_t offset)
+{
+    Token token = {offset, offset, 0};
+    for (bool is_comment = true; is_comment && token.end < text->source->length;) {
+        CXSourceLocation at = clang_getLocationForOffset(text->clang, text->file, (unsigned)token.end);
+        CXToken *tokens;
+        unsigned count;
+        clang_tokenize(text->clang, clang_getRange(at, at), &tokens, &count);
+        if (!count)
+            break;
+        CXSourceRange extent = clang_getTokenExtent(text->clang, tokens[0]);
+        token = (Token){offset_of(text, clang_getRangeStart(extent)), offset_of(text, clang_getRangeEnd(extent)), 0};
+        is_comment = clang_getTokenKind(tokens[0]) == CXToken_Comment;
+        if (clang_getTokenKind(tokens[0]) == CXToken_Punctuation)
+            token.punctuation = text->source->text[token.end - 1];
+        clang_disposeTokens(text->clang, tokens, count);
+    }
+    return token;
+}
+
+static size_t end_of_macro(const Text *text, size_t name)
+{
+    size_t end = token_from(text, name).end;
+    for (int depth = 0;;) {
+        Token token = token_from(text, end);
+        if (token.end == end || (!depth && token.punctuation != '('))
+            return end;
+        depth += (token.punctuation == '(') - (token.punctuation == ')');
+        end = token.end;
+    }
+}
+
+/* An extent that ends in a macro's body ends after the macro, but one that ends in an argument stays inside it. */
+static size_t end_of(const Text *text, const Node *node)
+{
+    CXSourceLocation location = clang_getRangeEnd(clang_getCursorExtent(node->cursor));
+    size_t end = offset_of(text, location);
+    CXFile spelt_in;
+    unsigned spelt_at;
+    clang_getSpellingLocation(location, &spelt_in, NULL, NULL, &spelt_at);
+    bool is_plain = clang_File_isEqual(spelt_in, text->file) && spelt_at == end;
+    return is_plain || end == SIZE_MAX ? end : end_of_macro(text, end);
+}
+
+/* clang leaves the semicolon out of most statements that end with one. */
+static bool lacks_semicolon(const Node *statement)
+{
+    switch (statement->kind) {
+    case CXCursor_CompoundStmt:
+    case CXCursor_NullStmt:
+    case CXCursor_DeclStmt:
+        return false;
+    case CXCursor_IfStmt:
+    case CXCursor_ForStmt:
+    case CXCursor_WhileStmt:
+    case CXCursor_SwitchStmt:
+    case CXCursor_CaseStmt:
+    case CXCursor_DefaultStmt:
+    case CXCursor_LabelStmt:
+    case CXCursor_UnexposedStmt:
+        return !statement->count || lacks_semicolon(node_last_child(statement));
+    default:
+        return true;
+    }
+}
+
+/* Whether a macro that makes the kernel's first or last token also makes some of the code around it. */
+static bool shares_text(const Unit *unit, const Text *text, const Node *node, const Kernel *kernel)
+{
+    const Node *before = unit->nodes->pdata[node->order - 1];
+    if (start_of(text, before) == kernel->begin || start_of(text, node->parent) == kernel->begin)
+        return true;
+    if (node->last < node->function->root->last && start_of(text, unit->nodes->pdata[node->last + 1]) < kernel->end)
+        return true;
+    const Node *block = node->parent;
+    while (block->kind != CXCursor_CompoundStmt)
+        block = block->parent;
+    return end_of(text, block) <= kernel->end;
+}
+
+bool find_kernel_text(const Unit *unit, const SourceFile *file, const Node *node, Kernel *kernel,
+                      Diagnostics *diagnostics)
+{
+    Text text = {unit->clang, clang_getFile(unit->clang, file->path), file};
+    kernel->begin = start_of(&text, node);
+    kernel->end = end_of(&text, node);
+    if (kernel->begin == SIZE_MAX || kernel->end == SIZE_MAX) {
+        diagnostics_error(diagnostics, kernel->at,
+                          "kernel '%s' is in an included file, which cannot be rewritten; move it to '%s', or put "
+                          "AE_KERNEL there on a call of this function",
+                          kernel->name, file->path);
+        return false;
+    }
+    Token next = token_from(&text, kernel->end);
+    if (lacks_semicolon(node) && next.punctuation == ';')
+        kernel->end = next.end;
+    if (!shares_text(unit, &text, node, kernel))
+        return true;
+    diagnostics_error(diagnostics, kernel->at,
+                      "kernel '%s' is made by a macro that also makes the code around it; write AE_KERNEL outside the "
+                      "macro, for example on a call of the function that it defines",
+                      kernel->name);
+    return false;
+}
