@@ -4,6 +4,7 @@
 #include "output.h"
 
 #include <err.h>
+#include <math.h>
 #include <stb_image.h>
 #include <stb_image_write.h>
 #include <stdio.h>
@@ -99,7 +100,7 @@ Image image_read(const char *path, int margin)
 
 static unsigned char nearest_level(float value)
 {
-    return value > 0 ? value < 255 ? (unsigned char)(value + 0.5f) : 255 : 0;
+    return value > 0 ? value < 255 ? (unsigned char)lroundf(value) : 255 : 0;
 }
 
 /* stb_image_write hands over a PNG file in one piece. */

@@ -95,7 +95,7 @@ int main(int argc, char **argv)
 
     g_autoptr(GArray) pictures = settings.pictures = g_array_new(FALSE, FALSE, sizeof(Picture));
     add_synthetic_pictures(pictures, width);
-    g_autoptr(GPtrArray) paths = data ? find_files(data, "\\.(png|jpe?g)$") : NULL;
+    g_autoptr(GPtrArray) paths = data ? find_files(data, "(?i)\\.(png|jpe?g)$") : NULL;
     if (paths)
         add_real_pictures(pictures, paths, data);
 

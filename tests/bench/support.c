@@ -25,7 +25,7 @@ static void collect_files(const char *folder, const char *pattern, GPtrArray *fo
         if (g_file_test(path, G_FILE_TEST_IS_DIR)) {
             if (!g_file_test(path, G_FILE_TEST_IS_SYMLINK))
                 collect_files(path, pattern, found);
-        } else if (g_regex_match_simple(pattern, name, G_REGEX_CASELESS | G_REGEX_RAW, 0)) {
+        } else if (g_regex_match_simple(pattern, name, G_REGEX_RAW, 0)) {
             g_ptr_array_add(found, g_steal_pointer(&path));
         }
     }

@@ -6,7 +6,7 @@
 
 G_GNUC_PRINTF(1, 2) _Noreturn void fail(const char *format, ...);
 
-/* The paths of the files in and below a folder whose names match the regular expression in any case, sorted. */
+/* The paths of the files in and below a folder whose names match the regular expression, sorted. */
 GPtrArray *find_files(const char *folder, const char *pattern);
 
 /* Runs a command that must succeed, and returns its output. */

@@ -19,7 +19,7 @@ void scramble_grid(int h, int w, uint8_t bytes[h][w]);
 
 static inline uint8_t scrambled(uint8_t value, int64_t index)
 {
-    return (uint8_t)(value * 3 + index + (index >> 13) + (index >> 31));
+    return (uint8_t)((int64_t)value * 3 + index + (index >> 13) + (index >> 31));
 }
 
 #endif
