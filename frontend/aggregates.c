@@ -9,6 +9,8 @@ static void copy_element(Lowering *l, Location target, const Location *source, E
     if (source) {
         Location from = location_element(l, *source, index);
         copy_object(l, element, &from);
+    } else if (filler && element.type->kind == C_ARRAY) {
+        copy_elements(l, element, NULL, filler, array_extent(l, element.type, element.source), false);
     } else if (filler) {
         store(l, element, filler);
     } else {
@@ -55,18 +57,13 @@ static void copy_members(Lowering *l, Location target, const Location *source)
     FOR_EACH (Field, field, c_type_fields(target.type)) {
         Location to = location_member(l, target, field), from = location_member(l, source ? *source : target, field);
         to.type = from.type = field->type;
-        if (!field->width) {
+        if (!field->width)
             copy_object(l, to, source ? &from : NULL);
-            continue;
-        }
-        to.type = from.type = bit_field_bytes(to).type->inner;
-        to.width = from.width = 0;
-        for (int64_t byte = field->bit_offset / 8; 8 * byte < field->bit_offset + field->width; byte++) {
-            if (byte >= copied)
-                copy_object(l, to, source ? &from : NULL);
-            copied = MAX(copied, byte + 1);
-            to.place.offset++;
-            from.place.offset++;
+        for (int byte = 0; field->width && byte < bit_field_bytes(to); byte++) {
+            Location from_byte = bit_field_byte(from, byte);
+            if (field->bit_offset / 8 + byte >= copied)
+                copy_object(l, bit_field_byte(to, byte), source ? &from_byte : NULL);
+            copied = MAX(copied, field->bit_offset / 8 + byte + 1);
         }
     }
 }

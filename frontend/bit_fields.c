@@ -2,18 +2,17 @@
  * little-endian. */
 #include "frontend/lowering.h"
 
-Location bit_field_bytes(Location field)
+int bit_field_bytes(Location field)
 {
-    return location_as_array(field, type_integer(field.type->scalar->ir, 1, false),
-                             (field.first_bit + field.width + 7) / 8);
+    return (field.first_bit + field.width + 7) / 8;
 }
 
-static Location byte_of(Location field, int byte)
+Location bit_field_byte(Location field, int byte)
 {
-    Location bytes = bit_field_bytes(field);
-    bytes.type = bytes.type->inner;
-    bytes.place.offset += byte;
-    return bytes;
+    field.type = c_type_of_scalar(type_integer(field.type->scalar->ir, 1, false));
+    field.width = field.first_bit = 0;
+    field.place.offset += byte;
+    return field;
 }
 
 static const Type *carrier_type(Lowering *l, Location field, bool is_signed)
@@ -32,8 +31,8 @@ Expr *load_bit_field(Lowering *l, Location field)
 {
     const Type *carrier = carrier_type(l, field, false);
     Expr *bits = NULL;
-    for (int byte = 0; 8 * byte < field.first_bit + field.width || !bits; byte++) {
-        Expr *piece = shifted(expr_convert(carrier, load(l, byte_of(field, byte))), 8 * byte - field.first_bit);
+    for (int byte = 0; byte < bit_field_bytes(field) || !bits; byte++) {
+        Expr *piece = shifted(expr_convert(carrier, load(l, bit_field_byte(field, byte))), 8 * byte - field.first_bit);
         bits = bits ? expr_binary(OP_BIT_OR, bits, piece) : piece;
     }
     int spare = 8 * carrier->bytes - field.width;
@@ -46,15 +45,15 @@ void store_bit_field(Lowering *l, Location field, Expr *value)
     const Type *carrier = carrier_type(l, field, false);
     field = location_pinned(l, field);
     value = shared(l, "bits", expr_convert(carrier, value));
-    for (int byte = 0; 8 * byte < field.first_bit + field.width; byte++) {
+    for (int byte = 0; byte < bit_field_bytes(field); byte++) {
         int from = MAX(field.first_bit - 8 * byte, 0), to = MIN(field.first_bit + field.width - 8 * byte, 8);
         int mask = (1 << to) - (1 << from);
         Expr *bits = shifted(value, field.first_bit - 8 * byte);
         if (mask != 0xff) {
-            Expr *old = expr_convert(carrier, load(l, byte_of(field, byte)));
+            Expr *old = expr_convert(carrier, load(l, bit_field_byte(field, byte)));
             bits = expr_binary(OP_BIT_OR, expr_binary(OP_BIT_AND, old, expr_integer(carrier, 0xff & ~mask)),
                                expr_binary(OP_BIT_AND, bits, expr_integer(carrier, mask)));
         }
-        store(l, byte_of(field, byte), bits);
+        store(l, bit_field_byte(field, byte), bits);
     }
 }

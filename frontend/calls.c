@@ -1,8 +1,6 @@
 /* Lowers calls: helpers are inlined, the library's pure functions are kept, and the rest is refused. */
 #include "frontend/lowering.h"
 
-#include <string.h>
-
 typedef struct {
     const Node *parameter;
     Expr *value;     /* a scalar, */
@@ -214,11 +212,11 @@ static void refuse_call(Lowering *l, const Node *call, const char *name)
                name);
 }
 
-static Expr *lower_known_call(Lowering *l, const Node *call, const char *name)
+static Expr *lower_known_call(Lowering *l, const Node *call, const Symbol *callee)
 {
-    Expr *value = lower_memory_call(l, call, name);
+    Expr *value = lower_memory_call(l, call, library_name(callee));
     if (!value)
-        value = lower_library_call(l, call, name);
+        value = lower_library_call(l, call, callee);
     return value ? converted(call->type->scalar, value) : NULL;
 }
 
@@ -234,14 +232,14 @@ Location lower_call(Lowering *l, const Node *call)
         return stand_in(l, call);
     }
     const Node *definition = symbol_definition(l->unit, callee);
-    const char *name = callee->name + (g_str_has_prefix(callee->name, "__builtin_") ? strlen("__builtin_") : 0);
+
     if (!definition || clang_Location_isInSystemHeader(clang_getCursorLocation(definition->cursor))) {
-        Expr *value = lower_known_call(l, call, name);
+        Expr *value = lower_known_call(l, call, callee);
         if (value)
             return scalar_result(call, value);
     }
     if (definition)
         return inline_call(l, call, definition);
-    refuse_call(l, call, name);
+    refuse_call(l, call, library_name(callee));
     return stand_in(l, call);
 }

@@ -63,6 +63,14 @@ bool stmt_has_jumps_or_labels(const Stmt *stmt)
     return stmt_contains(stmt, STMT_EVALUATE);
 }
 
+bool has_free_labels(const Stmt *stmt)
+{
+    FOR_EACH_STMT (inner, stmt)
+        if (stmt_placed_label(inner) && stmt_placed_label(inner)->is_free)
+            return true;
+    return false;
+}
+
 int count_jumps(const Stmt *stmt, const Label *label)
 {
     int jumps = 0;
@@ -197,14 +205,8 @@ static void resolve_labels(Ir *ir, Stmt *block)
 
 void resolve_jumps(Ir *ir, Stmt *block)
 {
-    bool has_labels = false, has_free_labels = false;
-    FOR_EACH_STMT (stmt, block) {
-        const Label *label = stmt_placed_label(stmt);
-        has_labels |= label != NULL;
-        has_free_labels |= label && label->is_free;
-    }
-    if (has_free_labels)
+    if (has_free_labels(block))
         untangle_jumps(ir, block);
-    if (has_labels)
+    if (stmt_has_jumps_or_labels(block))
         resolve_labels(ir, block);
 }

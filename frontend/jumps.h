@@ -16,6 +16,7 @@ Label *stmt_placed_label(const Stmt *stmt);
 Label *stmt_jump_target(const Stmt *stmt);
 void jump_redirect(Stmt *jump, Label *label);
 bool stmt_has_jumps_or_labels(const Stmt *stmt);
+bool has_free_labels(const Stmt *stmt);
 int count_jumps(const Stmt *stmt, const Label *label);
 bool block_ends_with_jump(const Stmt *block);
 /* A bool, false at first, declared at `index` of the block. */

@@ -212,20 +212,35 @@ static bool is_named(const char *name, const char *names, const char *suffixes)
     return false;
 }
 
-Expr *lower_library_call(Lowering *l, const Node *node, const char *name)
+const char *library_name(const Symbol *callee)
 {
+    static const char prefix[] = "__builtin_";
+    return callee->name + (g_str_has_prefix(callee->name, prefix) ? strlen(prefix) : 0);
+}
+
+/* C reserves the names of the functions of real numbers, even for a program that declares them itself. Any other
+ * function that no system header declares is the user's own, defined in another file. */
+static bool is_from_library(const Node *call, const Symbol *callee, Expr *lower(Call *call))
+{
+    if (library_name(callee) != callee->name ||
+        clang_Location_isInSystemHeader(clang_getCursorLocation(callee->cursor)))
+        return true;
+    return lower == keep && call->children[1]->type->scalar->kind == TYPE_FLOAT &&
+           call->type->scalar == call->children[1]->type->scalar;
+}
+
+Expr *lower_library_call(Lowering *l, const Node *node, const Symbol *callee)
+{
+    const char *name = library_name(callee);
     if (is_named(name, " inf huge_val nan ", " f l "))
         return evaluate(node);
     for (size_t i = 0; i < G_N_ELEMENTS(functions); i++) {
-        if (functions[i].count != node->count - 1 || !is_named(name, functions[i].names, functions[i].suffixes))
-            continue;
-        const Symbol *callee = node_callee(node);
-        bool is_builtin = !callee || callee->name != name;
-        if (!is_builtin && !clang_Location_isInSystemHeader(clang_getCursorLocation(callee->cursor)))
-            return NULL; /* the user's own, defined in another file */
-        Call call = {l, node, name, {0}};
-        lower_values(l, node->count - 1, node->children + 1, call.arguments);
-        return functions[i].lower(&call);
+        if (functions[i].count == node->count - 1 && is_named(name, functions[i].names, functions[i].suffixes) &&
+            is_from_library(node, callee, functions[i].lower)) {
+            Call call = {l, node, name, {0}};
+            lower_values(l, node->count - 1, node->children + 1, call.arguments);
+            return functions[i].lower(&call);
+        }
     }
     return NULL;
 }

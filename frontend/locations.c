@@ -59,7 +59,7 @@ Location location_member(Lowering *l, Location record, const Field *field)
 Location location_as_array(Location location, const Type *scalar, int64_t count)
 {
     location.type = c_type_array(c_type_of_scalar(scalar), count);
-    location.width = location.first_bit = 0;
+
     return location;
 }
 

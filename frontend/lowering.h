@@ -149,16 +149,17 @@ Expr *load(Lowering *l, Location location);
 void store(Lowering *l, Location location, Expr *value);
 
 /* bit_fields.c */
-/* The bytes that hold a bit-field. */
-Location bit_field_bytes(Location field);
+/* How many bytes hold a bit-field, and one of them. */
+int bit_field_bytes(Location field);
+Location bit_field_byte(Location field, int byte);
 Expr *load_bit_field(Lowering *l, Location field);
 void store_bit_field(Lowering *l, Location field, Expr *value);
 
 /* aggregates.c */
 /* The two do not overlap, unless they are the same. A NULL source gives zeros. */
 void copy_object(Lowering *l, Location target, const Location *source);
-/* Copies `count` elements of the arrays, the last first if `backward`. Without a source each becomes `filler`, or
- * zero. */
+/* Copies `count` elements of the arrays, the last first if `backward`. Without a source each scalar becomes `filler`,
+ * or zero. */
 void copy_elements(Lowering *l, Location target, const Location *source, Expr *filler, Expr *count, bool backward);
 
 /* initializers.c */
@@ -188,8 +189,10 @@ Location lower_struct_assignment(Lowering *l, const Node *node);
 /* The result is in `variable` if it is a scalar, though it need not be a variable. */
 Location lower_call(Lowering *l, const Node *call);
 
-/* library.c and memory_functions.c: NULL if `name` is not theirs. */
-Expr *lower_library_call(Lowering *l, const Node *call, const char *name);
+/* library.c and memory_functions.c: NULL if the function is not theirs. */
+/* Its name without "__builtin_". */
+const char *library_name(const Symbol *callee);
+Expr *lower_library_call(Lowering *l, const Node *call, const Symbol *callee);
 Expr *lower_memory_call(Lowering *l, const Node *call, const char *name);
 
 /* statements.c */

@@ -23,12 +23,8 @@ static void add_scalars(Lowering *l, Location location, Stmt *annotation)
     if (!within_limit(l, location.source, (int)annotation->arguments->len, MAX_NESTING, "members in a region"))
         return;
     if (location.width) {
-        for (int byte = 0; 8 * byte < location.first_bit + location.width; byte++) {
-            Location piece = bit_field_bytes(location);
-            piece.type = piece.type->inner;
-            piece.place.offset += byte;
-            add_scalars(l, piece, annotation);
-        }
+        for (int byte = 0; byte < bit_field_bytes(location); byte++)
+            add_scalars(l, bit_field_byte(location, byte), annotation);
     } else if (type->kind == C_ARRAY) {
         Expr *extent = array_extent(l, type, location.source);
         bool is_bounded = annotation->annotation == ANNOTATION_SHAPE && !expr_is_integer(extent, 0);

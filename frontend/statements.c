@@ -45,7 +45,8 @@ static void lower_if(Lowering *l, const Node *node)
 {
     Expr *condition = lower_condition(l, node->children[0]);
     const Node *then = node->children[1], *otherwise = node->count > 2 ? node->children[2] : NULL;
-    if (condition->kind == EXPR_INTEGER && !node->function->has_jumps) {
+    const Node *unused = expr_is_integer(condition, true) ? otherwise : then;
+    if (condition->kind == EXPR_INTEGER && !(unused && is_entered_sideways(l, unused))) {
         stmt_extend(l->block, lower_as_block(l, condition->integer ? then : otherwise));
         return;
     }

@@ -144,7 +144,7 @@ void lower_switch(Lowering *l, const Node *node)
     if (value->count || stmt_affects(body, value))
         value = emit_let(l, "selector", value);
     /* A goto into one case would skip what the tests of the later ones rely on. */
-    if (!node->function->has_jumps && split_cases(l, body, cases)) {
+    if (!has_free_labels(body) && split_cases(l, body, cases)) {
         emit_chain(l, value, cases);
     } else {
         emit_jumps(l, value, cases, end);
