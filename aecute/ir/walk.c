@@ -197,23 +197,23 @@ void stmt_rewrite(Stmt *stmt, Rewriter *rewriter, void *context)
             *slot = expr_rewrite(*slot, rewriter, context);
 }
 
-static Expr *look_up(Expr *expr, void *values)
-{
-    Expr *value = expr->kind == EXPR_VARIABLE ? g_hash_table_lookup(values, expr->variable) : NULL;
-    if (!value)
-        return expr;
-    return expr->at.file ? expr_at(value, expr->at) : value;
-}
-
+/* Not a Rewriter: a node may fold to a variable from a replacement, which must not be replaced in its turn. */
 Expr *expr_substitute(Expr *expr, GHashTable *values)
 {
-    return expr_rewrite(expr, look_up, values);
+    Expr *value = expr->kind == EXPR_VARIABLE ? g_hash_table_lookup(values, expr->variable) : NULL;
+    if (value)
+        return expr->at.file ? expr_at(value, expr->at) : value;
+    Expr *operands[expr->count + 1];
+    for (int i = 0; i < expr->count; i++)
+        operands[i] = expr_substitute(expr->operands[i], values);
+    return expr_with_operands(expr, operands);
 }
 
 void stmt_substitute(Stmt *stmt, GHashTable *values)
 {
-    stmt_rewrite(stmt, look_up, values);
     FOR_EACH_STMT (inner, stmt) {
+        FOR_EACH_SLOT (slot, inner)
+            *slot = expr_substitute(*slot, values);
         const Expr *value = inner->variable ? g_hash_table_lookup(values, inner->variable) : NULL;
         if (value && value->kind == EXPR_VARIABLE)
             inner->variable = value->variable;
