@@ -42,7 +42,17 @@ add_subdirectory(aecute/model)
 
 add_subdirectory(aecute/plan)
 
+add_subdirectory(backends/common)
+
+add_subdirectory(backends/cpu)
+
+add_subdirectory(runtime/core)
+
+add_subdirectory(runtime/cpu)
+
 add_subdirectory(runtime/fabric)
+
+add_subdirectory(aecute/tools)
 
 option(AECUTE_TESTS "Build the tests, which need cmocka" ON)
 if(AECUTE_TESTS)

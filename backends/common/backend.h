@@ -15,9 +15,11 @@ typedef struct {
     Printer *printer; /* of the host file */
     const Plan *plan;
     const Stage *stage;
-    const char *prefix; /* "ae_blur_stage1": starts the names of the stage's definitions, and is unique in the file */
-    const char *stem;   /* the host file's name without its folder and ".c": starts the names of device files */
+    const char
+        *prefix;      /* "ae_k1_blur_stage1": starts the names of the stage's definitions, and is unique in the file */
+    const char *stem; /* the host file's name without its folder and ".c": starts the names of device files */
     GPtrArray *device_files; /* DeviceFile: the back end may add some */
+    bool may_fall_back;      /* the glue's */
     void *data;              /* the back end's own, kept from one call to the next */
 } StageSite;
 
@@ -25,6 +27,9 @@ typedef struct {
     const char *name;             /* as in --target */
     const char *const *headers;   /* that the host file includes, such as "aecute/cpu.h"; NULL ends them */
     const char *const *libraries; /* link flags, such as "-laecute_cpu", that go before those of the runtime's core */
+
+    /* Whether `run` needs the narrowest boxes, so that `inspect` always runs, and not only after a failed test. */
+    bool copies_arrays;
 
     /* Whether the target is the host itself and gains nothing from the stage's plan. `original` then runs in line, with
      * no guards, and that is no fallback. May be NULL. */

@@ -22,7 +22,7 @@ typedef struct {
     _Bool reporting, verifying, fell_back;
     int saved_errno;
     double started;
-    struct AeLog *log;               /* of stores, while a stage is verified */
+    struct AeLog *log;                 /* of stores, while a stage is verified */
     const struct AeArray *culprits[2]; /* of the last failed overlap test */
 } AeLaunch;
 
@@ -35,6 +35,12 @@ __attribute__((__cold__)) void ae_fall_back(AeLaunch *launch, const char *reason
  * `field` must last until exit. They do nothing unless launch->reporting. */
 void ae_report_add(AeLaunch *launch, const char *field, ae_index amount);
 void ae_report_max(AeLaunch *launch, const char *field, ae_index value);
+
+AE_INLINE void ae_report_tiles(AeLaunch *launch, ae_index tiles)
+{
+    if (launch->reporting)
+        ae_report_add(launch, "tiles", tiles);
+}
 
 /* Prints "aecute: error: " and the message, flushes all streams and exits with status 1. Safe from any thread. */
 __attribute__((__noreturn__, __cold__, __format__(__printf__, 1, 2))) void ae_stop(const char *format, ...);
@@ -110,9 +116,10 @@ typedef struct {
 
 /* The extent that AECUTE_TILE or else AE_TILE asks for on an axis, or 0. */
 ae_index ae_tile_request(const AeLaunch *launch, const AeAxis *axis);
-/* Follows requests and `shape`, and cuts the other axes until about `wanted` tiles can be shared out. */
+/* Follows requests and `shape`. Cuts the other axes so as to keep the workers evenly busy, but into not many more
+ * tiles than are `affordable`. */
 void ae_tiling_choose(AeTiling *tiling, const AeLaunch *launch, const AeBand *band, const AeTileShape *shape,
-                      ae_index wanted);
+                      int workers, ae_index affordable);
 /* The tile at `place[axis]` along each axis. */
 void ae_tiling_tile(const AeTiling *tiling, const ae_index *place, AeTile *tile);
 /* Steps `place` in source order, in which tiles may always run. False after the last. */
@@ -134,10 +141,17 @@ void ae_verify_scalar(AeLaunch *launch, const char *name, AeKind kind, int bytes
                       const void *found);
 void ae_verify_arrays(AeLaunch *launch, const AeArray *arrays, int count, _Bool loose);
 
-/* Where a kernel stands, before a variable that it assigns is read: the variable may have no value yet. */
+/* Where a kernel stands, its variables are copied although some may have no value yet, such as counters that were
+ * declared ahead. These keep compilers from warning of that. */
 #ifdef __clang__
+#define AE_CAPTURE_BEGIN
+#define AE_CAPTURE_END
 #define AE_MAY_BE_UNSET(variable) __asm__("" : "+g"(variable))
 #else
+#define AE_CAPTURE_BEGIN                                                                 \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") \
+        _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+#define AE_CAPTURE_END _Pragma("GCC diagnostic pop")
 #define AE_MAY_BE_UNSET(variable) ((void)0)
 #endif
 

@@ -6,6 +6,7 @@ typedef long long ae_index;
 
 /* In integers, since the base may be null where nothing is accessed. */
 #define AE_ADDRESS(base, bytes) ((void *)((__UINTPTR_TYPE__)(base) + (__UINTPTR_TYPE__)(bytes)))
+#define AE_WITHIN(object, bytes) ((void *)((char *)(object) + (bytes)))
 
 /* The scalar that lies `bytes` past `base`, whatever the type and alignment of the object there. */
 #define AE_AT(T, base, bytes) \
@@ -17,14 +18,14 @@ __attribute__((__noreturn__, __cold__)) void ae_check_failed(const char *where, 
 
 #define AE_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
 
-#define AE_DEFINE_EXTREMES(T, suffix)     \
-    AE_INLINE T ae_min##suffix(T a, T b)  \
-    {                                     \
-        return a < b ? a : b;             \
-    }                                     \
-    AE_INLINE T ae_max##suffix(T a, T b)  \
-    {                                     \
-        return a > b ? a : b;             \
+#define AE_DEFINE_EXTREMES(T, suffix)    \
+    AE_INLINE T ae_min##suffix(T a, T b) \
+    {                                    \
+        return a < b ? a : b;            \
+    }                                    \
+    AE_INLINE T ae_max##suffix(T a, T b) \
+    {                                    \
+        return a > b ? a : b;            \
     }
 AE_DEFINE_EXTREMES(ae_index, )
 AE_DEFINE_EXTREMES(int, _int)
@@ -35,5 +36,13 @@ AE_INLINE ae_index ae_floor_divide(ae_index dividend, ae_index divisor)
 {
     return dividend / divisor - (dividend % divisor < 0);
 }
+
+/* The functions of <math.h> for which not every compiler has a built-in. */
+#define AE_DECLARE_MATH(T, suffix)                                                                   \
+    T ae_j0##suffix(T), ae_j1##suffix(T), ae_jn##suffix(int, T), ae_y0##suffix(T), ae_y1##suffix(T), \
+        ae_yn##suffix(int, T), ae_exp10##suffix(T), ae_roundeven##suffix(T);
+AE_DECLARE_MATH(float, f)
+AE_DECLARE_MATH(double, )
+AE_DECLARE_MATH(long double, l)
 
 #endif

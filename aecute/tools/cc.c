@@ -1,0 +1,275 @@
+/* aecute-cc: a C compiler that passes each source with kernels through aecute-gen, and links the runtime. */
+#include "aecute/tools/cc_arguments.h"
+#include "aecute/tools/output.h"
+#include "aecute/tools/tool.h"
+
+#include <glib/gstdio.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/wait.h>
+
+static const char usage[] = "Usage:\n"
+                            "  aecute-cc [OPTION...] [COMPILER ARGUMENTS]\n\n"
+                            "Compiles and links like cc, generating the code for each source's kernels.\n\n"
+                            "Options:\n"
+                            "  --target=TARGET  cpu (the default) or fabric\n"
+                            "  --fp=MODE        strict (the default), contract (fuse multiply and add) or fast "
+                            "(reorder too)\n"
+                            "  --cc=COMMAND     The C compiler; else $AECUTE_CC, or cc\n"
+                            "  --version        Print the version\n"
+                            "  --help           Print this\n";
+
+typedef struct {
+    Ir *ir;
+    const CommandLine *line;
+    const Backend *backend;
+    FloatMode float_mode;
+    char **compiler;
+    GPtrArray *temporaries; /* char *: folders, to be removed with their files */
+} Driver;
+
+/* The signal that asked the command to end. It does, once its child has and the temporaries are gone. */
+static volatile sig_atomic_t interruption;
+
+static void interrupt(int number)
+{
+    interruption = number;
+}
+
+static void defer_signals(void)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
+    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
+        struct sigaction action;
+        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaction(numbers[i], &(struct sigaction){.sa_handler = interrupt}, NULL);
+    }
+}
+
+static const char *installed(const Driver *driver, const char *relative)
+{
+    return ir_own(driver->ir, tool_path(relative), g_free);
+}
+
+/* Returns the command's exit status. If `output` is given it receives what the command prints, and errors are hidden.
+ */
+static int run(GPtrArray *command, char **output)
+{
+    g_ptr_array_add(command, NULL);
+    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
+                        (output ? G_SPAWN_STDERR_TO_DEV_NULL : 0);
+    g_autoptr(GError) error = NULL;
+    int status = 0;
+    if (interruption)
+        return EXIT_FAILURE;
+    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, flags, NULL, NULL, output, NULL, &status, &error)) {
+        if (!output)
+            tool_error("%s", error->message);
+        return EXIT_FAILURE;
+    }
+    if (WIFSIGNALED(status) && !interruption)
+        tool_error("'%s' was ended by a signal: %s", (char *)command->pdata[0], g_strsignal(WTERMSIG(status)));
+    return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
+}
+
+static GPtrArray *compiler_command(const Driver *driver)
+{
+    GPtrArray *command = ir_list(driver->ir);
+    for (char **word = driver->compiler; *word; word++)
+        g_ptr_array_add(command, *word);
+    /* The code around the kernels then matches the plain build too, unless the user's own flags say otherwise. */
+    if (driver->float_mode == FP_STRICT)
+        command_add(command, "-ffp-contract=off", NULL);
+    command_add(command, ir_format(driver->ir, "-I%s", installed(driver, "include")), NULL);
+    return command;
+}
+
+/* A macro from a header may hide AE_KERNEL, so a file that does not name it is asked for its headers. */
+static bool may_have_kernels(const Driver *driver, const Argument *source)
+{
+    g_autofree char *text = NULL, *headers = NULL;
+    /* A pipe can be read only once, and the compiler will say why another file cannot be read. */
+    if (!g_file_test(source->text, G_FILE_TEST_IS_REGULAR) || !g_file_get_contents(source->text, &text, NULL, NULL))
+        return false;
+    if (strstr(text, "AE_KERNEL"))
+        return true;
+    GPtrArray *command = compiler_command(driver);
+    command_add_roles(command, driver->line, ROLE_COMPILE);
+    command_add(command, "-M", NULL);
+    command_add_argument(command, source);
+    return run(command, &headers) == 0 && strstr(headers, "aecute.h");
+}
+
+/* Under the source's own name, from which the compiler derives those of its outputs. Returns NULL after a failure. */
+static const char *generate(Driver *driver, const Argument *source)
+{
+    Ir *ir = driver->ir;
+    g_autoptr(GError) error = NULL;
+    char *directory = ir_own(ir, g_dir_make_tmp("aecute-XXXXXX", &error), g_free);
+    if (!directory) {
+        tool_error("%s", error->message);
+        return NULL;
+    }
+    g_ptr_array_add(driver->temporaries, directory);
+    g_autofree char *name = g_path_get_basename(source->text);
+    const char *generated = ir_format(ir, "%s/%s", directory, name);
+
+    GPtrArray *command = ir_list(ir);
+    command_add(command, installed(driver, "bin/aecute-gen"), "--target", driver->backend->name, "--fp",
+                driver->line->fp ? driver->line->fp : "strict", "--keep-includes", source->text, "-o", generated, "--",
+                NULL);
+    command_add_roles(command, driver->line, ROLE_COMPILE);
+    return run(command, NULL) == 0 ? generated : NULL;
+}
+
+/* From the source itself, so that the file of dependencies names no temporary. */
+static int write_dependencies(const Driver *driver, const Argument *source)
+{
+    if (!command_line_count(driver->line, ROLE_DEPENDENCIES))
+        return 0;
+    GPtrArray *command = compiler_command(driver);
+    command_add_roles(command, driver->line, ROLE_COMPILE | ROLE_DEPENDENCIES | ROLE_OUTPUT);
+    command_add(command, "-fsyntax-only", "-w", NULL);
+    command_add_argument(command, source);
+    return run(command, NULL);
+}
+
+/* To `object`, or if that is NULL as the command line says. */
+static int compile_generated(const Driver *driver, const Argument *source, const char *generated, const char *object)
+{
+    g_autofree char *home = g_path_get_dirname(source->text), *temporary = g_path_get_dirname(generated);
+    GPtrArray *command = compiler_command(driver);
+    command_add(command, "-iquote", home, ir_format(driver->ir, "-ffile-prefix-map=%s=%s", temporary, home), NULL);
+    command_add_roles(command, driver->line, object ? ROLE_COMPILE : ROLE_COMPILE | ROLE_STOP | ROLE_OUTPUT);
+    if (object)
+        command_add(command, "-c", "-o", object, NULL);
+    command_add(command, "-x", "c", generated, NULL);
+    return run(command, NULL);
+}
+
+/* Compiles a source with kernels. For a link, its object then takes its place; otherwise nothing is left of it. */
+static int compile_kernels(Driver *driver, Argument *source, bool links)
+{
+    const char *generated = generate(driver, source);
+    if (!generated)
+        return EXIT_FAILURE;
+    const char *object = links ? ir_format(driver->ir, "%s.o", generated) : NULL;
+    int status = write_dependencies(driver, source);
+    if (!status)
+        status = compile_generated(driver, source, generated, object);
+    if (links)
+        *source = (Argument){.role = ROLE_INPUT, .text = object};
+    else
+        g_ptr_array_remove(driver->line->arguments, source);
+    return status;
+}
+
+static void add_runtime(const Driver *driver, GPtrArray *command)
+{
+    command_add(command, ir_format(driver->ir, "-L%s", installed(driver, "lib")), "-Wl,--push-state,--as-needed", NULL);
+    for (const char *const *library = driver->backend->libraries; *library; library++)
+        command_add_argument(command, &(Argument){.role = ROLE_INPUT, .text = *library});
+    command_add(command, "-laecute_core", "-lm", "-Wl,--pop-state", "-pthread", NULL);
+}
+
+/* The compiler never sees the source itself, so it cannot make these checks. */
+static bool check_output(const Driver *driver)
+{
+    const CommandLine *line = driver->line;
+    FOR_EACH (Argument, output, line->arguments) {
+        if (output->role != ROLE_OUTPUT)
+            continue;
+        if (command_line_count(line, ROLE_STOP) && command_line_count(line, ROLE_SOURCE) > 1)
+            return tool_error("-o cannot name the outputs of several sources, with -c, -S or -E");
+        FOR_EACH (Argument, source, line->arguments)
+            if (source->role == ROLE_SOURCE &&
+                !output_is_allowed(output->value ? output->value : output->text + 2, source->text))
+                return false;
+    }
+    return true;
+}
+
+static int compile(Driver *driver)
+{
+    const CommandLine *line = driver->line;
+    bool only_reads = command_line_has(line, "-M") || command_line_has(line, "-MM") || command_line_has(line, "-###");
+    bool has_inputs = command_line_count(line, ROLE_SOURCE | ROLE_INPUT);
+    bool links =
+        has_inputs && !only_reads && !command_line_count(line, ROLE_STOP) && !command_line_has(line, "-fsyntax-only");
+    if (!check_output(driver))
+        return EXIT_FAILURE;
+    int status = 0;
+    FOR_EACH (Argument, argument, line->arguments)
+        if (argument->role == ROLE_SOURCE && !only_reads && may_have_kernels(driver, argument) &&
+            compile_kernels(driver, argument, links) != 0)
+            status = EXIT_FAILURE;
+    if (status || (has_inputs && !command_line_count(line, ROLE_SOURCE | ROLE_INPUT)))
+        return status;
+
+    GPtrArray *command = compiler_command(driver);
+    command_add_roles(command, line, ~0);
+    if (links && !command_line_has(line, "-r"))
+        add_runtime(driver, command);
+    return run(command, NULL);
+}
+
+static void remove_temporaries(const Driver *driver)
+{
+    FOR_EACH (char, path, driver->temporaries) {
+        g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
+        for (const char *name; directory && (name = g_dir_read_name(directory));)
+            g_unlink(ir_format(driver->ir, "%s/%s", path, name));
+        g_rmdir(path);
+    }
+}
+
+static bool choose_compiler(Driver *driver)
+{
+    const char *command = driver->line->compiler ? driver->line->compiler : g_getenv("AECUTE_CC");
+    command = command && *command ? command : "cc";
+    /* A path with spaces is one word; anything else may be a command with arguments, such as "ccache gcc". */
+    g_autofree char *quoted = g_file_test(command, G_FILE_TEST_IS_REGULAR) ? g_shell_quote(command) : NULL;
+    g_autoptr(GError) error = NULL;
+    if (!g_shell_parse_argv(quoted ? quoted : command, NULL, &driver->compiler, &error))
+        return tool_error("the compiler '%s' is not a command: %s", command, error->message);
+    g_autofree char *found = g_find_program_in_path(driver->compiler[0]);
+    if (found && g_str_has_suffix(found, "/aecute-cc"))
+        return tool_error("aecute-cc cannot be its own compiler; name another with --cc or AECUTE_CC");
+    return found || tool_error("cannot find the compiler '%s'; name one with --cc or AECUTE_CC", driver->compiler[0]);
+}
+
+static int drive(Driver *driver)
+{
+    const CommandLine *line = driver->line;
+    if (line->help || line->version) {
+        if (line->help)
+            fputs(usage, stdout);
+        else
+            tool_print_version();
+        return EXIT_SUCCESS;
+    }
+    if (!(driver->backend = tool_backend(line->target)) || !tool_float_mode(line->fp, &driver->float_mode) ||
+        !choose_compiler(driver))
+        return EXIT_FAILURE;
+    defer_signals();
+    int status = compile(driver);
+    remove_temporaries(driver);
+    return status;
+}
+
+int main(int count, char **arguments)
+{
+    (void)count;
+    g_set_prgname("aecute-cc");
+    Ir *ir = ir_new();
+    Driver driver = {.ir = ir, .line = command_line_parse(ir, arguments + 1), .temporaries = ir_list(ir)};
+    int status = driver.line ? drive(&driver) : EXIT_FAILURE;
+    g_strfreev(driver.compiler);
+    ir_free(ir);
+    if (interruption) {
+        signal(interruption, SIG_DFL);
+        raise(interruption);
+    }
+    return status;
+}

@@ -1,0 +1,157 @@
+/* aecute-gen: from an annotated C file to the C files of one target. */
+#include "aecute/tools/output.h"
+#include "aecute/tools/tool.h"
+#include "backends/common/host_file.h"
+#include "frontend/frontend.h"
+
+#include <errno.h>
+#include <locale.h>
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    char *target, *fp, *output;
+    char **inputs;
+    gboolean keep_includes, version;
+    char **compiler_flags;
+    const Backend *backend;
+    FloatMode float_mode;
+} Options;
+
+static bool parse_options(Options *options, char **arguments)
+{
+    /* As file names, values reach us byte for byte in any locale. */
+    const GOptionEntry entries[] = {
+        {"target", 0, 0, G_OPTION_ARG_FILENAME, &options->target, "cpu (the default) or fabric", "TARGET"},
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "The host file; device files go beside it", "FILE"},
+        {"fp", 0, 0, G_OPTION_ARG_FILENAME, &options->fp,
+         "strict (the default), contract (fuse multiply and add) or fast (reorder too)", "MODE"},
+        {"keep-includes", 0, 0, G_OPTION_ARG_NONE, &options->keep_includes,
+         "Leave #include \"...\" as written; compile with -iquote SOURCE_FOLDER", NULL},
+        {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Print the version", NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &options->inputs, NULL, NULL},
+        G_OPTION_ENTRY_NULL};
+    g_autoptr(GOptionContext) context = g_option_context_new("SOURCE.c -o OUTPUT.c [-- COMPILER FLAGS]");
+    g_option_context_set_summary(context,
+                                 "Generates the code for a file's kernels. The output replaces the source in a "
+                                 "build.\nFlags such as -I, -D and -std, which the source needs, follow --.");
+    g_option_context_add_main_entries(context, entries, NULL);
+
+    int count = 1;
+    while (arguments[count] && strcmp(arguments[count], "--") != 0)
+        count++;
+    options->compiler_flags = arguments + count + (arguments[count] != NULL);
+    g_autoptr(GError) error = NULL;
+    return g_option_context_parse(context, &count, &arguments, &error) || tool_error("%s; see --help", error->message);
+}
+
+static bool is_readable(const char *path)
+{
+    errno = EISDIR;
+    FILE *file = g_file_test(path, G_FILE_TEST_IS_DIR) ? NULL : fopen(path, "r");
+    if (!file)
+        return tool_error("cannot read '%s': %s", path, g_strerror(errno));
+    fclose(file);
+    return true;
+}
+
+static bool check_options(Options *options)
+{
+    if (!(options->backend = tool_backend(options->target)) || !tool_float_mode(options->fp, &options->float_mode))
+        return false;
+    if (!options->inputs)
+        return tool_error("no source file; see --help");
+    if (options->inputs[1])
+        return tool_error("one source file at a time, but there are '%s' and '%s'", options->inputs[0],
+                          options->inputs[1]);
+    if (!is_readable(options->inputs[0]))
+        return false;
+    if (!options->output)
+        return tool_error("no output file; name it with -o, or use -o - for the standard output");
+    return output_is_allowed(options->output, options->inputs[0]);
+}
+
+/* Names that start with _ or AECUTE_ are settings for the compiler and the runtime's headers, and are left alone. */
+static GPtrArray *macros_of(Ir *ir, char *const *flags)
+{
+    GPtrArray *macros = ir_list(ir);
+    for (; *flags; flags++) {
+        if (!g_str_has_prefix(*flags, "-D"))
+            continue;
+        const char *definition = (*flags)[2] || !flags[1] ? *flags + 2 : *++flags;
+        int length = (int)strspn(definition, G_CSET_A_2_Z G_CSET_a_2_z G_CSET_DIGITS "_");
+        if (g_ascii_isalpha(*definition) && !g_str_has_prefix(definition, "AECUTE_"))
+            g_ptr_array_add(macros, ir_format(ir, "%.*s", length, definition));
+    }
+    return macros;
+}
+
+static const char *directory_of(Ir *ir, const char *path)
+{
+    /* Not simplified, since "link/.." need not be the folder that holds the link. */
+    g_autofree char *directory = g_path_get_dirname(path);
+    g_autofree char *current = g_get_current_dir();
+    if (g_path_is_absolute(directory))
+        return ir_format(ir, "%s", directory);
+    return strcmp(directory, ".") == 0 ? ir_format(ir, "%s", current) : ir_format(ir, "%s/%s", current, directory);
+}
+
+/* Device files are named in #include lines, so their names must be plain. */
+static const char *stem_of(Ir *ir, const char *output)
+{
+    char *stem = ir_own(ir, g_path_get_basename(output), g_free);
+    if (g_str_has_suffix(stem, ".c"))
+        stem[strlen(stem) - 2] = '\0';
+    return g_strdelimit(stem, "\"'\\?\n\r", '_');
+}
+
+static bool write_code(Ir *ir, const Options *options, const SourceFile *source, const GPtrArray *plans)
+{
+    const char *source_directory = directory_of(ir, source->path);
+    bool stays_beside = strcmp(source_directory, directory_of(ir, options->output)) == 0;
+    HostOptions host = {.backend = options->backend,
+                        .float_mode = options->float_mode,
+                        .stem = stem_of(ir, strcmp(options->output, "-") == 0 ? source->path : options->output),
+                        .macros = macros_of(ir, options->compiler_flags),
+                        .source_directory = stays_beside || options->keep_includes ? NULL : source_directory,
+                        .device_files = ir_list(ir)};
+    g_autoptr(GString) text = host_file_text(ir, source, plans, &host);
+    return output_write(options->output, source->path, text, host.device_files);
+}
+
+static bool generate(Ir *ir, const Options *options)
+{
+    Diagnostics *diagnostics = diagnostics_new(ir);
+    g_autofree char *include_directory = tool_path("include");
+    SourceFile *source = frontend_read(ir, options->inputs[0], options->compiler_flags, include_directory, diagnostics);
+    GPtrArray *plans = ir_list(ir);
+    if (source)
+        FOR_EACH (Kernel, kernel, source->kernels)
+            g_ptr_array_add(plans, plan_kernel(ir, kernel, options->float_mode, diagnostics));
+    if (!source || diagnostics_count(diagnostics)) {
+        diagnostics_print(diagnostics, stderr);
+        return false;
+    }
+    return write_code(ir, options, source, plans);
+}
+
+int main(int count, char **arguments)
+{
+    (void)count;
+    /* Only for GLib's messages: numbers must be printed as in C. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+    g_set_prgname("aecute-gen");
+    Options options = {0};
+    Ir *ir = ir_new();
+    bool succeeded = parse_options(&options, arguments);
+    if (succeeded && options.version)
+        tool_print_version();
+    else
+        succeeded = succeeded && check_options(&options) && generate(ir, &options);
+    ir_free(ir);
+    g_free(options.target);
+    g_free(options.fp);
+    g_free(options.output);
+    g_strfreev(options.inputs);
+    return succeeded ? EXIT_SUCCESS : EXIT_FAILURE;
+}

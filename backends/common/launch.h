@@ -1,0 +1,17 @@
+/* The launch of one stage, in the kernel's function. */
+#pragma once
+
+#include "backends/common/backend.h"
+
+/* Guards, tiles and fallback. If the C text `precondition` is given and false, only the original runs. */
+void print_launch(StageSite *site, const Backend *backend, const char *precondition);
+/* The stage as the source has it, in a scope of its own. */
+void print_original(StageSite *site);
+/* Prints `stmt`, with each requirement that fails falling back and jumping to `label`. Returns whether there is any. */
+bool print_requirements(Printer *printer, const Stmt *stmt, const char *label);
+/* The AeKind of a type. */
+const char *c_kind(const Type *type);
+
+/* For AECUTE_VERIFY. The first goes before the tiles and runs the original; the second takes what that returned. */
+GHashTable *print_expected_results(StageSite *site);
+void print_comparison(StageSite *site, GHashTable *expected);

@@ -1,0 +1,84 @@
+/* The pragmas around a file's generated code. */
+#include "backends/common/printer.h"
+
+/* Inlined helpers and specialised values give comparisons with a fixed result, and code that is wrong only on paths
+ * that never run. The user's own compiler still warns about the source, in the plain build. */
+static const char *const gcc_warnings[] = {"address",
+                                           "aggressive-loop-optimizations",
+                                           "array-bounds",
+                                           "bool-compare",
+                                           "div-by-zero",
+                                           "maybe-uninitialized",
+                                           "overflow",
+                                           "shift-count-negative",
+                                           "shift-count-overflow",
+                                           "shift-negative-value",
+                                           "shift-overflow",
+                                           "stringop-overflow",
+                                           "tautological-compare",
+                                           "type-limits",
+                                           "uninitialized",
+                                           NULL};
+static const char *const clang_warnings[] = {"array-bounds",
+                                             "constant-logical-operand",
+                                             "division-by-zero",
+                                             "integer-overflow",
+                                             "overlength-strings",
+                                             "self-assign",
+                                             "shift-count-negative",
+                                             "shift-count-overflow",
+                                             "shift-negative-value",
+                                             "shift-overflow",
+                                             "tautological-compare",
+                                             "xor-used-as-pow",
+                                             NULL};
+
+static void print_silenced(Printer *printer, const char *const *warnings)
+{
+    for (; *warnings; warnings++)
+        print_line(printer, "#pragma GCC diagnostic ignored \"-W%s\"", *warnings);
+}
+
+static void print_clang_rules(Printer *printer, FloatMode mode)
+{
+    /* Under -ffp-contract=fast clang fuses in spite of contract(off), unless operations may trap. */
+    static const char *const rules[] = {[FP_STRICT] = "contract(off) exceptions(maytrap)",
+                                        [FP_CONTRACT] = "contract(fast)",
+                                        [FP_FAST] = "contract(fast) reassociate(on)"};
+    print_line(printer, "#pragma float_control(precise, on, push)");
+    print_line(printer, "#pragma clang fp %s", rules[mode]);
+}
+
+static void print_gcc_rules(Printer *printer, FloatMode mode)
+{
+    print_line(printer, "#pragma GCC push_options");
+    print_line(printer,
+               "#pragma GCC optimize(\"no-fast-math\", \"no-unsafe-math-optimizations\", \"no-reciprocal-math\")");
+    print_line(printer, "#pragma GCC optimize(\"no-finite-math-only\", \"no-cx-limited-range\", \"fp-contract=%s\")",
+               mode == FP_STRICT ? "off" : "fast");
+    print_line(printer, "#pragma GCC optimize(%s)",
+               mode == FP_FAST ? "\"associative-math\", \"no-signed-zeros\", \"no-trapping-math\""
+                               : "\"no-associative-math\", \"signed-zeros\"");
+}
+
+void print_prologue(Printer *printer, FloatMode float_mode)
+{
+    print_line(printer, "#pragma GCC diagnostic push");
+    print_line(printer, "#ifdef __clang__");
+    print_clang_rules(printer, float_mode);
+    print_silenced(printer, clang_warnings);
+    print_line(printer, "#else");
+    print_gcc_rules(printer, float_mode);
+    print_silenced(printer, gcc_warnings);
+    print_line(printer, "#endif");
+}
+
+void print_epilogue(Printer *printer)
+{
+    print_line(printer, "#ifdef __clang__");
+    print_line(printer, "#pragma float_control(pop)");
+    print_line(printer, "#else");
+    print_line(printer, "#pragma GCC pop_options");
+    print_line(printer, "#endif");
+    print_line(printer, "#pragma GCC diagnostic pop");
+}

@@ -1,0 +1,120 @@
+/* The target `cpu`: describes each stage to <aecute/cpu.h>, which runs its tile functions. */
+#include "backends/cpu/cpu.h"
+
+#include "aecute/ir/walk.h"
+#include "backends/cpu/tile.h"
+
+static bool runs_in_line(const Stage *stage)
+{
+    if (stage->obstacle)
+        return true;
+    if (stage->rank)
+        return false;
+    FOR_EACH (Version, version, stage->versions)
+        FOR_EACH_STMT (stmt, version->tile)
+            if (stmt->parallel)
+                return false;
+    return true;
+}
+
+static const char *owner(const StageSite *site, const Record *record, const char *pointer)
+{
+    return ir_format(site->ir, "((%s *)%s)->", record->type, pointer);
+}
+
+/* Declares those of the inputs that `stmt` reads. */
+static void print_inputs_of(StageSite *site, const Record *inputs, const Stmt *stmt)
+{
+    print_line(site->printer, "(void)ae_inputs;");
+    FOR_EACH (Variable, variable, stmt_free_variables(site->ir, stmt)) {
+        const char *field = record_field(inputs, variable);
+        if (field)
+            print_variable(site->printer, variable,
+                           ir_format(site->ir, "((const %s *)ae_inputs)->%s", inputs->type, field));
+    }
+}
+
+/* Returns the names of the two functions, for an AeCpuStage. */
+static const char *print_reduction_functions(StageSite *site, const TileRecords *records)
+{
+    Printer *printer = site->printer;
+    const Reductions *reductions = site->stage->reductions;
+    if (!reductions->totals->len || !site->stage->rank)
+        return "0, 0";
+    Record partials = *records->totals;
+    partials.variables = reductions->partials;
+
+    print_blank(printer);
+    print_open(printer, "static void %s_clear(const void *ae_inputs, void *ae_totals)", site->prefix);
+    print_inputs_of(site, records->inputs, reductions->start);
+    print_stmt(printer, reductions->start);
+    print_record_store(printer, &partials, owner(site, &partials, "ae_totals"));
+    print_close(printer);
+
+    print_blank(printer);
+    print_open(printer, "static void %s_merge(const void *ae_inputs, void *ae_totals, const void *ae_partials)",
+               site->prefix);
+    print_inputs_of(site, records->inputs, reductions->merge);
+    print_record_unpack(printer, records->totals, owner(site, records->totals, "ae_totals"));
+    print_record_unpack(printer, &partials, ir_format(site->ir, "((const %s *)ae_partials)->", partials.type));
+    print_stmt(printer, reductions->merge);
+    print_record_store(printer, records->totals, owner(site, records->totals, "ae_totals"));
+    print_close(printer);
+    return ir_format(site->ir, "%s_clear, %s_merge", site->prefix, site->prefix);
+}
+
+/* Returns the table's name, or a null pointer if no array is summed. */
+static const char *print_base_offsets(StageSite *site, const Record *inputs)
+{
+    g_autoptr(GString) offsets = g_string_new(NULL);
+    bool any_summed = false;
+    FOR_EACH (Array, array, site->stage->arrays) {
+        any_summed |= array->summed;
+        bool has_variable = array->summed && array->base && array->base->kind == EXPR_VARIABLE;
+        const char *field = has_variable ? record_field(inputs, array->base->variable) : NULL;
+        if (field)
+            g_string_append_printf(offsets, "__builtin_offsetof(%s, %s), ", inputs->type, field);
+        else
+            g_string_append(offsets, "-1, ");
+    }
+    if (!any_summed)
+        return "0";
+    g_string_truncate(offsets, offsets->len - 2);
+    print_line(site->printer, "static const int %s_bases[] = {%s};", site->prefix, offsets->str);
+    return ir_format(site->ir, "%s_bases", site->prefix);
+}
+
+static void define(StageSite *site)
+{
+    Ir *ir = site->ir;
+    Printer *printer = site->printer;
+    const Stage *stage = site->stage;
+    TileRecords *records = site->data = ir_alloc(ir, sizeof *records);
+    records->inputs = print_record(printer, ir_format(ir, "%s_inputs", site->prefix), stage->inputs);
+    records->totals = print_record(printer, ir_format(ir, "%s_totals", site->prefix), stage->reductions->totals);
+    const char *code = print_tile_functions(site, records);
+    const char *reduction = print_reduction_functions(site, records);
+    print_blank(printer);
+    const char *bases = print_base_offsets(site, records->inputs);
+    print_line(printer, "static const AeCpuStage %s = {%s, sizeof(%s), sizeof(%s), %s, %u, %s};", site->prefix, code,
+               records->inputs->type, records->totals->type, reduction, stage->arrays->len, bases);
+}
+
+static void run(StageSite *site)
+{
+    Printer *printer = site->printer;
+    const TileRecords *records = site->data;
+    print_line(printer, "%s ae_inputs = %s;", records->inputs->type, c_record_value(printer, records->inputs));
+    print_line(printer, "%s ae_totals = %s;", records->totals->type, c_record_value(printer, records->totals));
+    print_line(printer, "ae_cpu_run(&ae_launch, &%s, &ae_band, ae_arrays, &ae_inputs, &ae_totals);", site->prefix);
+    print_record_load(printer, records->totals, "ae_totals.");
+}
+
+const Backend cpu_backend = {
+    .name = "cpu",
+    .headers = (const char *const[]){"aecute/cpu.h", NULL},
+    .libraries = (const char *const[]){"-laecute_cpu", AECUTE_OPENMP_LIBRARY, NULL},
+    .runs_in_line = runs_in_line,
+    .define = define,
+    .run = run,
+};

@@ -1,0 +1,58 @@
+/* The bytes that the box of an array covers. */
+#pragma once
+
+#include <aecute/core.h>
+
+#include <stdbool.h>
+
+/* Addresses from `begin` up to but not including `end`. */
+typedef struct {
+    ae_index begin, end;
+} Hull;
+
+typedef enum { HULL_EMPTY, HULL_FOUND, HULL_TOO_LARGE } HullStatus;
+
+/* So far from the limits of ae_index that a few hulls and addresses can be added without a check. */
+#define HULL_LIMIT (1LL << 60)
+
+/* For an array with a table, dimension 0 chooses a row and is no part of the box. */
+static inline int ae_first_strided(const AeArray *array)
+{
+    return array->table != 0;
+}
+
+/* Relative to the base of the array, or of any of its rows. */
+static inline HullStatus ae_array_hull(const AeArray *array, Hull *hull)
+{
+    ae_index begin = array->offset, end = array->offset + array->bytes;
+    bool overflow = false;
+    for (int d = 0; d < array->rank; d++) {
+        const AeDimension *dimension = &array->dimensions[d];
+        if (dimension->last < dimension->first)
+            return HULL_EMPTY;
+        ae_index first, last;
+        overflow |= __builtin_mul_overflow(dimension->first, dimension->stride, &first);
+        overflow |= __builtin_mul_overflow(dimension->last, dimension->stride, &last);
+        overflow |= __builtin_add_overflow(begin, ae_min(first, last), &begin);
+        overflow |= __builtin_add_overflow(end, ae_max(first, last), &end);
+    }
+    *hull = (Hull){begin, end};
+    return overflow || begin < -HULL_LIMIT || end > HULL_LIMIT ? HULL_TOO_LARGE : HULL_FOUND;
+}
+
+/* The base of a row, which must be within the box of the array's table. */
+static inline char *ae_row_base(const AeArray *array, ae_index row)
+{
+    const AeArray *table = array->table;
+    return AE_AT(void *, table->base, table->offset + row * table->dimensions[0].stride);
+}
+
+/* These take arrays whose hulls were found. */
+
+/* Whether each dimension's stride is at least the length of all that lies within it, so no two elements overlap. */
+bool ae_array_nests(const AeArray *array);
+/* Whether two boxes share a byte, if the second one's hull begins `distance` bytes after the first one's. Each step of
+ * the search is taken from `budget`; when that runs out the answer is true. */
+bool ae_boxes_meet(const AeArray *first, const AeArray *second, ae_index distance, ae_index *budget);
+/* Finds the element of a nesting array that starts `offset` bytes into its hull. Leaves a row's index alone. */
+bool ae_array_locate(const AeArray *array, ae_index offset, ae_index *indices);

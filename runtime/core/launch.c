@@ -1,0 +1,69 @@
+/* Entering and leaving a kernel, and falling back. */
+#include "runtime/core/record.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <time.h>
+
+static double now(void)
+{
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
+}
+
+void ae_launch_begin(AeLaunch *launch, AeKernel *kernel)
+{
+    int saved_errno = errno;
+    Record *record = __atomic_load_n(&kernel->record, __ATOMIC_ACQUIRE);
+    if (!record)
+        record = ae_report_enrol(kernel);
+    *launch = (AeLaunch){.record = record,
+                         .reporting = record->settings->report,
+                         .verifying = record->settings->verify,
+                         .saved_errno = saved_errno};
+    if (launch->reporting) {
+        ae_report_add(launch, "launches", 1);
+        launch->started = now();
+    }
+}
+
+void ae_launch_end(AeLaunch *launch)
+{
+    if (launch->reporting)
+        ae_report_seconds(launch, now() - launch->started);
+    errno = launch->saved_errno;
+}
+
+void ae_fall_back(AeLaunch *launch, const char *reason)
+{
+    Record *record = launch->record;
+    const AeKernel *kernel = record->kernel;
+    ae_verify_discard(launch);
+    if (!launch->fell_back)
+        ae_report_add(launch, "fallbacks", 1);
+    launch->fell_back = true;
+    if (record->settings->fallback == FALLBACK_ERROR)
+        ae_stop("%s:%d: kernel '%s' would fall back to the original code, and AECUTE_FALLBACK is 'error': %s",
+                kernel->file, kernel->line, kernel->name, reason);
+    if (record->settings->fallback == FALLBACK_NOTE && !atomic_exchange(&record->noted, true))
+        fprintf(stderr, "aecute: note: %s:%d: kernel '%s' falls back to the original code: %s\n", kernel->file,
+                kernel->line, kernel->name, reason);
+}
+
+void ae_fall_back_on_overlap(AeLaunch *launch)
+{
+    const AeArray *first = launch->culprits[0], *second = launch->culprits[1];
+    const char *verb = second && first->flags & second->flags & AE_ARRAY_EXACT ? "overlaps" : "may overlap";
+    char reason[512] = "";
+    /* Formatting would cost a tiny launch more than its work. */
+    if (launch->record->settings->fallback != FALLBACK_QUIET && !atomic_load(&launch->record->noted)) {
+        if (!second)
+            snprintf(reason, sizeof reason, "the extent of '%s' is not known; give it with AE_SHAPE", first->name);
+        else if (first == second)
+            snprintf(reason, sizeof reason, "rows of '%s', which is written, overlap one another", first->name);
+        else
+            snprintf(reason, sizeof reason, "'%s', which is written, %s '%s'", first->name, verb, second->name);
+    }
+    ae_fall_back(launch, reason);
+}

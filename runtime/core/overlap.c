@@ -1,0 +1,191 @@
+/* The guard before a stage: no written array may overlap another, or itself. Hulls settle most launches. */
+#include "runtime/core/footprint.h"
+
+#include <stdint.h>
+#include <stdlib.h>
+
+/* Steps of exact search that one guard may take, and for each row besides. Past them it assumes an overlap. */
+enum { BUDGET = 1 << 18, BUDGET_FOR_A_ROW = 64 };
+
+/* An array or one of its rows, at its real addresses. */
+typedef struct {
+    Hull hull;
+    const AeArray *array;
+} Piece;
+
+static bool is_written(const AeArray *array)
+{
+    return array->flags & AE_ARRAY_WRITTEN;
+}
+
+/* `second` is NULL if the extent of `first` is to blame. Returns false. */
+static bool blame(AeLaunch *launch, const AeArray *first, const AeArray *second)
+{
+    bool exchange = second && !is_written(first);
+    launch->culprits[exchange] = first;
+    launch->culprits[!exchange] = second;
+    return false;
+}
+
+static Hull placed(Hull hull, const void *base)
+{
+    /* Dropping a pointer's tag, if it has one, leaves room for the sums. */
+    ae_index address = (ae_index)((uintptr_t)base & (HULL_LIMIT / 8 - 1));
+    return (Hull){hull.begin + address, hull.end + address};
+}
+
+static bool hulls_meet(Hull a, Hull b)
+{
+    return a.begin < b.end && b.begin < a.end;
+}
+
+static bool must_be_apart(const AeArray *a, const AeArray *b)
+{
+    return (is_written(a) || is_written(b)) && (a == b || !a->family || a->family != b->family);
+}
+
+static bool pieces_meet(const Piece *a, const Piece *b, ae_index *budget)
+{
+    return ae_boxes_meet(a->array, b->array, b->hull.begin - a->hull.begin, budget);
+}
+
+/* Widens the hull of one row to that of all. Returns whether each row lies wholly after the one before. */
+static bool span_rows(const AeArray *array, Hull *hull)
+{
+    Hull relative = *hull;
+    bool ascending = true;
+    *hull = (Hull){INT64_MAX, INT64_MIN};
+    for (ae_index row = array->dimensions[0].first; row <= array->dimensions[0].last; row++) {
+        const char *base = ae_row_base(array, row);
+        if (!base)
+            continue;
+        Hull next = placed(relative, base);
+        ascending &= next.begin >= hull->end;
+        *hull = (Hull){ae_min(hull->begin, next.begin), ae_max(hull->end, next.end)};
+    }
+    return ascending;
+}
+
+static ae_index count_pieces(const AeArray *array)
+{
+    return array->table ? array->dimensions[0].last - array->dimensions[0].first + 1 : 1;
+}
+
+static Piece *add_pieces(Piece *next, const Piece *whole)
+{
+    const AeArray *array = whole->array;
+    if (!array->table) {
+        *next = *whole;
+        return next + 1;
+    }
+    Hull relative = {0};
+    ae_array_hull(array, &relative);
+    for (ae_index row = array->dimensions[0].first; row <= array->dimensions[0].last; row++)
+        if (ae_row_base(array, row))
+            *next++ = (Piece){placed(relative, ae_row_base(array, row)), array};
+    return next;
+}
+
+static int compare_pieces(const void *left, const void *right)
+{
+    ae_index a = ((const Piece *)left)->hull.begin, b = ((const Piece *)right)->hull.begin;
+    return (a > b) - (a < b);
+}
+
+/* The pieces whose hulls may reach the sweep's position. */
+typedef struct {
+    const Piece **pieces;
+    ae_index count;
+} Open;
+
+/* Returns a piece that `next` overlaps, or NULL; and drops those that end before it. */
+static const Piece *find_overlap(Open *open, const Piece *next, ae_index *budget)
+{
+    for (ae_index i = open->count - 1; i >= 0; i--) {
+        const Piece *piece = open->pieces[i];
+        if (piece->hull.end <= next->hull.begin)
+            open->pieces[i] = open->pieces[--open->count];
+        else if (must_be_apart(piece->array, next->array) && pieces_meet(piece, next, budget))
+            return piece;
+    }
+    return NULL;
+}
+
+/* In order of address. Pieces that are only read are kept apart, so that rows which repeat cost nothing. */
+static bool sweep(AeLaunch *launch, Piece *pieces, ae_index count, const Piece **room)
+{
+    qsort(pieces, count, sizeof *pieces, compare_pieces);
+    Open written = {room, 0}, read = {room + count, 0};
+    ae_index budget = BUDGET + count * BUDGET_FOR_A_ROW;
+    for (const Piece *next = pieces; next < pieces + count; next++) {
+        const Piece *other = find_overlap(&written, next, &budget);
+        if (!other && is_written(next->array))
+            other = find_overlap(&read, next, &budget);
+        if (other)
+            return blame(launch, other->array, next->array);
+        Open *open = is_written(next->array) ? &written : &read;
+        open->pieces[open->count++] = next;
+    }
+    return true;
+}
+
+static bool rows_disjoint(AeLaunch *launch, const Piece *wholes, int count)
+{
+    ae_index most = 1;
+    for (int i = 0; i < count; i++)
+        most += count_pieces(wholes[i].array);
+    Piece *pieces = malloc(most * (sizeof(Piece) + 2 * sizeof(Piece *))), *next = pieces;
+    if (!pieces)
+        return blame(launch, wholes->array, NULL);
+    for (int i = 0; i < count; i++)
+        next = add_pieces(next, &wholes[i]);
+    bool disjoint = sweep(launch, pieces, next - pieces, (const Piece **)(pieces + most));
+    free(pieces);
+    return disjoint;
+}
+
+static bool is_plainly_nested(const AeArray *array)
+{
+    ae_index length = array->bytes;
+    for (int d = array->rank - 1; d >= ae_first_strided(array); d--) {
+        const AeDimension *dimension = &array->dimensions[d];
+        if (dimension->stride < length)
+            return false;
+        length += dimension->stride * (dimension->last - dimension->first);
+    }
+    return true;
+}
+
+bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count)
+{
+    Piece wholes[count + 1], *next = wholes;
+    ae_index budget = BUDGET;
+    bool rows_in_doubt = false;
+    for (const AeArray *array = arrays; array < arrays + count; array++) {
+        Hull hull;
+        HullStatus status = ae_array_hull(array, &hull);
+        /* Nothing can be accessed through a null pointer, so an optional array that is absent overlaps nothing. */
+        if (status == HULL_EMPTY || !(array->table ? array->table->base : array->base))
+            continue;
+        if (status == HULL_TOO_LARGE || (array->table && !(array->table->flags & AE_ARRAY_EXACT)))
+            return blame(launch, array, NULL);
+        if (is_written(array) && !is_plainly_nested(array) && !ae_array_nests(array))
+            return blame(launch, array, array);
+        if (array->table)
+            rows_in_doubt |= !span_rows(array, &hull) && is_written(array);
+        else
+            hull = placed(hull, array->base);
+
+        *next = (Piece){hull, array};
+        for (const Piece *earlier = wholes; earlier < next; earlier++) {
+            if (!hulls_meet(earlier->hull, hull) || !must_be_apart(earlier->array, array))
+                continue;
+            if (array->table || earlier->array->table)
+                rows_in_doubt = true;
+            else if (pieces_meet(earlier, next, &budget))
+                return blame(launch, earlier->array, array);
+        }
+        next++;
+    }
+    return !rows_in_doubt || rows_disjoint(launch, wholes, (int)(next - wholes));
+}

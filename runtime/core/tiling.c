@@ -1,0 +1,146 @@
+/* Cuts a band into tiles, from its real extents. */
+#include "runtime/core/record.h"
+
+#include <math.h>
+
+static ae_index divide_up(ae_index dividend, ae_index divisor)
+{
+    return dividend <= divisor ? 1 : (dividend - 1) / divisor + 1;
+}
+
+ae_index ae_tile_request(const AeLaunch *launch, const AeAxis *axis)
+{
+    bool listed = axis->position >= 0 && axis->position < MAX_TILE_EXTENTS;
+    ae_index overridden = listed ? launch->record->tile[axis->position] : -1;
+    return overridden >= 0 ? overridden : ae_max(axis->requested, 0);
+}
+
+static ae_index extent_of(const AeAxis *axis)
+{
+    return axis->end > axis->first ? (ae_index)((unsigned long long)axis->end - axis->first) : 0;
+}
+
+static void set_size(AeTiling *tiling, int axis, ae_index size)
+{
+    ae_index extent = extent_of(&tiling->band->axes[axis]);
+    tiling->size[axis] = ae_min(size, extent);
+    tiling->count[axis] = divide_up(extent, size);
+}
+
+/* Into about `pieces` tiles of one size, rounded up to a multiple. */
+static void cut(AeTiling *tiling, int axis, ae_index pieces, ae_index multiple)
+{
+    ae_index size = divide_up(extent_of(&tiling->band->axes[axis]), pieces);
+    set_size(tiling, axis, multiple > 1 ? divide_up(size, multiple) * multiple : size);
+}
+
+typedef struct {
+    AeTiling *tiling;
+    const AeTileShape *shape;
+    bool open[AE_MAX_AXES]; /* left to the tool */
+} Choice;
+
+/* The number of tiles over the axes that carry, or over those that do not. */
+static double count_along(const AeTiling *tiling, bool carries)
+{
+    double count = 1;
+    for (int axis = 0; axis < tiling->band->rank; axis++)
+        if (tiling->band->axes[axis].carries == carries)
+            count *= (double)tiling->count[axis];
+    return count;
+}
+
+/* Outer axes first, so that tiles keep long rows. */
+static void cut_independent_axes(const Choice *choice, ae_index wanted, bool keep_multiples)
+{
+    AeTiling *tiling = choice->tiling;
+    for (int axis = 0; axis < tiling->band->rank; axis++) {
+        double count = count_along(tiling, false);
+        /* Rounding may leave fewer than were wanted, which is no reason to cut the next axis too. */
+        if (count > (double)wanted / 2)
+            return;
+        if (choice->open[axis] && !tiling->band->axes[axis].carries)
+            cut(tiling, axis, (ae_index)ceil((double)wanted / count * (double)tiling->count[axis]),
+                keep_multiples ? choice->shape->multiple[axis] : 1);
+    }
+}
+
+/* A pipeline needs two axes that carry. It fills and drains soonest with as many tiles along each. */
+static void cut_for_wavefront(const Choice *choice, ae_index wanted)
+{
+    AeTiling *tiling = choice->tiling;
+    int carrying[AE_MAX_AXES], count = 0;
+    for (int axis = 0; axis < tiling->band->rank; axis++)
+        if (tiling->band->axes[axis].carries && extent_of(&tiling->band->axes[axis]) > 1)
+            carrying[count++] = axis;
+    ae_index pieces = 2 * (ae_index)ceil(sqrt((double)wanted / count_along(tiling, false)) / 2);
+    for (int i = 0; i < 2 && count >= 2; i++)
+        if (choice->open[carrying[i]] && tiling->count[carrying[i]] < pieces)
+            cut(tiling, carrying[i], pieces, choice->shape->multiple[carrying[i]]);
+}
+
+static void share_out(const Choice *choice, int workers, ae_index affordable)
+{
+    /* Many tiles for each worker even out ragged and triangular work. A pipeline needs the square of that. */
+    enum { TILES_FOR_A_WORKER = 16, ENOUGH_FOR_A_WORKER = 2 };
+    ae_index wanted = (ae_index)workers * TILES_FOR_A_WORKER;
+    cut_independent_axes(choice, ae_min(wanted, affordable), true);
+    if (count_along(choice->tiling, false) >= (double)ae_min((ae_index)workers * ENOUGH_FOR_A_WORKER, affordable))
+        return;
+    cut_for_wavefront(choice, ae_min(wanted * wanted, affordable));
+    if (count_along(choice->tiling, false) < workers && count_along(choice->tiling, true) == 1)
+        cut_independent_axes(choice, 2 * (ae_index)workers - 1, false);
+}
+
+/* Tiny tiles over a vast bounding box are enlarged, so that they can be counted. */
+static void count_tiles(AeTiling *tiling)
+{
+    tiling->total = 1;
+    for (int axis = tiling->band->rank - 1; axis >= 0; axis--) {
+        ae_index total;
+        if (__builtin_mul_overflow(tiling->total, tiling->count[axis], &total))
+            cut(tiling, axis, 1, 1);
+        else
+            tiling->total = total;
+    }
+}
+
+void ae_tiling_choose(AeTiling *tiling, const AeLaunch *launch, const AeBand *band, const AeTileShape *shape,
+                      int workers, ae_index affordable)
+{
+    Choice choice = {tiling, shape, {false}};
+    tiling->band = band;
+    tiling->total = 0;
+    for (int axis = 0; axis < band->rank; axis++) {
+        ae_index extent = extent_of(&band->axes[axis]), requested = ae_tile_request(launch, &band->axes[axis]);
+        if (extent <= 0)
+            return;
+        choice.open[axis] = !requested;
+        if (!requested && shape->largest[axis] && extent > shape->largest[axis])
+            cut(tiling, axis, divide_up(extent, shape->largest[axis]), shape->multiple[axis]);
+        else
+            set_size(tiling, axis, requested ? requested : extent);
+    }
+    if (workers > 1)
+        share_out(&choice, workers, affordable);
+    count_tiles(tiling);
+}
+
+void ae_tiling_tile(const AeTiling *tiling, const ae_index *place, AeTile *tile)
+{
+    for (int axis = 0; axis < tiling->band->rank; axis++) {
+        const AeAxis *whole = &tiling->band->axes[axis];
+        tile->first[axis] = whole->first + place[axis] * tiling->size[axis];
+        tile->end[axis] = tile->first[axis] + ae_min(tiling->size[axis], whole->end - tile->first[axis]);
+    }
+}
+
+bool ae_tiling_next(const AeTiling *tiling, ae_index *place)
+{
+    for (int axis = tiling->band->rank - 1; axis >= 0; axis--) {
+        if (++place[axis] < tiling->count[axis])
+            return true;
+        place[axis] = 0;
+    }
+    return false;
+}

@@ -1,0 +1,111 @@
+/* Chooses the code, the number of threads and the tiles for a launch of a stage. */
+#include "runtime/cpu/job.h"
+#include "runtime/cpu/summed.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdatomic.h>
+
+/* In scalar operations, of which a core does about two in a nanosecond. A thread must have work enough to pay for
+ * being started and joined, and a tile for being claimed and set up. */
+static const double WORK_FOR_A_THREAD = 16000, WORK_FOR_A_TILE = 6000;
+
+/* Verification cuts even small work finely, so that its verdict does not depend on the machine or on timing. */
+enum { WORKERS_WHEN_VERIFYING = 64, PLENTY_OF_TILES = 1 << 30 };
+
+static AeCpuLevel supported_level(void)
+{
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma") || !__builtin_cpu_supports("bmi") ||
+        !__builtin_cpu_supports("bmi2"))
+        return AE_CPU_BASELINE;
+    bool wide = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
+                __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512vl");
+    return wide ? AE_CPU_AVX512 : AE_CPU_AVX2;
+#else
+    return AE_CPU_BASELINE;
+#endif
+}
+
+__attribute__((cold)) static int choose_level(void)
+{
+    static const char *const names[] = {"baseline", "avx2", "avx512", NULL};
+    int supported = (int)supported_level(), chosen = ae_setting_choice("AECUTE_CPU", names);
+    if (chosen > supported)
+        ae_stop("AECUTE_CPU is '%s', but the most that this processor has is %s", names[chosen], names[supported]);
+    return chosen < 0 ? supported : chosen;
+}
+
+static const AeCpuCode *choose_code(const AeCpuStage *stage)
+{
+    static atomic_int known_level = -1;
+    int level = atomic_load_explicit(&known_level, memory_order_relaxed);
+    if (level < 0)
+        atomic_store_explicit(&known_level, level = choose_level(), memory_order_relaxed);
+    for (; level >= 0; level--)
+        if (stage->code[level].tile)
+            return &stage->code[level];
+    ae_stop("a kernel was compiled only for instruction sets that this processor lacks, or that AECUTE_CPU rules out");
+}
+
+static double total_work(const AeBand *band, const AeCpuCode *code)
+{
+    double work = band->work > 1 ? band->work : 1;
+    for (int axis = 0; axis < band->rank; axis++)
+        work *= (double)band->axes[axis].end - (double)band->axes[axis].first;
+    return code->lanes > 1 ? work / code->lanes : work;
+}
+
+static int choose_threads(const Job *job, double work)
+{
+    if (work < 2 * WORK_FOR_A_THREAD || omp_get_active_level() >= omp_get_max_active_levels())
+        return 1;
+    int most = omp_get_max_threads();
+    double affordable = work / (WORK_FOR_A_THREAD + ae_copy_work(job));
+    return affordable < 1 ? 1 : affordable < most ? (int)affordable : most;
+}
+
+/* Going backwards along the axes that carry nothing is legal, and exposes a false promise of independence. */
+static void run_alone(const Job *job, bool backwards)
+{
+    const AeTiling *tiling = &job->tiling;
+    ae_index place[AE_MAX_AXES] = {0}, mirrored[AE_MAX_AXES];
+    AeTile tile;
+    do {
+        for (int axis = 0; axis < tiling->band->rank; axis++)
+            mirrored[axis] =
+                backwards && !tiling->band->axes[axis].carries ? tiling->count[axis] - 1 - place[axis] : place[axis];
+        ae_tiling_tile(tiling, mirrored, &tile);
+        job->function(job->inputs, &tile, job->totals);
+    } while (ae_tiling_next(tiling, place));
+}
+
+void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
+                const void *inputs, void *totals)
+{
+    const AeCpuCode *code = choose_code(stage);
+    Job job;
+    job.stage = stage;
+    job.function = code->tile;
+    job.arrays = arrays;
+    job.inputs = inputs;
+    job.totals = totals;
+
+    double work = total_work(band, code);
+    int threads = launch->verifying ? 1 : choose_threads(&job, work);
+    if (launch->verifying)
+        ae_tiling_choose(&job.tiling, launch, band, &code->shape, WORKERS_WHEN_VERIFYING, PLENTY_OF_TILES);
+    else
+        ae_tiling_choose(&job.tiling, launch, band, &code->shape, threads,
+                         threads > 1 ? (ae_index)fmin(work / WORK_FOR_A_TILE, PLENTY_OF_TILES) : 1);
+    if (!job.tiling.total)
+        return;
+    int team = threads > 1 && job.tiling.total > 1 ? ae_run_on_team(&job, threads) : 0;
+    if (!team)
+        run_alone(&job, launch->verifying);
+    if (launch->reporting) {
+        ae_report_tiles(launch, job.tiling.total);
+        ae_report_max(launch, "threads", team ? team : 1);
+    }
+}
