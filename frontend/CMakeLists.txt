@@ -5,4 +5,4 @@ find_package(Threads REQUIRED)
 aecute_layer(aecute_frontend aecute_ir)
 target_link_libraries(aecute_frontend PRIVATE LibClang::LibClang Threads::Threads)
 target_compile_definitions(aecute_frontend PRIVATE
-  _POSIX_C_SOURCE=200809L CLANG_RESOURCE_DIRECTORY="${LibClang_RESOURCE_DIR}")
+  _XOPEN_SOURCE=700 CLANG_RESOURCE_DIRECTORY="${LibClang_RESOURCE_DIR}")

@@ -103,18 +103,45 @@ static Expr *capture_symbol(Lowering *l, const Node *mention)
     return capture(l, variable, is_own_address ? symbol->name : ir_format(l->ir, "&%s", symbol->name));
 }
 
+/* Whether a mention of a variable only reads a number from it, so that its address goes nowhere. */
+static bool only_reads(const Node *mention)
+{
+    const Node *part = mention;
+    for (;;) {
+        const Node *user = part->parent;
+        if (user->kind == CXCursor_ParenExpr || user->kind == CXCursor_MemberRefExpr)
+            part = user;
+        else if (part->type->kind == C_ARRAY && node_is_implicit_cast(user) &&
+                 user->parent->kind == CXCursor_ArraySubscriptExpr)
+            part = user->parent;
+        else
+            return user->kind == CXCursor_UnaryExpr || (node_is_implicit_cast(user) && part->type->kind != C_ARRAY);
+    }
+}
+
+/* Tables are often left without const. */
+static bool never_changes(const Symbol *symbol)
+{
+    if (symbol->declaration->type->is_const)
+        return true;
+    FOR_EACH (Node, mention, symbol->mentions)
+        if (!only_reads(mention))
+            return false;
+    return clang_getCursorLinkage(symbol->cursor) != CXLinkage_External;
+}
+
 static Expr *unnameable_variable(Lowering *l, const Node *mention)
 {
     const Symbol *symbol = mention->symbol;
     const Node *declaration = symbol->declaration, *initializer = node_initializer(declaration);
-    if (initializer && declaration->type->is_const && symbol->is_static) {
+    if (initializer && symbol->is_static && never_changes(symbol)) {
         Expr *table = constant_table(l, symbol->name, declaration->type, initializer);
         return table ? table : declare_in_prologue(l, declaration);
     }
     if (declaration->parent && !clang_Cursor_hasVarDeclExternalStorage(declaration->cursor))
         refuse(l, mention,
-               "the static variable '%s' cannot be reached from where the kernel starts; declare it const, or move "
-               "its declaration to file scope, above the kernel's function",
+               "the static variable '%s' cannot be reached from where the kernel starts; move its declaration "
+               "to file scope, above the kernel's function",
                symbol->name);
     else if (symbol->file_scope_from && symbol->file_scope_from < l->kernel->order)
         refuse(l, mention, "the global '%s' is hidden by another '%s' where the kernel starts; rename one of them",

@@ -10,7 +10,7 @@
 
 /* clang recurses as deeply as the source nests, and its own thread would overflow. Only the pages in use cost memory.
  */
-static const size_t STACK_BYTES = (size_t)1 << 30;
+static const size_t STACK_BYTES = (size_t)1 << 28;
 
 typedef struct {
     Ir *ir;
@@ -99,7 +99,15 @@ static void *read_file(void *data)
                                          reading->include_directory, reading->diagnostics);
     if (!clang)
         return NULL;
-    read_kernels(reading, unit_read(reading->ir, clang));
+    Unit *unit = unit_read(reading->ir, clang);
+    if (unit->too_deep) {
+        diagnostics_error(
+            reading->diagnostics, node_position(unit->too_deep),
+            "this is past the limit of %d levels of nested statements and expressions in a file; split it",
+            MAX_FILE_NESTING);
+        return NULL;
+    }
+    read_kernels(reading, unit);
     return reading->file;
 }
 

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     size_t begin, end;
     char punctuation; /* 0 for any other token, and at the end of the file */
+    bool is_name;
 } Token;
 
 /* For anything that a macro made, where the outermost macro's name stands. SIZE_MAX in another file. */
@@ -31,7 +32,7 @@ static size_t start_of(const Text *text, const Node *node)
 /* The first that begins at `offset` or later and is not a comment. */
 static Token token_from(const Text *text, size_t offset)
 {
-    Token token = {offset, offset, 0};
+    Token token = {offset, offset, 0, false};
     for (bool is_comment = true; is_comment && token.end < text->source->length;) {
         CXSourceLocation at = clang_getLocationForOffset(text->clang, text->file, (unsigned)token.end);
         CXToken *tokens;
@@ -40,7 +41,8 @@ static Token token_from(const Text *text, size_t offset)
         if (!count)
             break;
         CXSourceRange extent = clang_getTokenExtent(text->clang, tokens[0]);
-        token = (Token){offset_of(text, clang_getRangeStart(extent)), offset_of(text, clang_getRangeEnd(extent)), 0};
+        token = (Token){offset_of(text, clang_getRangeStart(extent)), offset_of(text, clang_getRangeEnd(extent)), 0,
+                        clang_getTokenKind(tokens[0]) == CXToken_Identifier};
         is_comment = clang_getTokenKind(tokens[0]) == CXToken_Comment;
         if (clang_getTokenKind(tokens[0]) == CXToken_Punctuation)
             token.punctuation = text->source->text[token.end - 1];
@@ -95,18 +97,31 @@ static bool lacks_semicolon(const Node *statement)
     }
 }
 
-/* Whether a macro that makes the kernel's first or last token also makes some of the code around it. */
-static bool shares_text(const Unit *unit, const Text *text, const Node *node, const Kernel *kernel)
+/* Where the code after the kernel begins: the next statement, or the brace that closes the block. */
+static size_t start_of_sequel(const Unit *unit, const Text *text, const Node *node)
 {
-    const Node *before = unit->nodes->pdata[node->order - 1];
-    if (start_of(text, before) == kernel->begin || start_of(text, node->parent) == kernel->begin)
-        return true;
-    if (node->last < node->function->root->last && start_of(text, unit->nodes->pdata[node->last + 1]) < kernel->end)
-        return true;
     const Node *block = node->parent;
     while (block->kind != CXCursor_CompoundStmt)
         block = block->parent;
-    return end_of(text, block) <= kernel->end;
+    return node->last < block->last ? start_of(text, unit->nodes->pdata[node->last + 1]) : end_of(text, block) - 1;
+}
+
+/* The semicolon is the next token, or comes after directives, or is made by a macro: the next, or the one before. */
+static size_t end_of_semicolon(const Text *text, size_t end, size_t sequel)
+{
+    Token next = token_from(text, end);
+    if (next.is_name && next.begin < sequel)
+        return end_of_macro(text, next.begin);
+    if (next.punctuation == '#')
+        while (next.punctuation != ';' && next.end < MIN(sequel, text->source->length) && next.end > next.begin)
+            next = token_from(text, next.end);
+    return next.punctuation == ';' && next.begin < sequel ? next.end : end;
+}
+
+/* Whether a macro that makes the kernel's first token also makes some of the code before it. */
+static bool shares_start(const Unit *unit, const Text *text, const Node *node, size_t begin)
+{
+    return start_of(text, unit->nodes->pdata[node->order - 1]) == begin || start_of(text, node->parent) == begin;
 }
 
 bool find_kernel_text(const Unit *unit, const SourceFile *file, const Node *node, Kernel *kernel,
@@ -122,11 +137,12 @@ bool find_kernel_text(const Unit *unit, const SourceFile *file, const Node *node
                           kernel->name, file->path);
         return false;
     }
-    Token next = token_from(&text, kernel->end);
-    if (lacks_semicolon(node) && next.punctuation == ';')
-        kernel->end = next.end;
-    if (!shares_text(unit, &text, node, kernel))
+    size_t sequel = start_of_sequel(unit, &text, node);
+    if (!shares_start(unit, &text, node, kernel->begin) && sequel >= kernel->end) {
+        if (lacks_semicolon(node))
+            kernel->end = end_of_semicolon(&text, kernel->end, sequel);
         return true;
+    }
     diagnostics_error(diagnostics, kernel->at,
                       "kernel '%s' is made by a macro that also makes the code around it; write AE_KERNEL outside the "
                       "macro, for example on a call of the function that it defines",

@@ -1,6 +1,7 @@
 /* Runs libclang on the user's file, with those of the compiler's flags that change what the source means. */
 #include "frontend/parse.h"
 
+#include <signal.h>
 #include <string.h>
 
 const char *keep_string(CXString string)
@@ -107,6 +108,25 @@ static void release_unit(void *unit)
     clang_disposeTranslationUnit(unit);
 }
 
+/* libclang recovers from its own crashes, but from a stack overflow only if its handler has another stack. */
+static enum CXErrorCode parse_guarded(CXIndex index, const SourceFile *file, const GPtrArray *arguments,
+                                      CXTranslationUnit *unit)
+{
+    enum { HANDLER_STACK_BYTES = 1 << 18 };
+    g_autofree void *memory = g_malloc(HANDLER_STACK_BYTES);
+    stack_t usual;
+    sigaltstack(&(stack_t){.ss_sp = memory, .ss_size = HANDLER_STACK_BYTES}, &usual);
+    struct sigaction handler;
+    sigaction(SIGSEGV, NULL, &handler);
+    handler.sa_flags |= SA_ONSTACK;
+    sigaction(SIGSEGV, &handler, NULL);
+    struct CXUnsavedFile text = {file->path, file->text, file->length};
+    enum CXErrorCode result = clang_parseTranslationUnit2(index, file->path, (const char *const *)arguments->pdata,
+                                                          (int)arguments->len, &text, 1, CXTranslationUnit_None, unit);
+    sigaltstack(&usual, NULL);
+    return result;
+}
+
 CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compiler_flags, const char *include_directory,
                              Diagnostics *diagnostics)
 {
@@ -119,10 +139,16 @@ CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compil
     add_user_flags(arguments, compiler_flags);
 
     CXIndex index = ir_own(ir, clang_createIndex(false, false), clang_disposeIndex);
-    struct CXUnsavedFile text = {file->path, file->text, file->length};
     CXTranslationUnit unit = NULL;
-    if (clang_parseTranslationUnit2(index, file->path, (const char *const *)arguments->pdata, (int)arguments->len,
-                                    &text, 1, CXTranslationUnit_None, &unit) != CXError_Success) {
+    enum CXErrorCode result = parse_guarded(index, file, arguments, &unit);
+    if (result == CXError_Crashed) {
+        diagnostics_error(diagnostics, (Position){0},
+                          "clang gave up on '%s', as it does far past the limit of %d levels of nested statements and "
+                          "expressions in a file",
+                          file->path, MAX_FILE_NESTING);
+        return NULL;
+    }
+    if (result != CXError_Success) {
         g_ptr_array_add(arguments, NULL);
         g_autofree char *flags = g_strjoinv(" ", (char **)arguments->pdata + G_N_ELEMENTS(fixed));
         diagnostics_error(diagnostics, (Position){0}, "clang cannot parse '%s'%s%s", file->path,

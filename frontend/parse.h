@@ -5,6 +5,9 @@
 
 #include <clang-c/Index.h>
 
+/* Of statements and expressions, anywhere in a file. */
+enum { MAX_FILE_NESTING = 10000 };
+
 /* NULL after reporting errors: a faulty statement may vanish from clang's tree. The arena owns the result. */
 CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compiler_flags, const char *include_directory,
                              Diagnostics *diagnostics);

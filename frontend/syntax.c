@@ -154,7 +154,10 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor unused, CXClie
 
     guint first = builder->pending->len;
     builder->parent = node;
-    clang_visitChildren(cursor, add_node, builder);
+    if (node->depth < MAX_FILE_NESTING)
+        clang_visitChildren(cursor, add_node, builder);
+    else if (!unit->too_deep)
+        unit->too_deep = node;
     builder->parent = parent;
     node->count = (int)(builder->pending->len - first);
     if (node->count)
@@ -165,6 +168,8 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor unused, CXClie
     node->last = (int)unit->nodes->len - 1;
     if (parent)
         parent->height = MAX(parent->height, node->height + 1);
+    if (unit->too_deep)
+        return CXChildVisit_Break;
     if (node->type->kind == C_ARRAY && is_decayed(node))
         node->type = c_type_pointer(node->type->inner);
     else if (node->type->kind == C_FUNCTION && node->kind == CXCursor_DeclRefExpr && is_decayed(node))
@@ -208,6 +213,8 @@ static void read_declaration(Unit *unit, CXCursor cursor)
     Function *function = IR_NEW(ir, Function, .locals = ir_table(ir), .loops = ir_list(ir));
     add_node(cursor, cursor, &(Builder){unit, function, NULL, pending});
     function->root = pending->pdata[0];
+    if (unit->too_deep)
+        return;
     FOR_EACH_NODE (node, unit, function->root) {
         if (node->kind == CXCursor_DeclRefExpr)
             note_use(node);

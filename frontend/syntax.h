@@ -3,6 +3,7 @@
 
 #include "aecute/ir/diagnostics.h"
 #include "frontend/c_type.h"
+#include "frontend/parse.h"
 
 typedef struct Node Node;
 
@@ -51,8 +52,9 @@ typedef struct {
     CXTranslationUnit clang;
     CTypes types;
     GHashTable *symbols;
-    GPtrArray *nodes;   /* by order */
-    GPtrArray *markers; /* the calls that annotations expand to */
+    GPtrArray *nodes;     /* by order */
+    GPtrArray *markers;   /* the calls that annotations expand to */
+    const Node *too_deep; /* where reading stopped, at MAX_FILE_NESTING */
 } Unit;
 
 Unit *unit_read(Ir *ir, CXTranslationUnit clang);

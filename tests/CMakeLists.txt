@@ -23,7 +23,7 @@ endfunction()
 
 add_subdirectory(fabric)
 
-# frontend
+add_subdirectory(frontend)
 
 # ir, model, plan
 
