@@ -13,6 +13,11 @@ option(AECUTE_WERROR "Treat warnings in the product's source as errors" OFF)
 set(AECUTE_WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
     -Wwrite-strings $<$<BOOL:${AECUTE_WERROR}>:-Werror>)
 
+option(AECUTE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+if(AECUTE_SANITIZE)
+  set(CMAKE_C_FLAGS_RELEASE "-O1 -g1 -fsanitize=address,undefined -fno-sanitize-recover=all")
+endif()
+
 # The build tree has the shape of an installation, so the tools find the runtime in the same way in both.
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
@@ -53,6 +58,18 @@ add_subdirectory(runtime/cpu)
 add_subdirectory(runtime/fabric)
 
 add_subdirectory(aecute/tools)
+
+add_subdirectory(aecute/cmake)
+
+option(AECUTE_EXAMPLES "Build the examples, which need stb" ON)
+if(AECUTE_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
+option(AECUTE_BENCH "Offer the target `bench`" OFF)
+if(AECUTE_BENCH)
+  add_subdirectory(tests/bench EXCLUDE_FROM_ALL)
+endif()
 
 option(AECUTE_TESTS "Build the tests, which need cmocka" ON)
 if(AECUTE_TESTS)

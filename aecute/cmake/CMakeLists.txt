@@ -1,0 +1,10 @@
+# Gives this build the names that find_package(Aecute) gives an installation, and installs the package.
+add_library(aecute_plain INTERFACE)
+target_include_directories(aecute_plain INTERFACE ${PROJECT_SOURCE_DIR}/aecute/include)
+foreach(target plain cpu fabric)
+  add_library(Aecute::${target} ALIAS aecute_${target})
+endforeach()
+add_executable(Aecute::gen ALIAS aecute-gen)
+include(${CMAKE_CURRENT_SOURCE_DIR}/AecuteKernels.cmake)
+
+install(FILES AecuteConfig.cmake AecuteKernels.cmake DESTINATION lib/cmake/Aecute)

@@ -1,0 +1,37 @@
+#!/usr/bin/env bash
+# Checks the format of all the project's code and lints it. Usage: lint.sh BUILD_FOLDER
+set -euo pipefail
+
+build=$(realpath "$1")
+cd "$(dirname "${BASH_SOURCE[0]}")/.."
+folders=(aecute backends examples frontend runtime tests)
+
+# The benchmark's shims can be parsed only where their peer is installed, and then the build lists them.
+parsable() {
+    local file
+    while IFS= read -rd '' file; do
+        if [[ $file != tests/bench/peers/* ]] || grep -qF "/$file\"" "$build/compile_commands.json"; then
+            printf '%s\0' "$file"
+        fi
+    done
+}
+
+tidy() {
+    xargs -0 -P "$(nproc)" -I '{}' clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics '{}' "$@"
+}
+
+echo 'lint: clang-format'
+find "${folders[@]}" \( -name '*.[ch]' -o -name '*.cpp' \) -exec clang-format-19 --dry-run --Werror {} +
+
+echo 'lint: shellcheck'
+find "${folders[@]}" -name '*.sh' -exec shellcheck run .ci/run {} +
+
+echo 'lint: mypy'
+find "${folders[@]}" -name '*.py' -exec mypy --strict --no-error-summary --cache-dir "$build/mypy" {} +
+
+echo 'lint: clang-tidy'
+annotated=(tests/programs tests/bench/kernels)
+find "${folders[@]}" \( -path "${annotated[0]}" -o -path "${annotated[1]}" \) -prune -o \
+    \( -name '*.c' -o -name '*.cpp' \) -print0 | parsable | tidy -p "$build"
+find "${annotated[@]}" tests/bench/peers/polly.c -name '*.c' -print0 |
+    tidy -- -std=c11 -I. -Iaecute/include -DVARIANT=variant
