@@ -118,7 +118,7 @@ static void widen_divergent_loop(Widener *widener, const Stmt *loop)
     }
     Widener inner = widener_where(widener, widen(widener, condition));
     inner.block = stmt_append(widener->block, stmt_while(mask_any(inner.mask), NULL))->body;
-    widen_stmt(&inner, loop->body);
+    widen_into(&inner, inner.block, loop->body);
     if (loop->stop) {
         keep_lanes(&inner, expr_not(loop->stop));
         widener_guard(&inner);

@@ -190,10 +190,13 @@ static bool find_steps(const Widener *widener, const Expr *access, Expr **steps)
 static Expr *widen_load(Widener *widener, Expr *access)
 {
     const Certain *certain = find_certain(widener, access);
-    Expr *operands[2 + MAX_LANE_AXES] = {certain ? certain->mask : widener->mask, access};
+    Widener loading = *widener;
+    if (certain)
+        loading.mask = certain->mask;
+    Expr *operands[2 + MAX_LANE_AXES] = {loading.mask, access};
     if (find_steps(widener, access, operands + 2))
         return vector_call(VECTOR_LOAD, type_vector(access->type), 2 + widener->lanes->axes, operands);
-    return in_each_lane(operands[0], lane_view(widener, access, true));
+    return in_each_lane(loading.mask, lane_view(&loading, access, true));
 }
 
 void widen_store(Widener *widener, Expr *access, Expr *value)
