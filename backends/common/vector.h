@@ -27,6 +27,15 @@ typedef enum {
     VECTOR_EACH,
     VECTOR_SCATTER, /* mask, access, scalar expression: stored in each active lane in turn; no value */
     VECTOR_LANE,    /* varying value: its scalar in the lane at hand. Only within VECTOR_EACH and VECTOR_SCATTER */
+
+    /* vectorize makes none of the rest: they come from the steps that fit its result to a processor. */
+    VECTOR_PICK, /* number, access, count: that one of `count` adjacent uniform elements, of which this is the first */
+    VECTOR_EXTRACT,  /* varying value, index: its scalar in that lane */
+    VECTOR_QUOTIENT, /* dividend, divisor: of 32-bit integers. It does not trap */
+    VECTOR_STREAM,   /* as a store, then a uniform bool: whether to bypass the cache where alignment allows */
+    VECTOR_PREFETCH, /* access: fetches ahead of that place, which need not exist; no value */
+    VECTOR_KEEP,     /* variable: has it stay in a register rather than be loaded again; no value */
+    VECTOR_SHAPE,    /* two constants: the number of lanes from here on, and the bytes of the widest; no value */
 } VectorOp;
 
 VectorOp vector_op(const Expr *expr);
@@ -36,6 +45,8 @@ Expr *vector_offsets(const Type *lane, int axis);
 /* The mask in which every lane is set, and the test for it. */
 Expr *vector_all(Ir *ir);
 bool vector_is_all(const Expr *mask);
+/* Whether its operands after the first are evaluated only if needed. */
+bool expr_is_lazy(const Expr *expr);
 /* The access that this statement itself stores to, in vector code or scalar; or NULL. */
 Expr *vector_stored(const Stmt *stmt);
 

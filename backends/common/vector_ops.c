@@ -5,9 +5,11 @@
 #include <string.h>
 
 static const char *const op_names[] = {
-    [VECTOR_SPLAT] = "ae_splat",     [VECTOR_OFFSETS] = "ae_offsets", [VECTOR_ANY] = "ae_any",
-    [VECTOR_LOAD] = "ae_load",       [VECTOR_STORE] = "ae_store",     [VECTOR_EACH] = "ae_each",
-    [VECTOR_SCATTER] = "ae_scatter", [VECTOR_LANE] = "ae_lane",
+    [VECTOR_SPLAT] = "ae_splat",       [VECTOR_OFFSETS] = "ae_offsets",   [VECTOR_ANY] = "ae_any",
+    [VECTOR_LOAD] = "ae_load",         [VECTOR_STORE] = "ae_store",       [VECTOR_EACH] = "ae_each",
+    [VECTOR_SCATTER] = "ae_scatter",   [VECTOR_LANE] = "ae_lane",         [VECTOR_PICK] = "ae_pick",
+    [VECTOR_EXTRACT] = "ae_extract",   [VECTOR_QUOTIENT] = "ae_quotient", [VECTOR_STREAM] = "ae_stream",
+    [VECTOR_PREFETCH] = "ae_prefetch", [VECTOR_KEEP] = "ae_keep",         [VECTOR_SHAPE] = "ae_shape",
 };
 
 VectorOp vector_op(const Expr *expr)
@@ -44,6 +46,11 @@ bool vector_is_all(const Expr *mask)
     return vector_op(mask) == VECTOR_SPLAT && expr_is_integer(mask->operands[0], true);
 }
 
+bool expr_is_lazy(const Expr *expr)
+{
+    return expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
+}
+
 Expr *vector_stored(const Stmt *stmt)
 {
     if (stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_ACCESS)
@@ -51,7 +58,7 @@ Expr *vector_stored(const Stmt *stmt)
     if (stmt->kind != STMT_EVALUATE)
         return NULL;
     VectorOp op = vector_op(stmt->value);
-    return op == VECTOR_STORE || op == VECTOR_SCATTER ? stmt->value->operands[1] : NULL;
+    return op == VECTOR_STORE || op == VECTOR_STREAM || op == VECTOR_SCATTER ? stmt->value->operands[1] : NULL;
 }
 
 Expr *index_step(Expr *index, const Variable *counter)

@@ -51,12 +51,6 @@ static bool varies(const Widener *widener, const Expr *expr)
     return expr_varies(&widener->varying, expr);
 }
 
-/* Its operands after the first are evaluated only if needed. */
-static bool is_lazy(const Expr *expr)
-{
-    return expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
-}
-
 static const Certain *find_certain(const Widener *widener, const Expr *expr)
 {
     const Certain *certain = widener->certain;
@@ -71,7 +65,7 @@ void note_evaluated(Widener *widener, const Expr *expr)
     bool reads = false;
     for (int i = 0; i < expr->count; i++) {
         reads |= expr_contains(expr->operands[i], EXPR_ACCESS);
-        if (expr->kind != EXPR_ACCESS && (i == 0 || !is_lazy(expr)))
+        if (expr->kind != EXPR_ACCESS && (i == 0 || !expr_is_lazy(expr)))
             note_evaluated(widener, expr->operands[i]);
     }
     if (expr->count && !reads && (expr->kind == EXPR_ACCESS || !varies(widener, expr)) &&
@@ -101,7 +95,8 @@ static bool is_serial(const Expr *expr)
         return expr->op == OP_FLOOR_DIVIDE || divisor->kind != EXPR_INTEGER || divisor->integer == 0 ||
                divisor->integer == -1;
     }
-    return expr->kind == EXPR_CHECKED || (expr->kind == EXPR_CALL && !has_vector_form(expr->function));
+    return expr->kind == EXPR_CHECKED ||
+           (expr->kind == EXPR_CALL && !vector_op(expr) && !has_vector_form(expr->function));
 }
 
 /* Whether C leaves this scalar operation undefined for some operands. */
@@ -163,8 +158,8 @@ static Expr *lane_view(Widener *widener, Expr *expr, bool needed)
         return widened_lane(widener, expr);
     Expr *operands[expr->count];
     for (int i = 0; i < expr->count; i++)
-        operands[i] =
-            lane_view(widener, expr->operands[i], needed && (i == 0 || (!is_lazy(expr) && expr->kind != EXPR_CHECKED)));
+        operands[i] = lane_view(widener, expr->operands[i],
+                                needed && (i == 0 || (!expr_is_lazy(expr) && expr->kind != EXPR_CHECKED)));
     return expr_with_operands(expr, operands);
 }
 
@@ -280,8 +275,11 @@ Expr *widen(Widener *widener, Expr *expr)
         return vector_splat(expr);
     if (axis_of(widener, expr) >= 0)
         return widen_truncated(widener, expr->type, expr);
-    if (is_lazy(expr))
+    if (expr_is_lazy(expr))
         return widen_lazy(widener, expr);
+    if (vector_op(expr) == VECTOR_PICK)
+        return vector_call(VECTOR_PICK, type_vector(expr->type), 3,
+                           (Expr *[]){widen(widener, expr->operands[0]), expr->operands[1], expr->operands[2]});
     switch (expr->kind) {
     case EXPR_VARIABLE:
         return g_hash_table_lookup(widener->vectors, expr->variable);

@@ -1,53 +1,173 @@
-/* The functions that run one tile of a stage on the host's processor. */
+/* The functions that run one tile of a stage on the host's processor, one for each instruction set. */
 #include "backends/cpu/tile.h"
 
-static void print_versions(Printer *printer, const Stage *stage)
+#include "aecute/ir/walk.h"
+#include "backends/common/vector_print.h"
+#include "backends/common/vector_tile.h"
+
+enum { LEVELS = 3 };
+
+/* In the order of AeCpuLevel. */
+static const struct {
+    const char *suffix; /* of the function's name; in capitals, of macros */
+    VectorUnit unit;
+} levels[LEVELS] = {
+    {"baseline", {"16-byte vectors", ISA_PORTABLE, .bytes = 16, .registers = 16, .max_copies = 4, .max_nodes = 100}},
+    {"avx2", {"AVX2", ISA_AVX2, .bytes = 32, .registers = 16, .max_copies = 8, .max_nodes = 160}},
+    {"avx512", {"AVX-512", ISA_AVX512, .bytes = 64, .registers = 32, .max_copies = 16, .max_nodes = 256}},
+};
+
+/* A stage's code for one level. */
+typedef struct {
+    int level;
+    Variable *streaming;
+    GPtrArray *tiles; /* VectorTile, one for each version */
+    int lanes;
+    int multiples[MAX_AXES];
+} Code;
+
+static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
 {
-    if (stage->versions->len == 1) {
-        print_stmt(printer, ((Version *)stage->versions->pdata[0])->tile);
-        return;
-    }
+    Code code = {level, variable_new(type_bool(ir), "streaming"), ir_list(ir), 1, {0}};
     FOR_EACH (Version, version, stage->versions) {
-        if (version == stage->versions->pdata[0])
+        VectorTile tile = vectorize_tile(ir, stage, version, &levels[level].unit, expr_variable(code.streaming));
+        g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
+        code.lanes = MAX(code.lanes, tile.lanes);
+        for (int axis = 0; axis < stage->rank; axis++)
+            code.multiples[axis] = MAX(code.multiples[axis], tile.multiples[axis]);
+    }
+    return code;
+}
+
+static void print_versions(Printer *printer, const Stage *stage, const Code *code)
+{
+    guint count = stage->versions->len;
+    for (guint i = 0; i < count; i++) {
+        const Version *version = stage->versions->pdata[i];
+        const VectorTile *tile = code->tiles->pdata[i];
+        if (count > 1 && i == 0)
             print_open(printer, "if (%s)", c_expr(printer, version->when));
         else if (version->name)
             print_reopen(printer, "else if (%s)", c_expr(printer, version->when));
-        else
+        else if (count > 1)
             print_reopen(printer, "else");
-        print_stmt(printer, version->tile);
+        FOR_EACH (char, note, tile->notes)
+            print_comment(printer, "%s", note);
+        print_vector_code(printer, &levels[code->level].unit, tile->code);
     }
-    print_close(printer);
+    if (count > 1)
+        print_close(printer);
 }
 
-static void print_tile_function(StageSite *site, const TileRecords *records, const char *name)
+static bool streams(const Code *code)
 {
+    FOR_EACH (VectorTile, tile, code->tiles)
+        if (stmt_reads(tile->code, code->streaming))
+            return true;
+    return false;
+}
+
+static const char *macro_name(Ir *ir, const char *prefix, int level)
+{
+    g_autofree char *suffix = g_ascii_strup(levels[level].suffix, -1);
+    return ir_format(ir, "%s_%s", prefix, suffix);
+}
+
+static const char *function_name(const StageSite *site, int level)
+{
+    return ir_format(site->ir, "%s_%s", site->prefix, levels[level].suffix);
+}
+
+static void print_tile_function(StageSite *site, const TileRecords *records, const Code *code)
+{
+    Ir *ir = site->ir;
     Printer *printer = site->printer;
     const Stage *stage = site->stage;
-    print_blank(printer);
-    print_open(printer, "static void %s(const void *ae_inputs, const AeTile *ae_tile, void *ae_totals)", name);
+    if (code->level)
+        print_line(printer, "%s", macro_name(ir, "AE_TARGET", code->level));
+    print_open(printer, "static void %s(const void *ae_inputs, const AeTile *ae_tile, void *ae_totals)",
+               function_name(site, code->level));
     print_line(printer, "(void)ae_inputs, (void)ae_tile, (void)ae_totals;");
-    print_record_unpack(printer, records->inputs,
-                        ir_format(site->ir, "((const %s *)ae_inputs)->", records->inputs->type));
+    print_record_unpack(printer, records->inputs, ir_format(ir, "((const %s *)ae_inputs)->", records->inputs->type));
     for (int axis = 0; axis < stage->rank; axis++) {
-        print_variable(printer, stage->axes[axis].tile_first, ir_format(site->ir, "ae_tile->first[%d]", axis));
-        print_variable(printer, stage->axes[axis].tile_end, ir_format(site->ir, "ae_tile->end[%d]", axis));
+        print_variable(printer, stage->axes[axis].tile_first, ir_format(ir, "ae_tile->first[%d]", axis));
+        print_variable(printer, stage->axes[axis].tile_end, ir_format(ir, "ae_tile->end[%d]", axis));
     }
+    if (streams(code))
+        print_variable(printer, code->streaming, "ae_tile->streaming");
     print_stmt(printer, stage->reductions->start);
-    print_versions(printer, stage);
-    const char *totals = ir_format(site->ir, "((%s *)ae_totals)->", records->totals->type);
+    print_versions(printer, stage, code);
+    if (streams(code)) {
+        print_line(printer, "if (%s)", c_name(printer, code->streaming));
+        print_line(printer, "    ae_fence();");
+    }
+    const char *totals = ir_format(ir, "((%s *)ae_totals)->", records->totals->type);
     print_record_unpack(printer, records->totals, totals);
     print_stmt(printer, stage->reductions->merge);
     print_record_store(printer, records->totals, totals);
     print_close(printer);
 }
 
+/* Scalar code gains nothing from a wider instruction set, and is left to the level below. */
+static bool is_worth_printing(const Code *code)
+{
+    return code->level == 0 || code->lanes > 1;
+}
+
+/* A level is compiled if it is wanted, or stands in for one that is. */
+static const char *level_condition(Ir *ir, const Code *codes, int level)
+{
+    const char *condition = macro_name(ir, "AE_WANTS", level);
+    for (int above = level + 1; above < LEVELS && !is_worth_printing(&codes[above]); above++)
+        condition = ir_format(ir, "%s || %s", condition, macro_name(ir, "AE_WANTS", above));
+    return condition;
+}
+
+static void print_table_entry(StageSite *site, const Code *code)
+{
+    const int *multiples = code->multiples;
+    print_line(site->printer, "    [%s] = {%s, %d, {.multiple = {%d, %d, %d, %d}}},",
+               macro_name(site->ir, "AE_CPU", code->level), function_name(site, code->level), code->lanes, multiples[0],
+               multiples[1], multiples[2], multiples[3]);
+}
+
 const char *print_tile_functions(StageSite *site, const TileRecords *records)
 {
-    const char *function = ir_format(site->ir, "%s_tile", site->prefix);
+    Printer *printer = site->printer;
+    Code codes[LEVELS];
+    for (int level = 0; level < LEVELS; level++)
+        codes[level] = vectorize_stage(site->ir, site->stage, level);
+    for (int level = LEVELS - 1; level >= 0; level--)
+        if (is_worth_printing(&codes[level])) {
+            print_blank(printer);
+            print_line(printer, "#if %s", level_condition(site->ir, codes, level));
+            print_tile_function(site, records, &codes[level]);
+            print_line(printer, "#endif");
+        }
+
     const char *table = ir_format(site->ir, "%s_code", site->prefix);
-    print_tile_function(site, records, function);
-    print_blank(site->printer);
-    print_line(site->printer, "static const AeCpuCode %s[AE_CPU_LEVELS] = {{.tile = %s, .lanes = 1}};", table,
-               function);
+    print_blank(printer);
+    print_line(printer, "static const AeCpuCode %s[AE_CPU_LEVELS] = {", table);
+    for (int level = 0; level < LEVELS; level++)
+        if (is_worth_printing(&codes[level])) {
+            print_line(printer, "#if %s", level_condition(site->ir, codes, level));
+            print_table_entry(site, &codes[level]);
+            print_line(printer, "#endif");
+        }
+    print_line(printer, "};");
     return table;
+}
+
+GPtrArray *explain_tile_functions(Ir *ir, const Stage *stage)
+{
+    Code code = vectorize_stage(ir, stage, LEVELS - 1);
+    GPtrArray *sentences = ir_list(ir);
+    for (guint i = 0; i < code.tiles->len; i++) {
+        const char *name = ((Version *)stage->versions->pdata[i])->name;
+        const char *which = name ? ir_format(ir, " and %s", name) : i ? " and other values" : "";
+        FOR_EACH (char, note, ((VectorTile *)code.tiles->pdata[i])->notes)
+            g_ptr_array_add(sentences, ir_format(ir, "With %s%s, %c%s", levels[code.level].unit.name, which,
+                                                 g_ascii_tolower(note[0]), note + 1));
+    }
+    return sentences;
 }

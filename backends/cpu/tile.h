@@ -12,3 +12,6 @@ typedef struct {
 /* Prints the stage's tile functions, and `static const AeCpuCode NAME[AE_CPU_LEVELS]`, which lists them with the shape
  * of tile that each prefers. Returns NAME. */
 const char *print_tile_functions(StageSite *site, const TileRecords *records);
+
+/* Sentences, in the user's names, on how the loops of a stage that has no obstacle are vectorised, or why not. */
+GPtrArray *explain_tile_functions(Ir *ir, const Stage *stage);

@@ -128,6 +128,7 @@ void ae_tiling_choose(AeTiling *tiling, const AeLaunch *launch, const AeBand *ba
 
 void ae_tiling_tile(const AeTiling *tiling, const ae_index *place, AeTile *tile)
 {
+    tile->streaming = false;
     for (int axis = 0; axis < tiling->band->rank; axis++) {
         const AeAxis *whole = &tiling->band->axes[axis];
         tile->first[axis] = whole->first + place[axis] * tiling->size[axis];

@@ -16,7 +16,16 @@ typedef struct {
     const void *inputs;
     void *totals;
     AeTiling tiling;
+    bool streaming;
 } Job;
+
+static inline void ae_run_tile(const Job *job, const ae_index *place, const void *inputs, void *totals)
+{
+    AeTile tile;
+    ae_tiling_tile(&job->tiling, place, &tile);
+    tile.streaming = job->streaming;
+    job->function(inputs, &tile, totals);
+}
 
 static inline size_t ae_whole_lines(size_t bytes)
 {

@@ -10,6 +10,9 @@
  * being started and joined, and a tile for being claimed and set up. */
 static const double WORK_FOR_A_THREAD = 16000, WORK_FOR_A_TILE = 6000;
 
+/* The most last-level cache that a core can count on. The system's figure is for all the cores of a socket. */
+static const double CACHE_BYTES = 32 << 20;
+
 /* Verification cuts even small work finely, so that its verdict does not depend on the machine or on timing. */
 enum { WORKERS_WHEN_VERIFYING = 64, PLENTY_OF_TILES = 1 << 30 };
 
@@ -57,6 +60,21 @@ static double total_work(const AeBand *band, const AeCpuCode *code)
     return code->lanes > 1 ? work / code->lanes : work;
 }
 
+/* Of the arrays that the stage writes and does not read. */
+static double result_bytes(const AeCpuStage *stage, const AeArray *arrays)
+{
+    double total = 0;
+    for (const AeArray *array = arrays; array && array < arrays + stage->array_count; array++) {
+        if (array->flags & AE_ARRAY_READ)
+            continue;
+        double bytes = array->bytes;
+        for (int d = 0; d < array->rank; d++)
+            bytes *= (double)array->dimensions[d].last - (double)array->dimensions[d].first + 1;
+        total += bytes;
+    }
+    return total;
+}
+
 static int choose_threads(const Job *job, double work)
 {
     if (work < 2 * WORK_FOR_A_THREAD || omp_get_active_level() >= omp_get_max_active_levels())
@@ -71,13 +89,11 @@ static void run_alone(const Job *job, bool backwards)
 {
     const AeTiling *tiling = &job->tiling;
     ae_index place[AE_MAX_AXES] = {0}, mirrored[AE_MAX_AXES];
-    AeTile tile;
     do {
         for (int axis = 0; axis < tiling->band->rank; axis++)
             mirrored[axis] =
                 backwards && !tiling->band->axes[axis].carries ? tiling->count[axis] - 1 - place[axis] : place[axis];
-        ae_tiling_tile(tiling, mirrored, &tile);
-        job->function(job->inputs, &tile, job->totals);
+        ae_run_tile(job, mirrored, job->inputs, job->totals);
     } while (ae_tiling_next(tiling, place));
 }
 
@@ -91,6 +107,7 @@ void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, c
     job.arrays = arrays;
     job.inputs = inputs;
     job.totals = totals;
+    job.streaming = result_bytes(stage, arrays) >= CACHE_BYTES;
 
     double work = total_work(band, code);
     int threads = launch->verifying ? 1 : choose_threads(&job, work);

@@ -84,9 +84,7 @@ static void run_chain(const Team *team, ae_index chain, const void *inputs, void
                 wait_for(&team->progress[chain - team->strides[axis]], step + 1);
         if (team->chain_axis >= 0)
             place[team->chain_axis] = step;
-        AeTile tile;
-        ae_tiling_tile(tiling, place, &tile);
-        team->job->function(inputs, &tile, totals);
+        ae_run_tile(team->job, place, inputs, totals);
         if (team->pipelined)
             atomic_store_explicit(&team->progress[chain].value, step + 1, memory_order_release);
     }

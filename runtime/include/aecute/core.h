@@ -101,6 +101,7 @@ typedef struct {
 
 typedef struct {
     ae_index first[AE_MAX_AXES], end[AE_MAX_AXES];
+    _Bool streaming; /* the stage's results are too large to stay in a cache; false unless the target sets it */
 } AeTile;
 
 /* What suits a tile's code, where the user has not chosen. 0 means no preference. */

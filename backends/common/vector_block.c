@@ -1,0 +1,386 @@
+/* Builds the loops that run a parallel loop in blocks. In outline:
+ *
+ *     for each group of rows {
+ *         for each block in the interior of those rows: several vectors of each row, jammed
+ *         for each row { single vectors for the rest of its interior; scalar iterations for the rest of the row }
+ *     } */
+#include "backends/common/vector_block.h"
+
+#include "aecute/ir/walk.h"
+#include "aecute/model/array.h"
+#include "backends/common/vector_tidy.h"
+#include "backends/common/vector_widen.h"
+
+/* A row of fewer blocks than this is not worth the extra one that aligning its stores may take. */
+enum { MIN_ALIGNED_BLOCKS = 12 };
+
+/* The variables that track the progress along a row. */
+typedef struct {
+    const Blocking *blocking;
+    Expr *first, *end; /* of the interior; `first` is not the greater */
+    Expr *done;        /* the interior is finished up to here */
+} Row;
+
+static Expr *number(const Blocking *blocking, int64_t value)
+{
+    return expr_index(blocking->ir, value);
+}
+
+static Stmt *with_comment(Stmt *stmt, const char *comment)
+{
+    stmt->reason = comment;
+    return stmt;
+}
+
+static void append_effect(Stmt *block, VectorOp op, int count, Expr *const *operands)
+{
+    stmt_append(block, stmt_evaluate(vector_call(op, type_void(operands[0]->type->ir), count, operands)));
+}
+
+/* Declares where the body's first lane is, when that is at iteration `at`. Returns the block for the body. With several
+ * members it runs once for each vector of an iteration's worth, so that jammed vectors have the same members. */
+static Stmt *enter_lanes(const Blocking *blocking, const LaneBody *body, Expr *at, Stmt *into)
+{
+    const Members *members = &body->members;
+    if (members->count == 1) {
+        stmt_append(into, stmt_declare(members->position, at));
+        return into;
+    }
+    Variable *phase = variable_new(at->type, "phase");
+    into = stmt_append(into, stmt_for(phase, number(blocking, 0), number(blocking, members->count), NULL))->body;
+    Expr *skipped = expr_multiply(expr_variable(phase), number(blocking, blocking->costs.lanes));
+    stmt_append(
+        into, stmt_declare(members->position, expr_add(expr_multiply(number(blocking, members->count), at), skipped)));
+    const Type *word = members->member->type;
+    Expr *positions = expr_add(vector_splat(expr_convert(word, skipped)), vector_offsets(word, 0));
+    stmt_append(into, stmt_declare(body->member_lanes, expr_binary(OP_REMAINDER, positions,
+                                                                   vector_splat(expr_integer(word, members->count)))));
+    return into;
+}
+
+static bool moves_whole_vectors(const Blocking *blocking, const Expr *operation)
+{
+    return vector_is_all(operation->operands[0]) && movement_of(blocking->costs.unit, operation) == MOVE_CONTIGUOUS &&
+           operation->operands[1]->type->bytes == blocking->widest && blocking->costs.unit->isa != ISA_PORTABLE;
+}
+
+/* The access at the turn of the inner loops that lies furthest along the rows; NULL if that cannot be said up front. */
+static Expr *leading_access(const Blocking *blocking, const Stmt *code, Expr *access)
+{
+    Expr *row_step = access_step(access, blocking->row_loop->variable);
+    if (!row_step || expr_is_integer(row_step, 0))
+        return NULL;
+    FOR_EACH_STMT (loop, code)
+        if (loop->canonical && expr_uses(access, loop->variable)) {
+            Expr *step = access_step(access, loop->variable);
+            access = expr_replace(access, loop->variable,
+                                  step && expr_equal(step, row_step) ? expr_plus(loop->limit, -1) : loop->value);
+        }
+    for (int i = 0; i < access->count; i++)
+        if (expr_may_trap(access->operands[i]))
+            return NULL;
+    return expr_uses_any(access, stmt_changed(blocking->ir, code)) ? NULL : access;
+}
+
+/* Rows that advance together are more streams than the hardware follows. */
+static Stmt *with_prefetches(const Blocking *blocking, Stmt *code)
+{
+    Stmt *block = stmt_block(blocking->ir);
+    GPtrArray *arrays = ir_list(blocking->ir);
+    FOR_EACH_EXPR (load, code) {
+        if (vector_op(load) != VECTOR_LOAD || !moves_whole_vectors(blocking, load) ||
+            list_has(arrays, load->operands[1]->layout->array))
+            continue;
+        Expr *access = leading_access(blocking, code, load->operands[1]);
+        if (access && access->layout->array) {
+            g_ptr_array_add(arrays, (void *)access->layout->array);
+            append_effect(block, VECTOR_PREFETCH, 1, &access);
+        }
+    }
+    stmt_extend(block, code);
+    return block;
+}
+
+/* Returns the first store that aligning would help, or NULL. */
+static Expr *stream_results(const Blocking *blocking, Stmt *code)
+{
+    Expr *first = NULL;
+    GHashTable *changed = stmt_changed(blocking->ir, code);
+    FOR_EACH (Stmt, stmt, code->statements) {
+        Expr *access = vector_stored(stmt), *store = stmt->value;
+        if (!access || vector_op(store) != VECTOR_STORE || !moves_whole_vectors(blocking, store) ||
+            expr_uses_any(access, changed))
+            continue;
+        first = first ? first : access;
+        Expr **operands = store->operands;
+        if (!access->layout->array->read && !access->layout->array->local)
+            stmt->value = vector_call(VECTOR_STREAM, store->type, 5,
+                                      (Expr *[]){operands[0], access, operands[2], operands[3], blocking->streaming});
+    }
+    return first;
+}
+
+static void keep_shared_loads(Stmt *code)
+{
+    FOR_EACH_STMT (block, code) {
+        guint at = 0;
+        if (block->kind == STMT_BLOCK)
+            FOR_EACH (Stmt, stmt, block->statements) {
+                at++;
+                if (stmt->kind != STMT_DECLARE || !stmt->value || vector_op(stmt->value) != VECTOR_LOAD ||
+                    stmt_reads(block, stmt->variable) < 2)
+                    continue;
+                Expr *loaded = expr_variable(stmt->variable);
+                g_ptr_array_insert(block->statements, (int)at++,
+                                   stmt_evaluate(vector_call(VECTOR_KEEP, type_void(loaded->type->ir), 1, &loaded)));
+            }
+    }
+}
+
+static Stmt *jammed_body(const Blocking *blocking, Stmt *code, Expr **requirement)
+{
+    Ir *ir = blocking->ir;
+    const Members *members = &blocking->block.members;
+    if (blocking->rows > 1)
+        code = with_prefetches(blocking, code);
+    Jam columns = {members->position, blocking->vectors, (int64_t)blocking->costs.lanes * members->count,
+                   blocking->reductions ? blocking->shares : NULL, NULL};
+    code = jam(ir, code, &columns, requirement);
+    if (blocking->rows > 1)
+        code = jam(ir, code, &(Jam){blocking->row_loop->variable, blocking->rows, 1, NULL, blocking->interior.changed},
+                   requirement);
+    share_loads(ir, code);
+    if (blocking->rows > 1)
+        keep_shared_loads(code);
+    return code;
+}
+
+/* Declares by how many iterations the second block must overlap the first for `store` to be aligned from then on. */
+static Expr *alignment_overlap(const Row *row, Expr *store, Stmt *into)
+{
+    const Blocking *blocking = row->blocking;
+    const Members *members = &blocking->block.members;
+    int lanes = blocking->costs.lanes;
+    Expr *overlap = stmt_let(into, "overlap", number(blocking, 0));
+    if (!store)
+        return overlap;
+    Expr *at = expr_multiply(number(blocking, members->count), expr_subtract(row->first, overlap));
+    Place place = place_of(expr_replace(store, members->position, at));
+    Expr *excess =
+        expr_binary(OP_BIT_AND, expr_as_index(expr_address(&place)), number(blocking, blocking->costs.unit->bytes - 1));
+    Expr *is_long = expr_binary(OP_GREATER_EQUAL, expr_subtract(row->end, row->first),
+                                number(blocking, (int64_t)MIN_ALIGNED_BLOCKS * blocking->vectors * lanes));
+    Stmt *search = stmt_append(into, with_comment(stmt_if(is_long, NULL, NULL),
+                                                  "Blocks after the first store to aligned addresses"))
+                       ->body;
+    Expr *goes_on = expr_and(expr_binary(OP_LESS, overlap, number(blocking, lanes)),
+                             expr_binary(OP_NOT_EQUAL, excess, number(blocking, 0)));
+    stmt_append(search, stmt_while(goes_on, stmt_assign(overlap, expr_plus(overlap, 1))));
+    stmt_append(search, stmt_assign(overlap, expr_binary(OP_REMAINDER, overlap, number(blocking, lanes))));
+    return overlap;
+}
+
+/* Adds to `*requirement` what must hold for them to run. */
+static Stmt *blocks_along(const Row *row, Expr **requirement)
+{
+    const Blocking *blocking = row->blocking;
+    int64_t width = (int64_t)blocking->costs.lanes * blocking->vectors;
+    bool overlaps = blocking->costs.lanes > 1 && is_repeatable(blocking);
+    Stmt *code = vector_body(blocking, &blocking->block, NULL), *into = stmt_block(blocking->ir);
+    Expr *last = expr_plus(row->end, -width);
+    *requirement = expr_and(*requirement, expr_binary(OP_LESS_EQUAL, row->first, last));
+    Expr *overlap = overlaps ? alignment_overlap(row, stream_results(blocking, code), into) : NULL;
+
+    Stmt *loop = stmt_while(
+        overlaps ? expr_binary(OP_LESS, row->done, row->end) : expr_binary(OP_LESS_EQUAL, row->done, last), NULL);
+    const char *comment = blocking->costs.lanes == 1
+                              ? ir_format(blocking->ir, "%d iterations at a time", blocking->vectors)
+                              : ir_format(blocking->ir, "Blocks of %d by %d vectors%s", blocking->rows,
+                                          blocking->vectors, overlaps ? "; the last overlaps the one before" : "");
+    stmt_append(into, with_comment(loop, comment));
+    if (overlaps)
+        stmt_append(loop->body, stmt_assign(row->done, expr_binary(OP_MIN, row->done, last)));
+    stmt_extend(enter_lanes(blocking, &blocking->block, row->done, loop->body),
+                jammed_body(blocking, code, requirement));
+    stmt_append(loop->body, stmt_assign(row->done, expr_plus(row->done, width)));
+    if (overlaps) {
+        stmt_append(loop->body, stmt_assign(row->done, expr_subtract(row->done, overlap)));
+        stmt_append(loop->body, stmt_assign(overlap, number(blocking, 0)));
+    }
+    return into;
+}
+
+/* Whether a mask that covers a ragged end would leave every access a vector instruction. */
+static bool masks_are_cheap(const Blocking *blocking, const Stmt *masked)
+{
+    FOR_EACH_EXPR (expr, masked) {
+        VectorOp op = vector_op(expr);
+        if (op == VECTOR_EACH || op == VECTOR_SCATTER ||
+            ((op == VECTOR_LOAD || op == VECTOR_STORE) && movement_of(blocking->costs.unit, expr) == MOVE_BY_LANE))
+            return false;
+    }
+    return blocking->costs.unit->isa != ISA_PORTABLE;
+}
+
+/* Returns false if the rest of the interior is better left to other code. */
+static bool append_masked_vectors(const Row *row, Expr *at, Stmt *into)
+{
+    const Blocking *blocking = row->blocking;
+    const Members *members = &blocking->single.members;
+    const Type *word = type_integer(blocking->ir, word_bytes(blocking->widest), true);
+    Variable *active = variable_new(type_vector(type_bool(blocking->ir)), "active");
+    Stmt *code = vector_body(blocking, &blocking->single, expr_variable(active));
+    if (!masks_are_cheap(blocking, code) || widest_lane(code) > blocking->widest)
+        return false;
+
+    Stmt *loop = stmt_append(into, with_comment(stmt_while(expr_binary(OP_LESS, at, row->end), NULL),
+                                                "Single vectors; a mask covers the ragged end"));
+    Stmt *lanes = enter_lanes(blocking, &blocking->single, at, loop->body);
+    Expr *end = expr_multiply(number(blocking, members->count), row->end);
+    Expr *left = stmt_let(lanes, "left",
+                          expr_binary(OP_MIN, expr_subtract(end, expr_variable(members->position)),
+                                      number(blocking, blocking->costs.lanes)));
+    if (members->count > 1)
+        lanes = stmt_append(lanes, stmt_if(expr_binary(OP_GREATER, left, number(blocking, 0)), NULL, NULL))->body;
+    stmt_append(lanes, stmt_declare(active, expr_binary(OP_LESS, vector_offsets(word, 0),
+                                                        vector_splat(expr_convert(word, left)))));
+    share_loads(blocking->ir, code);
+    stmt_extend(lanes, code);
+    stmt_append(loop->body, stmt_assign(at, expr_binary(OP_MIN, expr_plus(at, blocking->costs.lanes), row->end)));
+    return true;
+}
+
+static void append_whole_vectors(const Row *row, Expr *at, Stmt *into)
+{
+    const Blocking *blocking = row->blocking;
+    Expr *next = expr_plus(at, blocking->costs.lanes);
+    Stmt *loop =
+        stmt_append(into, with_comment(stmt_while(expr_binary(OP_LESS_EQUAL, next, row->end), NULL), "Single vectors"));
+    Stmt *code = vector_body(blocking, &blocking->single, NULL);
+    share_loads(blocking->ir, code);
+    stmt_extend(enter_lanes(blocking, &blocking->single, at, loop->body), code);
+    stmt_append(loop->body, stmt_assign(at, next));
+}
+
+static bool has_borders(const Blocking *blocking)
+{
+    const Interior *interior = &blocking->interior;
+    return interior->columns.first != blocking->loop->value || interior->columns.end != blocking->loop->limit ||
+           !expr_is_integer(interior->holds, true);
+}
+
+/* One loop serves both ends of the row: it skips from the start of the interior to `at`. */
+static void append_scalars(const Row *row, Expr *at, Stmt *into)
+{
+    const Blocking *blocking = row->blocking;
+    const Stmt *loop = blocking->loop;
+    Stmt *scalars = stmt_for(loop->variable, at, loop->limit, stmt_copy(blocking->ir, loop->body));
+    if (has_borders(blocking)) {
+        Expr *turn = expr_variable(variable_new(at->type, "turn")), *skipped = expr_subtract(at, row->first);
+        Expr *counter = expr_select(expr_binary(OP_LESS, turn, row->first), turn, expr_add(turn, skipped));
+        g_ptr_array_insert(scalars->body->statements, 0, stmt_declare(loop->variable, counter));
+        scalars = stmt_for(turn->variable, loop->value, expr_subtract(loop->limit, skipped), scalars->body);
+    }
+    stmt_append(into, with_comment(scalars, has_borders(blocking) ? "The borders, one iteration at a time"
+                                                                  : "The rest, one iteration at a time"));
+}
+
+static void append_rest_of_row(const Row *row, Stmt *into)
+{
+    const Blocking *blocking = row->blocking;
+    Expr *at = stmt_let(into, "at", row->done);
+    bool finished = blocking->costs.lanes > 1 && append_masked_vectors(row, at, into);
+    if (!finished && blocking->costs.lanes > 1 && blocking->rows * blocking->vectors > 1 &&
+        blocking->costs.unit->isa != ISA_PORTABLE)
+        append_whole_vectors(row, at, into);
+    if (!finished || has_borders(blocking))
+        append_scalars(row, at, into);
+}
+
+static void append_row_groups(Row *row, Stmt *into)
+{
+    const Blocking *blocking = row->blocking;
+    const InteriorRange *rows = &blocking->interior.rows;
+    const Stmt *row_loop = blocking->row_loop;
+    Expr *rows_first = stmt_let(into, "first_row", rows->first);
+    Expr *last_top = stmt_let(into, "last_top", expr_plus(rows->end, -blocking->rows));
+    Expr *top = stmt_let(into, "top", row_loop->value);
+    Stmt *group = stmt_append(into, stmt_while(expr_binary(OP_LESS, top, row_loop->limit), NULL))->body;
+    Expr *bottom = stmt_let(group, "bottom", expr_plus(top, 1));
+    row->done = stmt_let(group, "done", row->first);
+
+    Expr *start = is_repeatable(blocking) ? expr_binary(OP_MIN, top, last_top) : top;
+    Expr *fits = expr_and(expr_binary(OP_GREATER_EQUAL, start, rows_first),
+                          expr_binary(OP_LESS, top, expr_plus(last_top, is_repeatable(blocking) ? blocking->rows : 1)));
+    Stmt *blocks = blocks_along(row, &fits);
+    g_ptr_array_insert(blocks->statements, 0, stmt_declare(row_loop->variable, start));
+    stmt_append(blocks, stmt_assign(bottom, expr_plus(expr_variable(row_loop->variable), blocking->rows)));
+    stmt_append(group, stmt_if(fits, blocks, NULL));
+    append_rest_of_row(row, stmt_append(group, stmt_for(row_loop->variable, top, bottom, NULL))->body);
+    stmt_append(group, stmt_assign(top, bottom));
+}
+
+Stmt *blocked_loops(const Blocking *blocking)
+{
+    const Interior *interior = &blocking->interior;
+    Stmt *into = stmt_block(blocking->ir);
+    Row row = {.blocking = blocking, .first = stmt_let(into, "first", interior->columns.first)};
+    Expr *end = has_borders(blocking) ? expr_binary(OP_MAX, interior->columns.end, row.first) : interior->columns.end;
+    row.end = stmt_let(into, "end", expr_select(interior->holds, end, row.first));
+    if (blocking->rows > 1) {
+        append_row_groups(&row, into);
+        return into;
+    }
+    row.done = stmt_let(into, "done", row.first);
+    Expr *fits = expr_bool(blocking->ir, true);
+    Stmt *blocks = blocks_along(&row, &fits);
+    stmt_append(into, stmt_if(fits, blocks, NULL));
+    append_rest_of_row(&row, into);
+    return into;
+}
+
+/* `merge`, from `partials` into `totals`, which are lists of Variable. */
+static Stmt *merged(const Blocking *blocking, const GPtrArray *totals, const GPtrArray *partials, bool in_lanes)
+{
+    const Reductions *reductions = blocking->reductions;
+    GHashTable *values = ir_table(blocking->ir);
+    for (guint i = 0; i < totals->len; i++) {
+        g_hash_table_insert(values, reductions->totals->pdata[i], expr_variable(totals->pdata[i]));
+        g_hash_table_insert(values, reductions->partials->pdata[i], expr_variable(partials->pdata[i]));
+    }
+    Stmt *merge = stmt_copy(blocking->ir, reductions->merge);
+    if (in_lanes)
+        return vectorize(blocking->ir, merge, &(Lanes){.spread = values});
+    stmt_substitute(merge, values);
+    return merge;
+}
+
+Stmt *with_shares(const Blocking *blocking, Stmt *code)
+{
+    Stmt *into = stmt_block(blocking->ir);
+    if (blocking->costs.lanes > 1)
+        append_effect(into, VECTOR_SHAPE, 2,
+                      (Expr *[]){number(blocking, blocking->costs.lanes), number(blocking, blocking->widest)});
+    const GPtrArray *partials = blocking->reductions ? blocking->reductions->partials : NULL;
+    for (int copy = 0; partials && copy < blocking->vectors; copy++)
+        for (guint i = 0; i < partials->len; i++)
+            stmt_append(
+                into, stmt_declare(blocking->shares[copy]->pdata[i], vector_splat(expr_variable(partials->pdata[i]))));
+    stmt_extend(into, stmt_as_block(blocking->ir, code));
+    if (!partials)
+        return into;
+
+    for (int copy = 1; copy < blocking->vectors; copy++)
+        stmt_extend(into, merged(blocking, blocking->shares[0], blocking->shares[copy], true));
+    Expr *lane = expr_variable(variable_new(type_index(blocking->ir), "lane"));
+    Stmt *loop = stmt_append(
+        into, with_comment(stmt_for(lane->variable, number(blocking, 0), number(blocking, blocking->costs.lanes), NULL),
+                           "Merge the lanes' partial results"));
+    GPtrArray *scalars = ir_list(blocking->ir);
+    FOR_EACH (Variable, share, blocking->shares[0]) {
+        Expr *value = vector_call(VECTOR_EXTRACT, share->type->lane, 2, (Expr *[]){expr_variable(share), lane});
+        g_ptr_array_add(scalars, stmt_let(loop->body, share->name, value)->variable);
+    }
+    stmt_extend(loop->body, merged(blocking, partials, scalars, false));
+    return into;
+}

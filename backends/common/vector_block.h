@@ -1,0 +1,47 @@
+/* Runs one parallel loop in blocks of vectors, with the loops that deal with its borders and ragged ends. */
+#pragma once
+
+#include "aecute/model/reductions.h"
+#include "backends/common/vector_interior.h"
+#include "backends/common/vector_jam.h"
+#include "backends/common/vector_members.h"
+#include "backends/common/vector_unit.h"
+
+/* The loop's body for the interior, with one member of one iteration in each lane. */
+typedef struct {
+    Members members; /* with a count of 1, `position` is the loop's counter */
+    Variable *member_lanes;
+} LaneBody;
+
+typedef struct {
+    Ir *ir;
+    Costs costs; /* its `lanes` are 1 if the iterations are jammed as scalars */
+    int widest;  /* of the lanes, in bytes */
+    const Stmt *loop;
+    const Stmt *row_loop; /* the loop around it, if `rows` is above 1 */
+    int rows, vectors;    /* of a block */
+    Interior interior;
+    LaneBody block, single;
+
+    const Reductions *reductions;  /* of the scalars that the loop assigns; NULL if there are none */
+    GPtrArray *shares[MAX_COPIES]; /* for each vector of a block, Variable: its own partials */
+    Expr *streaming;               /* whether results should bypass the cache */
+} Blocking;
+
+/* Fills in all but `streaming`, given `ir`, `costs`, `loop`, `reductions`, and the `row_loop` that may be jammed.
+ * Returns why there can be no lanes, or NULL. */
+const char *plan_lanes(Blocking *blocking);
+/* Likewise, for chains of dependent operations that would not gain from lanes. Returns whether jamming pays. */
+bool plan_scalar_jam(Blocking *blocking);
+/* Of one iteration. */
+double lane_cost(const Blocking *blocking);
+
+/* A new copy of the body as vector code, for the first share of the partials. `active` may be NULL. */
+Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active);
+/* Whether running an iteration twice changes nothing, so that blocks may overlap. */
+bool is_repeatable(const Blocking *blocking);
+
+/* Replaces `row_loop` if there is one, and else `loop`. It must stand within what with_shares returns. */
+Stmt *blocked_loops(const Blocking *blocking);
+/* Declares the shares ahead of `code`, and merges them into the partials after it. */
+Stmt *with_shares(const Blocking *blocking, Stmt *code);

@@ -1,0 +1,192 @@
+/* Replaces memory traffic by variables, with what the stage's overlap test has made certain. */
+#include "aecute/ir/walk.h"
+#include "aecute/model/array.h"
+#include "backends/common/vector_tidy.h"
+
+/* A long block forgets older loads and leaves later elements in memory, so that it takes linear time. */
+enum { MAX_SHARED_LOADS = 64, MAX_PROMOTED = 16 };
+
+bool accesses_may_overlap(const Expr *a, const Expr *b)
+{
+    const Array *first = a->layout->array, *second = b->layout->array;
+    return !first || !second || first == second || (first->local && second->local);
+}
+
+/* Whether the element stays the same throughout `scope`, and nothing else there can reach it. */
+static bool is_promotable(Ir *ir, const Expr *element, const Stmt *scope)
+{
+    for (int i = 0; i < element->count; i++)
+        if (expr_may_trap(element->operands[i]))
+            return false;
+    FOR_EACH_EXPR (expr, scope)
+        if (expr->kind == EXPR_ADDRESS ||
+            (expr->kind == EXPR_ACCESS && accesses_may_overlap(expr, element) && !expr_equal(expr, element)))
+            return false;
+    return !expr_uses_any(element, stmt_changed(ir, scope));
+}
+
+static bool mentions(const Stmt *stmt, const Expr *element)
+{
+    FOR_EACH_EXPR (expr, stmt)
+        if (expr_equal(expr, element))
+            return true;
+    return false;
+}
+
+static Expr *replace_first_by_second(Expr *expr, void *pair)
+{
+    Expr **exprs = pair;
+    return expr_equal(expr, exprs[0]) ? exprs[1] : expr;
+}
+
+/* `block` certainly stores to the element. */
+static void promote(Expr *element, Stmt *block)
+{
+    Expr *variable = expr_variable(variable_new(element->type, "element"));
+    Stmt *first_use = NULL;
+    FOR_EACH (Stmt, stmt, block->statements)
+        if (!first_use && mentions(stmt, element))
+            first_use = stmt;
+    FOR_EACH_STMT (loop, block)
+        if (loop->parallel && mentions(loop, element))
+            loop->parallel = false;
+    stmt_rewrite(block, replace_first_by_second, (Expr *[]){element, variable});
+    if (first_use && stmt_defined(first_use) == variable->variable && !expr_uses(first_use->value, variable->variable))
+        *first_use = *stmt_declare(variable->variable, first_use->value);
+    else
+        g_ptr_array_insert(block->statements, 0, stmt_declare(variable->variable, element));
+    stmt_append(block, stmt_assign(element, variable));
+}
+
+static Expr *find_promotable(Ir *ir, const Stmt *block, const Stmt *scope, GPtrArray *tried)
+{
+    FOR_EACH (Stmt, stmt, block->statements) {
+        Expr *element = vector_stored(stmt);
+        if (!element || tried->len == MAX_PROMOTED ||
+            g_ptr_array_find_with_equal_func(tried, element, expr_equal, NULL))
+            continue;
+        g_ptr_array_add(tried, element);
+        if (is_promotable(ir, element, scope))
+            return element;
+    }
+    return NULL;
+}
+
+static bool is_used_in_a_loop(const Stmt *block, const Expr *element)
+{
+    FOR_EACH (Stmt, stmt, block->statements)
+        if (stmt_has_loop(stmt) && mentions(stmt, element))
+            return true;
+    return false;
+}
+
+/* An element that the block itself stores to needs no test of whether its loops run. */
+static void promote_in_block(Ir *ir, Stmt *block)
+{
+    GPtrArray *tried = ir_list(ir);
+    for (Expr *element; (element = find_promotable(ir, block, block, tried));)
+        if (is_used_in_a_loop(block, element))
+            promote(element, block);
+}
+
+/* The loop moves into a branch that is taken if it runs at all. */
+static void promote_around_loop(Ir *ir, Stmt *loop)
+{
+    GPtrArray *tried = ir_list(ir);
+    Stmt *around = NULL;
+    for (Expr *element; (element = find_promotable(ir, loop->body, loop, tried));) {
+        if (!around) {
+            Stmt *moved = ir_copy(ir, loop, sizeof *loop);
+            Expr *runs = expr_binary(OP_LESS, loop->value, loop->limit);
+            around = stmt_as_block(ir, moved);
+            *loop = expr_is_integer(runs, true) ? *around : *stmt_if(runs, around, NULL);
+            loop = moved;
+        }
+        promote(element, around);
+    }
+}
+
+void promote_elements(Ir *ir, Stmt *block)
+{
+    if (!stmt_has_loop(block))
+        return;
+    promote_in_block(ir, block);
+    GPtrArray *statements = ir_list(ir);
+    FOR_EACH (Stmt, stmt, block->statements) {
+        if (stmt->body || stmt->kind == STMT_BLOCK)
+            promote_elements(ir, stmt->body ? stmt->body : stmt);
+        if (stmt->otherwise)
+            promote_elements(ir, stmt->otherwise);
+        if (stmt->canonical && !stmt->stop && !stmt->parallel)
+            promote_around_loop(ir, stmt);
+        if (stmt->kind == STMT_BLOCK)
+            g_ptr_array_extend(statements, stmt->statements, NULL, NULL);
+        else
+            g_ptr_array_add(statements, stmt);
+    }
+    block->statements = statements;
+}
+
+typedef struct {
+    Stmt *block;
+    GPtrArray *loads; /* Stmt: the declarations whose variables still equal their loads */
+} Sharing;
+
+static Expr *share_load(Expr *expr, void *context)
+{
+    Sharing *sharing = context;
+    if (vector_op(expr) != VECTOR_LOAD)
+        return expr;
+    FOR_EACH (Stmt, load, sharing->loads)
+        if (expr_equal(load->value, expr))
+            return expr_variable(load->variable);
+    if (sharing->loads->len == MAX_SHARED_LOADS)
+        g_ptr_array_remove_index(sharing->loads, 0);
+    Variable *variable = variable_new(expr->type, "loaded");
+    g_ptr_array_add(sharing->loads, stmt_append(sharing->block, stmt_declare(variable, expr)));
+    return expr_variable(variable);
+}
+
+static bool spoils(const Stmt *stmt, const Expr *load)
+{
+    const Expr *stored = vector_stored(stmt);
+    if (stored)
+        FOR_EACH_PART (part, load)
+            if (part->kind == EXPR_ACCESS && accesses_may_overlap(part, stored))
+                return true;
+    return stmt->body || (stmt_defined(stmt) && expr_uses(load, stmt_defined(stmt)));
+}
+
+void share_loads(Ir *ir, Stmt *block)
+{
+    Sharing sharing = {stmt_block(ir), ir_list(ir)};
+    FOR_EACH (Stmt, stmt, block->statements) {
+        if (stmt->body)
+            share_loads(ir, stmt->body);
+        else if (stmt->value)
+            stmt->value = expr_rewrite(stmt->value, share_load, &sharing);
+        if (stmt->otherwise)
+            share_loads(ir, stmt->otherwise);
+        stmt_append(sharing.block, stmt);
+        FOR_EACH (Stmt, load, sharing.loads)
+            if (spoils(stmt, load->value))
+                g_ptr_array_remove(sharing.loads, load);
+    }
+    block->statements = sharing.block->statements;
+}
+
+bool has_elements_of_its_own(const Stmt *loop, const Expr *store)
+{
+    FOR_EACH_EXPR (expr, loop->body)
+        if (expr->kind == EXPR_ACCESS && accesses_may_overlap(expr, store) && !expr_equal(expr, store))
+            return false;
+    GHashTable *changed = stmt_changed(store->type->ir, loop->body);
+    Place place = place_of(store);
+    for (int d = 0; d < place.rank; d++) {
+        Expr *index = place.subscripts[d].index, *step = index_step(index, loop->variable);
+        if (step && step->kind == EXPR_INTEGER && step->integer && !expr_uses_any(index, changed) &&
+            !expr_may_trap(index))
+            return true;
+    }
+    return false;
+}

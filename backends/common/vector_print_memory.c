@@ -1,0 +1,233 @@
+/* Prints vector loads and stores. */
+#include "backends/common/vector_text.h"
+
+static const char *address_text(const Dialect *dialect, const Expr *access, int elements)
+{
+    const char *address = c_address(dialect->printer, access);
+    return elements ? TEXT(dialect, "AE_ADDRESS(%s, %d)", address, elements * access->type->bytes) : address;
+}
+
+/* A bool is moved as the byte that it is. */
+static Format moved_format(const Dialect *dialect, const Type *type)
+{
+    return type->kind == TYPE_BOOL ? (Format){'u', word_bytes(dialect->widest)} : held_format(dialect, type);
+}
+
+static const char *list_text(const Dialect *dialect, const int *numbers)
+{
+    GString *list = g_string_new(NULL);
+    for (int lane = 0; lane < dialect->lanes; lane++)
+        g_string_append_printf(list, lane ? ", %d" : "%d", numbers[lane]);
+    return ir_own_string(dialect->ir, list);
+}
+
+/* Lane i of the result is lane sources[i] of `first` and `second` joined. */
+static const char *shuffled_text(const Dialect *dialect, Format format, const char *first, const char *second,
+                                 const int *sources)
+{
+    const char *name = format_name(dialect, format);
+    return TEXT(dialect, "ae_shuffle(%s, %s, %s, %s, %s)", name, format_name(dialect, (Format){'u', format.bytes}),
+                first, second ? second : TEXT(dialect, "(%s){0}", name), list_text(dialect, sources));
+}
+
+static const char *reversed_text(const Dialect *dialect, Format format, const char *text)
+{
+    int sources[dialect->lanes];
+    for (int lane = 0; lane < dialect->lanes; lane++)
+        sources[lane] = dialect->lanes - 1 - lane;
+    return shuffled_text(dialect, format, text, NULL, sources);
+}
+
+/* A mask as the unit's masked moves take it; NULL if all lanes are set. */
+static const char *move_mask(const Dialect *dialect, const Expr *operation)
+{
+    if (vector_is_all(operation->operands[0]))
+        return NULL;
+    const char *mask = vector_text(dialect, operation->operands[0]);
+    if (movement_of(dialect->unit, operation) == MOVE_REVERSED)
+        mask = reversed_text(dialect, (Format){'i', dialect->widest}, mask);
+    if (dialect->unit->isa == ISA_AVX512)
+        return TEXT(dialect, "ae_bits%d(%s)", 8 * dialect->widest, mask);
+    return resized_mask(dialect, operation->operands[1]->type->bytes, mask);
+}
+
+static const char *masked_move(const Dialect *dialect, int bytes)
+{
+    if (dialect->unit->isa == ISA_AVX512)
+        return TEXT(dialect, "vmovdqu%d", 8 * bytes);
+    return bytes == 4 ? "vmaskmovps" : "vmaskmovpd";
+}
+
+static const char *isa_suffix(const Dialect *dialect)
+{
+    return dialect->unit->isa == ISA_AVX512 ? "avx512" : "avx2";
+}
+
+/* The elements from `skipped` past the access. */
+static const char *run_text(const Dialect *dialect, const Expr *access, int skipped, const char *mask)
+{
+    Format stored = stored_format(access->type), moved = moved_format(dialect, access->type);
+    const char *address = address_text(dialect, access, skipped);
+    if (stored.bytes == moved.bytes)
+        stored = moved;
+    if (!mask)
+        return converted_text(dialect, moved, stored,
+                              TEXT(dialect, "ae_load(%s, %s)", format_name(dialect, stored), address));
+    const char *instruction = stored.bytes == moved.bytes
+                                  ? masked_move(dialect, stored.bytes)
+                                  : TEXT(dialect, "vpmov%cx%c%c", stored.kind == 'i' ? 's' : 'z',
+                                         size_letter(stored.bytes), size_letter(moved.bytes));
+    return TEXT(dialect, "ae_load_%s(\"%s\", %s, %s, %s)", isa_suffix(dialect), instruction,
+                format_name(dialect, moved), address, mask);
+}
+
+/* Loads what lies from the first lane's element to the last's, and nothing beyond, then keeps every `stride`th. */
+static const char *deinterleaved_text(const Dialect *dialect, const Expr *access, int stride)
+{
+    int lanes = dialect->lanes, sources[lanes];
+    const char *text = run_text(dialect, access, 0, NULL);
+    for (int piece = 1; piece < stride; piece++) {
+        int start = MIN(piece * lanes, (lanes - 1) * (stride - 1));
+        for (int lane = 0; lane < lanes; lane++) {
+            int element = lane * stride;
+            if (element >= piece * lanes && element < start + lanes)
+                sources[lane] = lanes + element - start;
+            else
+                sources[lane] = piece == 1 && element < lanes ? element : lane;
+        }
+        text = shuffled_text(dialect, moved_format(dialect, access->type), text, run_text(dialect, access, start, NULL),
+                             sources);
+    }
+    return text;
+}
+
+static const char *element_text(const Dialect *dialect, const Expr *operation)
+{
+    const Expr *access = operation->operands[1];
+    return TEXT(dialect, "AE_AT(%s, AE_ADDRESS(%s, ae_lane * %s), 0)", access->type->spelling,
+                c_address(dialect->printer, access), c_operand(dialect->printer, movement_step(operation)));
+}
+
+static int stride_of(const Expr *operation)
+{
+    return (int)movement_step(operation)->integer / operation->operands[1]->type->bytes;
+}
+
+const char *load_text(const Dialect *dialect, const Expr *load)
+{
+    const Expr *access = load->operands[1];
+    Format moved = moved_format(dialect, access->type);
+    const char *text;
+    switch (movement_of(dialect->unit, load)) {
+    case MOVE_CONTIGUOUS:
+        text = run_text(dialect, access, 0, move_mask(dialect, load));
+        break;
+    case MOVE_REVERSED:
+        text = reversed_text(dialect, moved, run_text(dialect, access, 1 - dialect->lanes, move_mask(dialect, load)));
+        break;
+    case MOVE_SHUFFLED:
+        text = deinterleaved_text(dialect, access, stride_of(load));
+        break;
+    default:
+        return each_lane_text(dialect, access->type, load->operands[0], element_text(dialect, load), true);
+    }
+    return access->type->kind == TYPE_BOOL ? nonzero_mask(dialect, moved, text) : text;
+}
+
+const char *pick_text(const Dialect *dialect, const Expr *pick)
+{
+    const Expr *access = pick->operands[1];
+    const Type *type = access->type;
+    const char *number = vector_text(dialect, pick->operands[0]);
+    int count = (int)pick->operands[2]->integer, firsts[dialect->lanes];
+    if (dialect->unit->isa != ISA_PORTABLE && dialect->widest == 4 && type->bytes == 4) {
+        for (int lane = 0; lane < dialect->lanes; lane++)
+            firsts[lane] = lane < count ? -1 : 0;
+        const char *mask = dialect->unit->isa == ISA_AVX512
+                               ? TEXT(dialect, "%d", (1 << count) - 1)
+                               : TEXT(dialect, "((ae_i32x8){%s})", list_text(dialect, firsts));
+        return TEXT(dialect, "ae_instruction2(\"vpermps\", %s, %s, %s)", held_name(dialect, type), number,
+                    run_text(dialect, access, 0, mask));
+    }
+    const char *text = NULL;
+    for (int member = count - 1; member >= 0; member--) {
+        const char *element = TEXT(dialect, "ae_splat(%s, %sAE_AT(%s, %s, %d))", held_name(dialect, type),
+                                   type->kind == TYPE_BOOL ? "-" : "", type->spelling,
+                                   c_address(dialect->printer, access), member * type->bytes);
+        Expr *is_member =
+            expr_binary(OP_EQUAL, pick->operands[0], vector_splat(expr_integer(pick->operands[0]->type->lane, member)));
+        text = text ? selected_text(dialect, type, vector_text(dialect, is_member), element, text) : element;
+    }
+    return text;
+}
+
+/* The register to store. Its lanes may have more bits than the elements, which the store drops. */
+static const char *stored_text(const Dialect *dialect, const Expr *value)
+{
+    Format moved = moved_format(dialect, value->type);
+    if (value->type->kind == TYPE_BOOL)
+        return TEXT(dialect, "((%s)-%s)", format_name(dialect, moved),
+                    resized_mask(dialect, moved.bytes, vector_text(dialect, value)));
+    const Expr *wider = value->kind == EXPR_CONVERT ? value->operands[0] : value;
+    bool same_register = value->type->kind == TYPE_INTEGER && wider->type->kind == TYPE_INTEGER &&
+                         held_format(dialect, wider->type).bytes == moved.bytes;
+    return vector_text(dialect, same_register ? wider : value);
+}
+
+static void print_run(const Dialect *dialect, const Expr *access, int skipped, const char *text, const char *mask)
+{
+    Format moved = moved_format(dialect, access->type), stored = {moved.kind, access->type->bytes};
+    const char *address = address_text(dialect, access, skipped);
+    if (!mask) {
+        print_line(dialect->printer, "ae_store(%s, %s, %s);", format_name(dialect, stored), address,
+                   converted_text(dialect, stored, moved, text));
+        return;
+    }
+    const char *instruction = stored.bytes == moved.bytes
+                                  ? masked_move(dialect, stored.bytes)
+                                  : TEXT(dialect, "vpmov%c%c", size_letter(moved.bytes), size_letter(stored.bytes));
+    print_line(dialect->printer, "ae_store_%s(\"%s\", %s, %s, %s, %s);", isa_suffix(dialect), instruction,
+               format_name(dialect, moved), address, mask, text);
+}
+
+/* Masks keep the elements in between as they are. */
+static void print_interleaved(const Dialect *dialect, const Expr *access, int stride, const char *text)
+{
+    int lanes = dialect->lanes, sources[lanes];
+    for (int piece = 0; piece < stride; piece++) {
+        unsigned bits = 0;
+        for (int lane = 0; lane < lanes; lane++) {
+            sources[lane] = (piece * lanes + lane) / stride;
+            bits |= (unsigned)((piece * lanes + lane) % stride == 0) << lane;
+        }
+        print_run(dialect, access, piece * lanes,
+                  shuffled_text(dialect, moved_format(dialect, access->type), text, NULL, sources),
+                  TEXT(dialect, "%#xu", bits));
+    }
+}
+
+void print_store(const Dialect *dialect, const Expr *store)
+{
+    const Expr *access = store->operands[1];
+    Format moved = moved_format(dialect, access->type);
+    const char *text = stored_text(dialect, store->operands[2]);
+    Movement movement = movement_of(dialect->unit, store);
+    if (vector_op(store) == VECTOR_STREAM) {
+        print_line(dialect->printer, "ae_stream(%s, %s, %s, %s);", format_name(dialect, moved),
+                   c_address(dialect->printer, access), text, c_expr(dialect->printer, store->operands[4]));
+    } else if (movement == MOVE_CONTIGUOUS) {
+        print_run(dialect, access, 0, text, move_mask(dialect, store));
+    } else if (movement == MOVE_REVERSED) {
+        print_run(dialect, access, 1 - dialect->lanes, reversed_text(dialect, moved, text), move_mask(dialect, store));
+    } else {
+        print_open_block(dialect->printer);
+        print_line(dialect->printer, "%s ae_stored = %s;", format_name(dialect, moved), text);
+        if (movement == MOVE_SHUFFLED)
+            print_interleaved(dialect, access, stride_of(store), "ae_stored");
+        else
+            print_in_each_lane(dialect, store->operands[0],
+                               TEXT(dialect, "%s = %s", element_text(dialect, store),
+                                    lane_text(dialect, access->type, "ae_stored", "ae_lane")));
+        print_close(dialect->printer);
+    }
+}

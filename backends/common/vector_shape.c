@@ -1,0 +1,257 @@
+/* Chooses the shape of a loop's blocks: what a lane is, how many there are, and how many vectors and rows are jammed.
+ */
+#include "aecute/ir/walk.h"
+#include "aecute/model/array.h"
+#include "backends/common/vector_block.h"
+#include "backends/common/vector_narrow.h"
+#include "backends/common/vector_tidy.h"
+
+enum { MAX_ROWS = 4, MAX_VECTORS = 4 };
+
+/* A division of 32-bit integers is exact in doubles. Idle lanes divide by 1. */
+static Expr *divide_in_lanes(Expr *expr, void *unused)
+{
+    (void)unused;
+    Expr *scalar = vector_op(expr) == VECTOR_EACH ? expr->operands[1] : NULL;
+    if (!scalar || scalar->type->bytes != 4 ||
+        !(expr_is_binary(scalar, OP_DIVIDE) || expr_is_binary(scalar, OP_REMAINDER)))
+        return expr;
+    Expr *operands[2];
+    for (int i = 0; i < 2; i++) {
+        Expr *operand = scalar->operands[i];
+        operands[i] = vector_op(operand) == VECTOR_LANE ? operand->operands[0] : vector_splat(operand);
+    }
+    if (!vector_is_all(expr->operands[0]))
+        operands[1] = expr_select(expr->operands[0], operands[1], vector_splat(expr_integer(scalar->type, 1)));
+    Expr *quotient = vector_call(VECTOR_QUOTIENT, expr->type, 2, operands);
+    return scalar->op == OP_DIVIDE ? quotient : expr_subtract(operands[0], expr_multiply(quotient, operands[1]));
+}
+
+static Lanes lanes_of(const Blocking *blocking, const LaneBody *body, Expr *active)
+{
+    Lanes lanes = {1, {body->members.position}, ir_table(blocking->ir), active};
+    if (body->member_lanes)
+        g_hash_table_insert(lanes.spread, body->members.member, expr_variable(body->member_lanes));
+    for (guint i = 0; blocking->reductions && i < blocking->reductions->partials->len; i++)
+        g_hash_table_insert(lanes.spread, blocking->reductions->partials->pdata[i],
+                            expr_variable(blocking->shares[0]->pdata[i]));
+    return lanes;
+}
+
+Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
+{
+    Stmt *code = stmt_copy(blocking->ir, body->members.body);
+    if (blocking->costs.lanes == 1)
+        return code;
+    Lanes lanes = lanes_of(blocking, body, active);
+    code = vectorize(blocking->ir, code, &lanes);
+    stmt_rewrite(code, divide_in_lanes, NULL);
+    remove_dead_code(blocking->ir, code);
+    if (blocking->widest <= 2)
+        narrow_lanes(blocking->ir, code);
+    return code;
+}
+
+bool is_repeatable(const Blocking *blocking)
+{
+    g_autoptr(GHashTable) written = g_hash_table_new(NULL, NULL);
+    int stores = 0;
+    FOR_EACH_STMT (stmt, blocking->loop->body)
+        if (vector_stored(stmt)) {
+            if (!stmt->target->layout->array || stmt->target->layout->array->local)
+                return false;
+            g_hash_table_add(written, (void *)stmt->target->layout->array);
+            stores++;
+        }
+    FOR_EACH_EXPR (expr, blocking->loop->body)
+        stores -= expr->kind == EXPR_ACCESS && g_hash_table_contains(written, expr->layout->array);
+    return !blocking->reductions && stores == 0;
+}
+
+/* The array that iterations may add to at the same place, which the plan allows between tiles but lanes cannot do. */
+static const Array *contended_array(const Stmt *loop)
+{
+    FOR_EACH_STMT (stmt, loop->body) {
+        const Array *array = vector_stored(stmt) ? stmt->target->layout->array : NULL;
+        if (array && array->summed && !has_elements_of_its_own(loop, stmt->target))
+            return array;
+    }
+    return NULL;
+}
+
+static InteriorRange whole_range(const Blocking *blocking, const Stmt *loop)
+{
+    return (InteriorRange){loop, resolved(&blocking->costs, loop->value), resolved(&blocking->costs, loop->limit),
+                           loop->value, loop->limit};
+}
+
+static LaneBody interior_body(const Blocking *blocking, Interior *interior)
+{
+    Stmt *scalar = simplify_for_interior(blocking->ir, blocking->loop->body, interior);
+    LaneBody body = {0};
+    if (split_members(blocking->ir, scalar, blocking->loop->variable, &body.members))
+        body.member_lanes = variable_new(type_vector(body.members.member->type), "member");
+    else
+        body.members = (Members){1, blocking->loop->variable, NULL, scalar};
+    return body;
+}
+
+/* The most vectors that some inner loop needs from one turn to the next. */
+static int carried_vectors(const Blocking *blocking, const Stmt *code)
+{
+    int most = 0;
+    FOR_EACH_STMT (loop, code) {
+        int carried = 0;
+        if (stmt_is_loop(loop))
+            FOR_EACH (Variable, variable, stmt_free_variables(blocking->ir, loop))
+                carried += variable->type->lane && variable != blocking->single.member_lanes;
+        most = MAX(most, carried);
+    }
+    return MAX(most, blocking->reductions ? (int)blocking->reductions->partials->len : 0);
+}
+
+static int affordable_copies(const Blocking *blocking, const Stmt *code)
+{
+    FOR_EACH_STMT (loop, code)
+        if (loop->kind == STMT_WHILE && vector_op(loop->value) == VECTOR_ANY)
+            return 1;
+    const VectorUnit *unit = blocking->costs.unit;
+    int carried = carried_vectors(blocking, code);
+    int copies = MIN(unit->registers * 3 / 4 / MAX(carried, 1), unit->max_nodes / code_size(&blocking->costs, code));
+    return CLAMP(copies, 1, unit->max_copies);
+}
+
+static double loads_in(const Blocking *blocking, Stmt *code)
+{
+    Costs costs = blocking->costs;
+    costs.loads_only = true;
+    share_loads(blocking->ir, code);
+    return code_cost(&costs, code);
+}
+
+/* Takes the rows if jamming them saves loads. */
+static void plan_rows(Blocking *blocking, const Stmt *row_loop, int rows)
+{
+    Interior interior = blocking->interior;
+    interior.rows = whole_range(blocking, row_loop);
+    LaneBody body = interior_body(blocking, &interior);
+    Lanes lanes = lanes_of(blocking, &body, NULL);
+    if (vector_obstacle(blocking->ir, body.members.body, &lanes))
+        return;
+    Stmt *code = vector_body(blocking, &body, NULL);
+    Expr *requirement = expr_bool(blocking->ir, true);
+    Stmt *jammed = jam(blocking->ir, code, &(Jam){row_loop->variable, rows, 1, NULL, interior.changed}, &requirement);
+    if (widest_lane(code) > blocking->widest || loads_in(blocking, jammed) >= 0.8 * rows * loads_in(blocking, code))
+        return;
+    blocking->row_loop = row_loop;
+    blocking->rows = rows;
+    blocking->interior = interior;
+    blocking->block = body;
+}
+
+static bool can_jam_rows(const Blocking *blocking, const Stmt *row_loop, int rows)
+{
+    const Stmt *loop = blocking->loop;
+    int64_t turns = constant_turns(&blocking->costs, row_loop);
+    return row_loop->parallel && row_loop->canonical && !row_loop->stop && !blocking->reductions &&
+           !expr_uses(loop->value, row_loop->variable) && !expr_uses(loop->limit, row_loop->variable) &&
+           !expr_may_trap(loop->value) && !expr_may_trap(loop->limit) && (turns < 0 || turns >= rows) &&
+           !contended_array(row_loop);
+}
+
+static void plan_copies(Blocking *blocking, const Stmt *row_loop, const Stmt *code)
+{
+    int copies = affordable_copies(blocking, code);
+    bool has_loop = stmt_has_loop(code);
+    int rows = copies >= (has_loop ? 2 * MAX_ROWS : MAX_ROWS) ? MAX_ROWS : 2;
+    if (row_loop && copies >= 4 && blocking->costs.unit->isa != ISA_PORTABLE && can_jam_rows(blocking, row_loop, rows))
+        plan_rows(blocking, row_loop, rows);
+    /* Without a chain of dependent operations to hide, more vectors only save the loop's own instructions. */
+    int useful = has_loop || blocking->reductions ? MAX_VECTORS : blocking->rows > 1 ? 1 : 2;
+    int64_t turns = constant_turns(&blocking->costs, blocking->loop);
+    if (turns >= 0)
+        useful = (int)CLAMP(turns / blocking->costs.lanes, 1, useful);
+    blocking->vectors = CLAMP(copies / blocking->rows, 1, useful);
+}
+
+static void start_plan(Blocking *blocking)
+{
+    const Stmt *outermost = blocking->row_loop ? blocking->row_loop : blocking->loop;
+    blocking->interior = (Interior){.columns = whole_range(blocking, blocking->loop),
+                                    .holds = expr_bool(blocking->ir, true),
+                                    .changed = stmt_changed(blocking->ir, outermost)};
+    blocking->row_loop = NULL;
+    blocking->rows = blocking->vectors = 1;
+}
+
+const char *plan_lanes(Blocking *blocking)
+{
+    Ir *ir = blocking->ir;
+    const Array *contended = contended_array(blocking->loop);
+    if (contended)
+        return ir_format(ir, "several iterations may add to one element of `%s`", contended->name);
+    const Stmt *row_loop = blocking->row_loop;
+    start_plan(blocking);
+    for (int copy = 0; blocking->reductions && copy < MAX_VECTORS; copy++) {
+        blocking->shares[copy] = ir_list(ir);
+        FOR_EACH (Variable, partial, blocking->reductions->partials)
+            g_ptr_array_add(blocking->shares[copy], variable_new(type_vector(partial->type), partial->name));
+    }
+    blocking->block = blocking->single = interior_body(blocking, &blocking->interior);
+    Lanes lanes = lanes_of(blocking, &blocking->single, NULL);
+    const char *obstacle = vector_obstacle(ir, blocking->single.members.body, &lanes);
+    if (obstacle)
+        return obstacle;
+
+    blocking->widest =
+        blocking->costs.unit->isa == ISA_PORTABLE || blocking->reductions || blocking->single.member_lanes ? 4 : 2;
+    blocking->costs.lanes = 0;
+    Stmt *code = vector_body(blocking, &blocking->single, NULL);
+    blocking->widest = MAX(blocking->widest, widest_lane(code));
+    for (guint i = 0; blocking->reductions && i < blocking->shares[0]->len; i++)
+        blocking->widest = MAX(blocking->widest, ((Variable *)blocking->shares[0]->pdata[i])->type->bytes);
+    blocking->costs.lanes = blocking->costs.unit->bytes / blocking->widest;
+    plan_copies(blocking, row_loop, code);
+    return NULL;
+}
+
+double lane_cost(const Blocking *blocking)
+{
+    Stmt *code = vector_body(blocking, &blocking->block, NULL);
+    share_loads(blocking->ir, code);
+    return (code_cost(&blocking->costs, code) + 1) * blocking->block.members.count / blocking->costs.lanes;
+}
+
+/* How many floating-point variables an inner loop that all iterations share carries from turn to turn. */
+static int shared_chains(const Blocking *blocking)
+{
+    int chains = 0;
+    FOR_EACH_STMT (loop, blocking->loop->body) {
+        if (!stmt_is_loop(loop))
+            continue;
+        if (!loop->canonical || loop->stop || stmt_has_loop(loop->body) ||
+            expr_uses_any(expr_subtract(loop->limit, loop->value), blocking->interior.changed))
+            return 0;
+        FOR_EACH (Variable, variable, stmt_assigned_variables(blocking->ir, loop))
+            chains += variable->type->kind == TYPE_FLOAT;
+    }
+    return chains;
+}
+
+bool plan_scalar_jam(Blocking *blocking)
+{
+    blocking->row_loop = NULL;
+    blocking->costs.lanes = 1;
+    start_plan(blocking);
+    const Stmt *loop = blocking->loop;
+    blocking->block.members = (Members){1, loop->variable, NULL, loop->body};
+    FOR_EACH_STMT (stmt, loop->body)
+        if (stmt->kind == STMT_DECLARE && stmt->variable->storage == STORAGE_OBJECT)
+            return false;
+    int chains = shared_chains(blocking);
+    if (!chains || blocking->reductions || contended_array(loop))
+        return false;
+    int affordable = blocking->costs.unit->max_nodes / code_size(&blocking->costs, loop->body);
+    blocking->vectors = MIN(MAX_COPIES / chains, affordable);
+    return blocking->vectors >= 4;
+}

@@ -1,0 +1,286 @@
+/* Chooses, by cost, the loops of a tile whose iterations become lanes. */
+#include "backends/common/vector_tile.h"
+
+#include "aecute/ir/walk.h"
+#include "backends/common/vector_block.h"
+#include "backends/common/vector_tidy.h"
+#include "backends/common/vector_varying.h"
+
+/* Vectors must beat scalar code by this much on paper, since the compiler improves that too. */
+static const double MARGIN = 1.25;
+/* A larger body stays scalar, so that compiling it three times over is no burden. */
+enum { MAX_VECTOR_NODES = 6000 };
+
+typedef struct {
+    Ir *ir;
+    const Stage *stage;
+    Costs costs;
+    Expr *streaming;
+    Stmt *band[MAX_AXES];
+    GHashTable *choices; /* from the loops that are replaced to their Blocking */
+    GPtrArray *refusals; /* char * */
+    const Blocking *band_choice;
+    VectorTile result;
+} Chooser;
+
+static int axis_of(const Chooser *chooser, const Stmt *loop)
+{
+    for (int axis = 0; loop && axis < chooser->stage->rank; axis++)
+        if (chooser->band[axis] == loop)
+            return axis;
+    return -1;
+}
+
+static bool is_free(const Stmt *loop)
+{
+    return loop->parallel && loop->canonical && !loop->stop;
+}
+
+/* Gives the blocking the loop and its reductions. Outside the band they are split here, on a copy. */
+static void take_loop(const Chooser *chooser, Stmt *loop, Blocking *blocking)
+{
+    blocking->loop = loop;
+    if (stmt_assigned_variables(chooser->ir, loop)->len == 0)
+        return;
+    if (axis_of(chooser, loop) >= 0) {
+        blocking->reductions = chooser->stage->reductions;
+        return;
+    }
+    Stmt *copy = stmt_copy(chooser->ir, loop);
+    blocking->reductions = reductions_split(chooser->ir, copy, 1);
+    blocking->loop = copy;
+}
+
+static double blocked_cost(const Chooser *chooser, const Stmt *loop, const Blocking *blocking)
+{
+    int lanes = blocking->costs.lanes;
+    int64_t turns = constant_turns(&chooser->costs, loop);
+    /* Too short a loop would run as scalars all the same. */
+    if (turns >= 0 && turns * blocking->block.members.count < lanes)
+        return G_MAXDOUBLE;
+    double cost = lane_cost(blocking) * MARGIN * (likely_turns(&chooser->costs, loop) + lanes / 2.0);
+    if (blocking->reductions && axis_of(chooser, loop) < 0)
+        cost += 3.0 * lanes * blocking->reductions->partials->len;
+    return cost;
+}
+
+static const char *refusal(const Chooser *chooser, Stmt *loop, Blocking *blocking, double *cost)
+{
+    int nodes = 0;
+    FOR_EACH_EXPR (expr, loop)
+        nodes++;
+    if (nodes > MAX_VECTOR_NODES)
+        return "its body is too large";
+    const char *obstacle = plan_lanes(blocking);
+    if (obstacle)
+        return obstacle;
+    double in_lanes = blocked_cost(chooser, loop, blocking);
+    if (in_lanes >= *cost)
+        return in_lanes == G_MAXDOUBLE ? "it has too few iterations"
+                                       : "too much of its work would be done one lane at a time";
+    *cost = in_lanes;
+    return NULL;
+}
+
+static bool holds_a_choice(const Chooser *chooser, const Stmt *loop)
+{
+    FOR_EACH_STMT (inner, loop)
+        if (g_hash_table_contains(chooser->choices, inner))
+            return true;
+    return false;
+}
+
+/* Inner loops come first, and `cost` is that of the best way to run them. */
+static double consider_loop(const Costs *costs, Stmt *loop, Stmt *enclosing, double cost)
+{
+    Chooser *chooser = costs->context;
+    if (!is_free(loop))
+        return cost;
+    Blocking *blocking = IR_NEW(chooser->ir, Blocking, .ir = chooser->ir, .costs = chooser->costs,
+                                .row_loop = enclosing, .streaming = chooser->streaming);
+    take_loop(chooser, loop, blocking);
+    const char *why_not = refusal(chooser, loop, blocking, &cost);
+    if (why_not)
+        g_ptr_array_add(chooser->refusals, ir_format(chooser->ir, "The loop over `%s` is not vectorised: %s.",
+                                                     loop->variable->name, why_not));
+    if (!why_not || (!holds_a_choice(chooser, loop) && plan_scalar_jam(blocking)))
+        g_hash_table_insert(chooser->choices, loop, blocking);
+    return cost;
+}
+
+static void note_choice(Chooser *chooser, const Stmt *loop, const Blocking *blocking)
+{
+    const char *name = loop->variable->name;
+    int lanes = blocking->costs.lanes, members = blocking->block.members.count;
+    GString *note = g_string_new(NULL);
+    if (lanes == 1)
+        g_string_printf(note, "The loop over `%s` runs %d iterations side by side as scalars", name, blocking->vectors);
+    else
+        g_string_printf(note, "The loop over `%s` runs in %d lanes", name, lanes);
+    if (members > 1)
+        g_string_append_printf(note, ", with the %d members of an element in adjacent lanes", members);
+    if (lanes > 1 && blocking->vectors > 1)
+        g_string_append_printf(note, ", %d vectors at a time", blocking->vectors);
+    if (blocking->rows > 1)
+        g_string_append_printf(note, ", and %d rows of `%s` share their loads", blocking->rows,
+                               blocking->row_loop->variable->name);
+    g_ptr_array_add(chooser->result.notes, ir_own_string(chooser->ir, g_string_append_c(note, '.')));
+
+    chooser->result.lanes = MAX(chooser->result.lanes, lanes);
+    if (axis_of(chooser, loop) >= 0)
+        chooser->result.multiples[axis_of(chooser, loop)] = lanes * blocking->vectors;
+    if (axis_of(chooser, blocking->row_loop) >= 0)
+        chooser->result.multiples[axis_of(chooser, blocking->row_loop)] = blocking->rows;
+}
+
+/* Merging lanes costs more than a short loop does. */
+static Stmt *with_own_reductions(const Blocking *blocking, const Stmt *loop, Stmt *code)
+{
+    const Reductions *reductions = blocking->reductions;
+    Stmt *split = stmt_block(blocking->ir);
+    const Stmt *steps[] = {reductions->before, reductions->start, code, reductions->merge, reductions->after};
+    for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
+        stmt_extend(split, steps[i]);
+    Expr *is_long = expr_binary(OP_GREATER_EQUAL, index_tidied(expr_subtract(loop->limit, loop->value)),
+                                expr_index(blocking->ir, 2 * (int64_t)blocking->costs.lanes));
+    return stmt_if(is_long, split, stmt_duplicate(blocking->ir, loop));
+}
+
+static Stmt *sole_statement(const Stmt *block)
+{
+    return block && block->statements->len == 1 ? block->statements->pdata[0] : NULL;
+}
+
+/* The choice for an outer loop overrides those within it. */
+static void apply_choices(Chooser *chooser, Stmt *stmt)
+{
+    Stmt *loop = stmt, *inner = stmt_is_loop(stmt) ? sole_statement(stmt->body) : NULL;
+    const Blocking *blocking = g_hash_table_lookup(chooser->choices, loop);
+    const Blocking *within = g_hash_table_lookup(chooser->choices, inner);
+    if (!blocking && within && within->row_loop == stmt) {
+        loop = inner;
+        blocking = within;
+    }
+    if (!blocking) {
+        if (stmt->statements)
+            FOR_EACH (Stmt, child, stmt->statements)
+                apply_choices(chooser, child);
+        if (stmt->body)
+            apply_choices(chooser, stmt->body);
+        if (stmt->otherwise)
+            apply_choices(chooser, stmt->otherwise);
+        return;
+    }
+    note_choice(chooser, loop, blocking);
+    Stmt *code = blocked_loops(blocking);
+    if (blocking->reductions == chooser->stage->reductions)
+        chooser->band_choice = blocking;
+    else if (blocking->reductions)
+        code = with_own_reductions(blocking, loop, with_shares(blocking, code));
+    else
+        code = with_shares(blocking, code);
+    *stmt = *code;
+}
+
+static int unit_strides(const Stmt *body, const Variable *counter)
+{
+    int count = 0;
+    FOR_EACH_EXPR (expr, body) {
+        const Expr *step = expr->kind == EXPR_ACCESS ? access_step(expr, counter) : NULL;
+        count += step && step->kind == EXPR_INTEGER && ABS(step->integer) == expr->type->bytes;
+    }
+    return count;
+}
+
+static bool can_exchange(Ir *ir, const Stmt *outer, const Stmt *inner)
+{
+    return outer->canonical && !outer->stop && is_free(inner) && !expr_uses(inner->value, outer->variable) &&
+           !expr_uses(inner->limit, outer->variable) && !expr_may_trap(inner->value) && !expr_may_trap(inner->limit) &&
+           stmt_assigned_variables(ir, outer)->len == 0;
+}
+
+static void exchange(Chooser *chooser, Stmt *outer, Stmt *inner)
+{
+    Stmt was_outer = *outer, *body = inner->body;
+    *outer = *inner;
+    *inner = was_outer;
+    outer->body = was_outer.body;
+    inner->body = body;
+    for (int axis = 0; axis < chooser->stage->rank; axis++)
+        if (chooser->band[axis] == outer || chooser->band[axis] == inner)
+            chooser->band[axis] = chooser->band[axis] == outer ? inner : outer;
+}
+
+/* Whether `outer` only updates, again and again, elements that the iterations of `inner` have to themselves. */
+static bool accumulates_across(const Stmt *outer, const Stmt *inner)
+{
+    bool stores = false;
+    FOR_EACH_STMT (stmt, inner->body)
+        if (vector_stored(stmt)) {
+            if (expr_uses(stmt->target, outer->variable) || !has_elements_of_its_own(inner, stmt->target))
+                return false;
+            stores = true;
+        }
+    return stores && !outer->parallel;
+}
+
+/* Of two parallel loops, the one that walks along memory goes inside. Within a parallel loop, one that accumulates goes
+ * inside too, where its sums can stay in registers. */
+static void reorder_loops(Chooser *chooser, Stmt *code)
+{
+    FOR_EACH_STMT (outer, code) {
+        Stmt *inner = outer->kind == STMT_FOR ? sole_statement(outer->body) : NULL;
+        if (!inner || !is_free(outer))
+            continue;
+        Stmt *innermost = inner->kind == STMT_FOR ? sole_statement(inner->body) : NULL;
+        if (innermost && can_exchange(chooser->ir, inner, innermost) && accumulates_across(inner, innermost))
+            exchange(chooser, inner, innermost);
+        if (can_exchange(chooser->ir, outer, inner) &&
+            unit_strides(inner->body, outer->variable) > unit_strides(inner->body, inner->variable))
+            exchange(chooser, outer, inner);
+    }
+}
+
+static GHashTable *stage_definitions(Ir *ir, const Stage *stage)
+{
+    GHashTable *definitions = ir_table(ir), *assigned = vector_assigned(ir, stage->setup);
+    FOR_EACH (Stmt, stmt, stage->setup->statements)
+        if (stmt->kind == STMT_DECLARE && stmt->value && stmt->variable->type == type_index(ir) &&
+            !g_hash_table_contains(assigned, stmt->variable))
+            g_hash_table_insert(definitions, stmt->variable, stmt->value);
+    for (int axis = 0; axis < stage->rank; axis++) {
+        g_hash_table_insert(definitions, stage->axes[axis].tile_first, expr_variable(stage->axes[axis].first));
+        g_hash_table_insert(definitions, stage->axes[axis].tile_end, expr_variable(stage->axes[axis].end));
+    }
+    return definitions;
+}
+
+VectorTile vectorize_tile(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit, Expr *streaming)
+{
+    Stmt *code = stmt_copy(ir, version->tile);
+    Chooser chooser = {.ir = ir,
+                       .stage = stage,
+                       .costs = {.unit = unit, .lanes = 1, .definitions = stage_definitions(ir, stage)},
+                       .streaming = streaming,
+                       .choices = ir_table(ir),
+                       .refusals = ir_list(ir),
+                       .result = {.lanes = 1, .notes = ir_list(ir)}};
+    for (int axis = 0; axis < stage->rank; axis++)
+        chooser.band[axis] = sole_statement(axis ? chooser.band[axis - 1]->body : code);
+    remove_dead_code(ir, code);
+    reorder_loops(&chooser, code);
+    promote_elements(ir, code);
+
+    Costs choosing = chooser.costs;
+    choosing.improve = consider_loop;
+    choosing.context = &chooser;
+    code_cost(&choosing, code);
+    apply_choices(&chooser, code);
+    chooser.result.code = chooser.band_choice ? with_shares(chooser.band_choice, code) : code;
+
+    if (chooser.result.lanes == 1 && chooser.refusals->len == 0)
+        g_ptr_array_add(chooser.refusals, ir_format(ir, "Nothing is vectorised: no loop has independent iterations."));
+    if (chooser.result.lanes == 1)
+        g_ptr_array_extend(chooser.result.notes, chooser.refusals, NULL, NULL);
+    return chooser.result;
+}

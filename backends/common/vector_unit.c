@@ -1,0 +1,247 @@
+/* What a vector unit can do, and the cost model that chooses among ways to run a loop. */
+#include "backends/common/vector_unit.h"
+
+#include "aecute/ir/walk.h"
+#include "backends/common/vector_tidy.h"
+
+#include <string.h>
+
+enum { MAX_SHUFFLED_STRIDE = 4, GUESSED_TURNS = 64, MAX_RESOLVED_PARTS = 64 };
+enum { BRANCH_COST = 3, DIVISION_COST = 6, CALL_COST = 24 };
+
+Expr *movement_step(const Expr *operation)
+{
+    return operation->operands[vector_op(operation) == VECTOR_LOAD ? 2 : 3];
+}
+
+Movement movement_of(const VectorUnit *unit, const Expr *operation)
+{
+    const Expr *step = movement_step(operation);
+    int bytes = operation->operands[1]->type->bytes;
+    bool masked = !vector_is_all(operation->operands[0]);
+    bool has_masks = unit->isa == ISA_AVX512 || (unit->isa == ISA_AVX2 && bytes >= 4);
+    if (step->kind != EXPR_INTEGER || step->integer % bytes || (masked && !has_masks))
+        return MOVE_BY_LANE;
+    int64_t stride = step->integer / bytes;
+    if (stride == 1 || stride == -1)
+        return stride == 1 ? MOVE_CONTIGUOUS : MOVE_REVERSED;
+    bool can_shuffle = vector_op(operation) == VECTOR_LOAD ? unit->isa != ISA_PORTABLE : unit->isa == ISA_AVX512;
+    return can_shuffle && !masked && stride > 1 && stride <= MAX_SHUFFLED_STRIDE ? MOVE_SHUFFLED : MOVE_BY_LANE;
+}
+
+int word_bytes(int widest)
+{
+    return MIN(widest, 4);
+}
+
+static int widest_in(const Expr *expr)
+{
+    if (vector_op(expr) == VECTOR_LANE)
+        return 0;
+    int widest = expr->type->lane ? expr->type->bytes : 0;
+    for (int i = 0; i < expr->count; i++) {
+        int operand = widest_in(expr->operands[i]);
+        widest = MAX(widest, operand);
+    }
+    return widest;
+}
+
+int widest_lane(const Stmt *code)
+{
+    int widest = 2;
+    FOR_EACH_STMT (stmt, code)
+        FOR_EACH_SLOT (slot, stmt) {
+            int bytes = widest_in(*slot);
+            widest = MAX(widest, bytes);
+        }
+    return widest;
+}
+
+const char *math_instruction(const VectorUnit *unit, const char *function)
+{
+    static const struct {
+        const char *function, *avx2, *avx512;
+    } instructions[] = {{"sqrt", "vsqrt", "vsqrt"},      {"floor", "vround", "vrndscale"},
+                        {"ceil", "vround", "vrndscale"}, {"trunc", "vround", "vrndscale"},
+                        {"rint", "vround", "vrndscale"}, {"fma", "vfmadd231", "vfmadd231"}};
+    for (size_t i = 0; unit->isa != ISA_PORTABLE && i < G_N_ELEMENTS(instructions); i++) {
+        const char *name = instructions[i].function;
+        if (g_str_has_prefix(function, name) && (!function[strlen(name)] || strcmp(function + strlen(name), "f") == 0))
+            return unit->isa == ISA_AVX2 ? instructions[i].avx2 : instructions[i].avx512;
+    }
+    return NULL;
+}
+
+static Expr *resolve_variable(Expr *expr, void *costs)
+{
+    Expr *value =
+        expr->kind == EXPR_VARIABLE ? g_hash_table_lookup(((Costs *)costs)->definitions, expr->variable) : NULL;
+    return value ? value : expr;
+}
+
+Expr *resolved(const Costs *costs, Expr *index)
+{
+    for (int parts = 0; parts < MAX_RESOLVED_PARTS && expr_uses_any(index, costs->definitions);) {
+        index = expr_rewrite(index, resolve_variable, (Costs *)costs);
+        FOR_EACH_PART (part, index)
+            parts += part->kind == EXPR_VARIABLE;
+    }
+    return index;
+}
+
+int64_t constant_turns(const Costs *costs, const Stmt *loop)
+{
+    if (!loop->canonical)
+        return -1;
+    IndexSum turns = index_sum(resolved(costs, expr_subtract(loop->limit, loop->value)));
+    return turns.count ? -1 : MAX(turns.constant, 0);
+}
+
+double likely_turns(const Costs *costs, const Stmt *loop)
+{
+    int64_t turns = constant_turns(costs, loop);
+    return turns < 0 ? GUESSED_TURNS : (double)turns;
+}
+
+static double movement_cost(const Costs *costs, const Expr *operation)
+{
+    bool masked = !vector_is_all(operation->operands[0]);
+    switch (movement_of(costs->unit, operation)) {
+    case MOVE_CONTIGUOUS:
+        return 1 + masked;
+    case MOVE_REVERSED:
+        return 2 + 2 * masked;
+    case MOVE_SHUFFLED:
+        return 2.0 * (double)movement_step(operation)->integer / operation->operands[1]->type->bytes;
+    default:
+        return costs->lanes * (masked ? 2 + BRANCH_COST : 2);
+    }
+}
+
+static double call_cost(const Costs *costs, const Expr *call)
+{
+    if (strstr(call->function, "abs") || g_str_has_prefix(call->function, "copysign"))
+        return 1;
+    if (g_str_has_prefix(call->function, "fmin") || g_str_has_prefix(call->function, "fmax"))
+        return 4;
+    if (call->type->lane && math_instruction(costs->unit, call->function))
+        return DIVISION_COST;
+    return (call->type->lane ? costs->lanes : 1) *
+           (g_str_has_prefix(call->function, "sqrt") ? DIVISION_COST : CALL_COST);
+}
+
+/* Without AVX-512, much of the arithmetic of 64-bit integers is done lane by lane. */
+static bool lacks_instruction(const Costs *costs, const Expr *expr)
+{
+    bool is_long = false;
+    for (int i = 0; i < expr->count; i++)
+        is_long |= expr->operands[i]->type->kind == TYPE_INTEGER && expr->operands[i]->type->bytes == 8;
+    if (expr->kind == EXPR_CONVERT)
+        return costs->unit->isa != ISA_AVX512 &&
+               (expr->type->kind == TYPE_FLOAT ? is_long
+                                               : expr->type->bytes == 8 && expr->operands[0]->type->kind == TYPE_FLOAT);
+    if (expr->kind != EXPR_BINARY)
+        return false;
+    if (expr->op == OP_DIVIDE || expr->op == OP_REMAINDER)
+        return is_long;
+    bool shifts_unevenly =
+        (expr->op == OP_SHIFT_LEFT || expr->op == OP_SHIFT_RIGHT) && vector_op(expr->operands[1]) != VECTOR_SPLAT;
+    if (costs->unit->isa == ISA_PORTABLE)
+        return shifts_unevenly || (is_long && (expr->op == OP_MULTIPLY || op_is_comparison(expr->op) ||
+                                               expr->op == OP_MIN || expr->op == OP_MAX));
+    return costs->unit->isa == ISA_AVX2 && is_long && expr->op == OP_MULTIPLY;
+}
+
+static double expr_cost(const Costs *costs, const Expr *expr);
+
+static double operands_cost(const Costs *costs, const Expr *expr, int first)
+{
+    double cost = 0;
+    for (int i = first; i < expr->count; i++)
+        cost += expr_cost(costs, expr->operands[i]);
+    return cost;
+}
+
+static double operation_cost(const Costs *costs, const Expr *expr)
+{
+    if (expr->type->lane && lacks_instruction(costs, expr))
+        return 4 * costs->lanes;
+    if (expr->kind == EXPR_CALL && !vector_op(expr))
+        return call_cost(costs, expr);
+    if (vector_op(expr) == VECTOR_QUOTIENT)
+        return 3 * DIVISION_COST;
+    if (expr->kind == EXPR_BINARY && expr->op >= OP_DIVIDE && expr->op <= OP_FLOOR_DIVIDE)
+        return DIVISION_COST;
+    if (expr->kind == EXPR_CONVERT && !expr->type->lane && type_is_integral(expr->type))
+        return 0;
+    return expr->kind == EXPR_SELECT ? 2 : 1;
+}
+
+static double expr_cost(const Costs *costs, const Expr *expr)
+{
+    VectorOp op = vector_op(expr);
+    if (costs->loads_only)
+        return op == VECTOR_LOAD ? 1 : operands_cost(costs, expr, 0);
+    switch (op) {
+    case VECTOR_SPLAT:
+        return operands_cost(costs, expr, 0);
+    case VECTOR_LOAD:
+        return movement_cost(costs, expr);
+    case VECTOR_STORE:
+        return movement_cost(costs, expr) + expr_cost(costs, expr->operands[2]);
+    case VECTOR_EACH:
+    case VECTOR_SCATTER:
+        return costs->lanes *
+               (1 + operands_cost(costs, expr, 1) + (vector_is_all(expr->operands[0]) ? 0 : BRANCH_COST));
+    default:
+        break;
+    }
+    if (expr->kind != EXPR_ACCESS)
+        return expr->count ? operation_cost(costs, expr) + operands_cost(costs, expr, 0) : 0;
+    /* The arithmetic of a subscript is mostly folded into the address. */
+    double cost = 1;
+    for (int i = 0; i < expr->count; i++)
+        if (expr_contains(expr->operands[i], EXPR_ACCESS) || expr_contains(expr->operands[i], EXPR_CALL))
+            cost += expr_cost(costs, expr->operands[i]);
+    return cost;
+}
+
+static double cost_within(const Costs *costs, Stmt *stmt, Stmt *enclosing)
+{
+    double cost = 0;
+    if (stmt->kind == STMT_BLOCK) {
+        FOR_EACH (Stmt, inner, stmt->statements)
+            cost += cost_within(costs, inner, stmt->statements->len == 1 ? enclosing : NULL);
+        return cost;
+    }
+    if (!stmt->canonical)
+        FOR_EACH_SLOT (slot, stmt)
+            cost += expr_cost(costs, *slot);
+    if (!stmt->body)
+        return cost;
+    /* Some lane is likely to take each branch, and the slowest lane decides how long a loop runs. */
+    bool diverges = vector_op(stmt->value) == VECTOR_ANY;
+    double body = cost_within(costs, stmt->body, stmt_is_loop(stmt) ? stmt : NULL);
+    if (stmt->kind == STMT_IF)
+        return cost + (costs->loads_only ? 0 : BRANCH_COST) +
+               (diverges ? body : (body + cost_within(costs, stmt->otherwise, NULL)) * 0.7);
+    cost = (cost + body + !costs->loads_only) * likely_turns(costs, stmt) * (diverges ? 1.5 : 1);
+    return costs->improve ? costs->improve(costs, stmt, enclosing, cost) : cost;
+}
+
+double code_cost(const Costs *costs, Stmt *code)
+{
+    return cost_within(costs, code, NULL);
+}
+
+int code_size(const Costs *costs, const Stmt *code)
+{
+    double size = 0;
+    FOR_EACH_STMT (stmt, code) {
+        size += stmt->body != NULL;
+        if (!stmt->canonical)
+            FOR_EACH_SLOT (slot, stmt)
+                size += expr_cost(costs, *slot);
+    }
+    return (int)MIN(size, 1e6) + 1;
+}

@@ -1,0 +1,230 @@
+/* What vector code needs, on GNU C vectors. It comes before the user's text, so it includes no header of the C library
+ * or of the compiler; and it is all macros, which cost no time to compile and take the instruction set and the
+ * floating-point rules of the function that uses them. T is a vector type. Each vector argument is evaluated once. */
+#ifndef AECUTE_VECTOR_H
+#define AECUTE_VECTOR_H
+
+#include <aecute/scalar.h>
+
+/* Types, from ae_u8x2 to ae_f64x32 */
+
+#define AE_VECTOR(lane, bits, element, count) \
+    typedef element ae_##lane##bits##x##count __attribute__((__vector_size__(bits / 8 * count)));
+#define AE_VECTORS(count)                       \
+    AE_VECTOR(u, 8, unsigned char, count)       \
+    AE_VECTOR(i, 8, signed char, count)         \
+    AE_VECTOR(u, 16, unsigned short, count)     \
+    AE_VECTOR(i, 16, short, count)              \
+    AE_VECTOR(u, 32, unsigned, count)           \
+    AE_VECTOR(i, 32, int, count)                \
+    AE_VECTOR(u, 64, unsigned long long, count) \
+    AE_VECTOR(i, 64, long long, count)          \
+    AE_VECTOR(f, 32, float, count)              \
+    AE_VECTOR(f, 64, double, count)
+AE_VECTORS(2)
+AE_VECTORS(4)
+AE_VECTORS(8)
+AE_VECTORS(16)
+AE_VECTORS(32)
+
+#define AE_LANE_TYPE(T) __typeof__((T){0}[0])
+#define AE_LANE_COUNT(T) ((int)(sizeof(T) / sizeof(AE_LANE_TYPE(T))))
+
+/* Before a loop that the generator has already unrolled as far as it pays. gcc -O2 leaves it so anyway. */
+#ifdef __clang__
+#define AE_ROLLED _Pragma("clang loop unroll(disable) vectorize_width(1) interleave_count(1)")
+#else
+#define AE_ROLLED
+#endif
+
+/* Values */
+
+#ifdef __clang__
+#define ae_splat(T, scalar)                                                                         \
+    __extension__({                                                                                 \
+        typedef AE_LANE_TYPE(T) ae_splatted __attribute__((__ext_vector_type__(AE_LANE_COUNT(T)))); \
+        (T)(ae_splatted)(AE_LANE_TYPE(T))(scalar);                                                  \
+    })
+#define ae_shuffle(T, Indices, first, second, ...) ((T)__builtin_shufflevector(first, second, __VA_ARGS__))
+#else
+#define ae_splat(T, scalar) ((AE_LANE_TYPE(T))(scalar) - (T){0})
+#define ae_shuffle(T, Indices, first, second, ...) __builtin_shuffle(first, second, (Indices){__VA_ARGS__})
+#endif
+
+#define ae_convert(T, vector) __builtin_convertvector(vector, T)
+
+#define AE_BLEND(T, mask, then, otherwise) \
+    ((T)(((__typeof__(mask))(then) & (mask)) | ((__typeof__(mask))(otherwise) & ~(mask))))
+#define ae_select(T, mask, then, otherwise)    \
+    __extension__({                            \
+        __auto_type ae_mask = (mask);          \
+        AE_BLEND(T, ae_mask, then, otherwise); \
+    })
+
+/* The lesser or the greater, as `order` is < or >; the second if neither is. */
+#define ae_extreme(T, order, first, second)                          \
+    __extension__({                                                  \
+        T ae_first = (first), ae_second = (second);                  \
+        ae_select(T, ae_first order ae_second, ae_first, ae_second); \
+    })
+/* The same, but as fmin and fmax, which prefer a number to a NaN. */
+#define ae_extreme_number(T, order, first, second)                                                \
+    __extension__({                                                                               \
+        T ae_first = (first), ae_second = (second);                                               \
+        ae_select(T, (ae_first order ae_second) | (ae_second != ae_second), ae_first, ae_second); \
+    })
+
+/* Signed has signed integer lanes as wide as those of T. */
+#define ae_abs(T, Signed, vector)                                \
+    __extension__({                                              \
+        T ae_first = (vector);                                   \
+        ae_select(T, (Signed)ae_first < 0, -ae_first, ae_first); \
+    })
+#define ae_copysign(T, Signed, magnitude, sign) \
+    ((T)(((Signed)(magnitude) & ~(Signed)ae_splat(T, -0.0)) | ((Signed)(sign) & (Signed)ae_splat(T, -0.0))))
+
+/* Exact for 32-bit integers. */
+#define ae_quotient(T, Doubles, dividend, divisor) \
+    ae_convert(T, ae_convert(Doubles, dividend) / ae_convert(Doubles, divisor))
+
+/* Of a mask of 16 bytes. */
+#define ae_any(mask)                           \
+    __extension__({                            \
+        ae_u64x2 ae_halves = (ae_u64x2)(mask); \
+        (ae_halves[0] | ae_halves[1]) != 0;    \
+    })
+
+/* Lane by lane: `scalar` is an expression of ae_lane */
+
+#define AE_FOR_LANES(count) AE_ROLLED for (ae_index ae_lane = 0; ae_lane < (count); ae_lane++)
+
+#define AE_EACH(T, wanted, scalar)                      \
+    T ae_result = {0};                                  \
+    AE_FOR_LANES(AE_LANE_COUNT(T))                      \
+    if (wanted)                                         \
+        ae_result[ae_lane] = (AE_LANE_TYPE(T))(scalar); \
+    ae_result;
+#define ae_each(T, scalar) __extension__({AE_EACH(T, 1, scalar)})
+#define ae_each_active(T, mask, scalar)        \
+    __extension__({                            \
+        __auto_type ae_active = (mask);        \
+        AE_EACH(T, ae_active[ae_lane], scalar) \
+    })
+#define ae_call1(T, function, first)               \
+    __extension__({                                \
+        T ae_first = (first);                      \
+        AE_EACH(T, 1, function(ae_first[ae_lane])) \
+    })
+#define ae_call3(T, function, first, second, third)                                       \
+    __extension__({                                                                       \
+        T ae_first = (first), ae_second = (second), ae_third = (third);                   \
+        AE_EACH(T, 1, function(ae_first[ae_lane], ae_second[ae_lane], ae_third[ae_lane])) \
+    })
+
+/* As ae_each, unrolled. */
+#define ae_gather(T, count, scalar) ((T){AE_LANES_##count(0, scalar)})
+#define AE_LANES_1(lane, scalar)         \
+    __extension__({                      \
+        const ae_index ae_lane = (lane); \
+        (void)ae_lane;                   \
+        scalar;                          \
+    })
+#define AE_LANES_2(lane, scalar) AE_LANES_1(lane, scalar), AE_LANES_1(lane + 1, scalar)
+#define AE_LANES_4(lane, scalar) AE_LANES_2(lane, scalar), AE_LANES_2(lane + 2, scalar)
+#define AE_LANES_8(lane, scalar) AE_LANES_4(lane, scalar), AE_LANES_4(lane + 4, scalar)
+#define AE_LANES_16(lane, scalar) AE_LANES_8(lane, scalar), AE_LANES_8(lane + 8, scalar)
+#define AE_LANES_32(lane, scalar) AE_LANES_16(lane, scalar), AE_LANES_16(lane + 16, scalar)
+
+/* Memory, at any alignment */
+
+#define ae_load(T, address) ((T)AE_AT(T, address, 0))
+#define ae_store(T, address, vector) ((void)(AE_AT(T, address, 0) = (vector)))
+
+/* Far enough ahead to cover the latency of main memory. */
+#define ae_prefetch(address) __builtin_prefetch(AE_ADDRESS(address, 1024))
+
+/* AVX2 and AVX-512. Instructions are named in assembly, which unlike the builtins is the same for every compiler and
+ * every width of vector. */
+
+#define AE_TARGET_AVX2 __attribute__((__target__("avx2,fma,bmi,bmi2")))
+#ifdef __clang__
+#define AE_TARGET_AVX512 \
+    __attribute__((__target__("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2"), __min_vector_width__(512)))
+#else
+#define AE_TARGET_AVX512 __attribute__((__target__("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2")))
+#endif
+
+#define AE_RESULT_OF(T, text, ...)                     \
+    __extension__({                                    \
+        T ae_output;                                   \
+        __asm__(text : "=v"(ae_output) : __VA_ARGS__); \
+        ae_output;                                     \
+    })
+#define ae_instruction1(name, T, first) AE_RESULT_OF(T, name " {%1, %0|%0, %1}", "v"(first))
+#define ae_instruction2(name, T, first, second) \
+    AE_RESULT_OF(T, name " {%2, %1, %0|%0, %1, %2}", "v"(first), "v"(second))
+/* The third operand is also the instruction's destination. */
+#define ae_instruction3(name, T, first, second, third) \
+    AE_RESULT_OF(T, name " {%2, %1, %0|%0, %1, %2}", "v"(first), "v"(second), "0"(third))
+#define ae_round(name, mode, T, vector) AE_RESULT_OF(T, name " {$" #mode ", %1, %0|%0, %1, " #mode "}", "v"(vector))
+
+/* gcc converts between widths in many steps, and loads a value again for each use rather than keep it. */
+#ifdef __clang__
+#define ae_convert_by(name, T, vector) ae_convert(T, vector)
+#define ae_keep(variable) ((void)0)
+#else
+#define ae_convert_by(name, T, vector) ae_instruction1(name, T, vector)
+#define ae_keep(variable) __asm__("" : "+v"(variable))
+#endif
+
+typedef char ae_char32 __attribute__((__vector_size__(32)));
+#define ae_any_avx2(mask) (__builtin_ia32_pmovmskb256((ae_char32)(mask)) != 0)
+/* A bit for each lane of a mask of 64 bytes. */
+#define ae_bits16(mask) __builtin_ia32_cvtw2mask512(mask)
+#define ae_bits32(mask) __builtin_ia32_cvtd2mask512(mask)
+#define ae_bits64(mask) __builtin_ia32_cvtq2mask512(mask)
+
+/* The operand tells the compiler the most that may be touched; the elements of idle lanes are not. */
+typedef struct __attribute__((__may_alias__)) {
+    char ae_bytes[64];
+} AeVectorSpan;
+#define AE_SPAN_AT(address) (*(AeVectorSpan *)(address))
+#define ae_load_avx2(name, T, address, mask) \
+    AE_RESULT_OF(T, name " {%1, %2, %0|%0, %2, %1}", "m"(AE_SPAN_AT(address)), "v"(mask))
+#define ae_load_avx512(name, T, address, bits) \
+    AE_RESULT_OF(T, name " {%1, %0%{%2%}%{z%}|%0%{%2%}%{z%}, %1}", "m"(AE_SPAN_AT(address)), "Yk"((unsigned)(bits)))
+#define ae_store_avx2(name, T, address, mask, vector) \
+    __asm__(name " {%2, %1, %0|%0, %1, %2}" : "+m"(AE_SPAN_AT(address)) : "v"(mask), "v"((T)(vector)))
+#define ae_store_avx512(name, T, address, bits, vector) \
+    __asm__(name " {%2, %0%{%1%}|%0%{%1%}, %2}" : "+m"(AE_SPAN_AT(address)) : "Yk"((unsigned)(bits)), "v"((T)(vector)))
+
+/* A store that goes past the cache if `wanted` and the address is aligned. ae_fence makes it visible to other threads.
+ */
+#define ae_stream(T, address, vector, wanted)                                                      \
+    do {                                                                                           \
+        void *ae_address = (address);                                                              \
+        T ae_streamed = (vector);                                                                  \
+        if ((__UINTPTR_TYPE__)ae_address & ((sizeof(T) - 1) | ((__UINTPTR_TYPE__)(wanted) - 1)))   \
+            ae_store(T, ae_address, ae_streamed);                                                  \
+        else                                                                                       \
+            __asm__("vmovntps {%1, %0|%0, %1}" : "+m"(AE_SPAN_AT(ae_address)) : "v"(ae_streamed)); \
+    } while (0)
+#define ae_fence() __asm__ __volatile__("sfence" ::: "memory")
+
+/* Which tile functions are compiled. AECUTE_ISA_AVX512, AECUTE_ISA_AVX2 or AECUTE_ISA_BASELINE asks for one alone. */
+#if !defined(__x86_64__) || defined(AECUTE_ISA_BASELINE)
+#define AE_WANTS_AVX512 0
+#define AE_WANTS_AVX2 0
+#elif defined(AECUTE_ISA_AVX512)
+#define AE_WANTS_AVX512 1
+#define AE_WANTS_AVX2 0
+#elif defined(AECUTE_ISA_AVX2)
+#define AE_WANTS_AVX512 0
+#define AE_WANTS_AVX2 1
+#else
+#define AE_WANTS_AVX512 1
+#define AE_WANTS_AVX2 1
+#endif
+#define AE_WANTS_BASELINE (AE_WANTS_AVX512 == AE_WANTS_AVX2)
+
+#endif
