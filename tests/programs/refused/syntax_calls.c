@@ -34,7 +34,7 @@ void calls(int n, int *a, int (*callback)(int))
         if (a[i] < 0)
             exit(1);             /* refused: set a flag */
         a[i] = callback(i);      /* refused: through a function pointer */
-        a[i] += noisy(i);        /* refused: in 'noisy', which the kernel calls here */
+        a[i] += noisy(i);
         a[i] += (int)y1(i, 0.5); /* refused: cannot call 'y1' */
         a[i] += factorial(i) + count_calls() + scaled(i);
     }
