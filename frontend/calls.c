@@ -194,11 +194,16 @@ static void refuse_call(Lowering *l, const Node *call, const char *name)
     static const char *const input_output[] = {
         "printf", "fprintf", "puts",  "fputs",  "putchar", "fputc",  "putc",   "scanf",  "fscanf", "getchar", "fgetc",
         "getc",   "fgets",   "fread", "fwrite", "fopen",   "fclose", "fflush", "perror", "read",   "write",   NULL};
+    static const char *const locale_dependent[] = {"toupper", "tolower", NULL};
     static const char *const exits[] = {"exit", "_Exit", "abort", "trap", "longjmp", NULL};
     if (g_str_has_prefix(name, "__assert"))
         refuse(l, call,
                "a kernel cannot use assert, which prints and stops the program; use AE_ASSUME, move it out of the "
                "kernel, or build with -DNDEBUG");
+    else if (g_str_has_prefix(name, "__ctype") || g_strv_contains(locale_dependent, name))
+        refuse(l, call,
+               "a kernel cannot use <ctype.h>, whose results depend on the locale; compare with the characters, or "
+               "fill a table of 256 entries before the kernel");
     else if (g_strv_contains(allocation, name))
         refuse(l, call, "a kernel cannot call '%s': allocate before the kernel, or declare a local array", name);
     else if (g_strv_contains(input_output, name))

@@ -132,7 +132,11 @@ CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compil
 {
     /* Warnings are the business of the user's compiler, also those that clang makes errors and gcc does not. */
     const char *const fixed[] = {"-xc", "-D__AECUTE__=1", "-Wno-everything", "-resource-dir", CLANG_RESOURCE_DIRECTORY,
-                                 "-I",  include_directory};
+                                 "-I", include_directory,
+                                 /* The GNU C library gives these to gcc alone. */
+                                 "-DCMPLX(x,y)=__builtin_complex((double)(x),(double)(y))",
+                                 "-DCMPLXF(x,y)=__builtin_complex((float)(x),(float)(y))",
+                                 "-DCMPLXL(x,y)=__builtin_complex((long double)(x),(long double)(y))"};
     g_autoptr(GPtrArray) arguments = g_ptr_array_new();
     for (size_t i = 0; i < G_N_ELEMENTS(fixed); i++)
         g_ptr_array_add(arguments, (char *)fixed[i]);
