@@ -29,6 +29,6 @@ add_subdirectory(frontend)
 
 add_subdirectory(harness)
 
-# random
+add_subdirectory(random)
 
 # tools
