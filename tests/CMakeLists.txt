@@ -17,8 +17,6 @@ endfunction()
 
 # One add_subdirectory line for each suite, by name.
 
-# core
-
 # cpu
 
 add_subdirectory(fabric)
@@ -31,4 +29,4 @@ add_subdirectory(harness)
 
 add_subdirectory(random)
 
-# tools
+add_subdirectory(runtime)

@@ -130,7 +130,8 @@ static int write_dependencies(const Driver *driver, const Argument *source)
         return 0;
     GPtrArray *command = compiler_command(driver);
     command_add_roles(command, driver->line, ROLE_COMPILE | ROLE_DEPENDENCIES | ROLE_OUTPUT);
-    command_add(command, "-fsyntax-only", "-w", NULL);
+    /* Without -c, gcc names the file as it would for a link. */
+    command_add(command, "-fsyntax-only", "-w", command_line_count(driver->line, ROLE_STOP) ? "-c" : NULL, NULL);
     command_add_argument(command, source);
     return run(command, NULL);
 }

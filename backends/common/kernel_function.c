@@ -131,12 +131,17 @@ static void append_captures(GString *call, const KernelFunction *function)
     g_string_append(call, *separator ? "}; " : "0}; ");
 }
 
+static bool fits_register(const Type *type)
+{
+    return type->kind != TYPE_COMPLEX && type->bytes <= (int)sizeof(void *);
+}
+
 static const char *c_call(const KernelFunction *function)
 {
     const Kernel *kernel = function->plan->kernel;
     GString *call = g_string_new("{ AE_CAPTURE_BEGIN ");
     FOR_EACH (Capture, capture, kernel->captures)
-        if (capture->assigned)
+        if (capture->assigned && fits_register(capture->variable->type))
             g_string_append_printf(call, "AE_MAY_BE_UNSET(%s); ", capture->text);
     append_captures(call, function);
     g_string_append_printf(call, "AE_CAPTURE_END %s(&ae_captures); ", function->name);
