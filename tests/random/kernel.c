@@ -108,7 +108,7 @@ static void write_helper(Writer *w, GString *source)
     add_scalar(w, "real", type, false);
     add_scalar(w, "whole", type_named("int16_t"), false);
     const char *test = condition(w, 1), *early = value_for(w, type, 2), *late = value_for(w, type, 2);
-    g_string_append_printf(source, "static inline float helper_%u(float real, int16_t whole)\n{\n", w->number);
+    g_string_append_printf(source, "float helper_%u(float real, int16_t whole)\n{\n", w->number);
     g_string_append_printf(source, "    if (%s)\n        return %s;\n", test, early);
     g_string_append_printf(source, "    return %s + real * whole;\n}\n", late);
     w->scalar_count = 0;

@@ -33,7 +33,7 @@ static void long_reach(int th, int tw, unsigned a[H][W])
 int main(void)
 {
     static const int tiles[][2] = {{1, 1}, {2, 3}, {4, 16}, {H, 1}, {1, W}, {0, 0}, {0, 5}, {1 << 30, 1 << 30}};
-    unsigned (*a)[W] = random_ints(H * W, 1000);
+    unsigned(*a)[W] = random_ints(H * W, 1000);
     for (int t = 0; t < 8; t++) {
         against_the_grain(tiles[t][0], tiles[t][1], a);
         long_reach(tiles[t][0], tiles[t][1], a);

@@ -22,7 +22,8 @@ static void halvings(const unsigned *a, int *count)
 
 static void look_up(const int *index, const int *table, int *out)
 {
-    AE_KERNEL(look_up) AE_SHAPE(table, 8)
+    AE_KERNEL(look_up)
+    AE_SHAPE(table, 8)
     for (int i = 0; i < N; i++)
         out[i] += index[i] >= 0 && index[i] < 8 ? table[index[i]] : -1;
 }

@@ -1,10 +1,9 @@
 /* Tries arrays that end at an unreadable page: an unpadded last row, every second element, and one struct member. */
 #define _DEFAULT_SOURCE
-#include <aecute.h>
 #include "../pages.h"
+#include <aecute.h>
 
 #include "../support.h"
-
 
 struct pixel {
     uint8_t r, g, b;

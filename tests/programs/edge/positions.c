@@ -6,12 +6,14 @@
 
 static void mark(int n, int *a)
 {
+    /* clang-format off */
     if (n > 3)
         AE_KERNEL(mark)
         for (int i = 0; i < n; i++)
             a[i] = __LINE__ * i + (int)sizeof __func__ + "0123456789"[i % 10];
     else
         a[0] = -__LINE__;
+    /* clang-format on */
     printf("%s %s %d\n", strrchr("/" __FILE__, '/'), __func__, __LINE__);
 }
 

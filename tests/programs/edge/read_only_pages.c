@@ -1,10 +1,9 @@
 /* Tries conditional stores into an array of which half is constant: a store of the old value would fault. */
 #define _DEFAULT_SOURCE
-#include <aecute.h>
 #include "../pages.h"
+#include <aecute.h>
 
 #include "../support.h"
-
 
 static void rectify(int n, float *a, uint8_t *flags)
 {

@@ -5,7 +5,9 @@
 
 static void smear(int h, int w, int k, const int *in, int *carry, int *out)
 {
-    AE_KERNEL(smear) AE_SCRATCH(carry) AE_SPECIALIZE(k, -1, 0, 2)
+    AE_KERNEL(smear)
+    AE_SCRATCH(carry)
+    AE_SPECIALIZE(k, -1, 0, 2)
     for (int y = 0; y < h; y++)
         for (int x = 0; x < w; x++) {
             out[y * w + x] = carry[x] * k;

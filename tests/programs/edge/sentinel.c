@@ -1,11 +1,10 @@
 /* Tries loops whose bound is far beyond their array, because a sentinel ends them first. */
 /* may fall back */
 #define _DEFAULT_SOURCE
-#include <aecute.h>
 #include "../pages.h"
+#include <aecute.h>
 
 #include "../support.h"
-
 
 static int shout(int limit, const char *text, char *out)
 {

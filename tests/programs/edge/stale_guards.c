@@ -42,7 +42,8 @@ static void squeeze(int pitch, unsigned *a)
 
 static void assume(int n, int step, unsigned *a)
 {
-    AE_KERNEL(assume) AE_ASSUME(step >= n)
+    AE_KERNEL(assume)
+    AE_ASSUME(step >= n)
     for (int i = 0; i < n; i++)
         a[i + step] = a[i] * 9 + 2;
 }

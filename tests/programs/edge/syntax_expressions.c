@@ -8,10 +8,10 @@
 enum { N = 37, ROWS = 12 };
 enum colour { RED, GREEN = 5, BLUE };
 
-#define LARGER(a, b)                 \
-    __extension__({                  \
+#define LARGER(a, b)                  \
+    __extension__({                   \
         __typeof__(a) a_ = a, b_ = b; \
-        a_ > b_ ? a_ : b_;           \
+        a_ > b_ ? a_ : b_;            \
     })
 #define HALF(x) _Generic((x), float: half_float, default: half_int)(x)
 #define DEBUG 0

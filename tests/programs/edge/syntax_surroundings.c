@@ -5,7 +5,9 @@
 
 #define SET(target, value) target = value
 #define SET_AND_END(target, value) target = value;
-#define NAMED(name) AE_KERNEL(name) AE_ASSUME(n >= 0)
+#define NAMED(name) \
+    AE_KERNEL(name) \
+    AE_ASSUME(n >= 0)
 
 enum { N = 19 };
 
@@ -35,18 +37,20 @@ static void ends(int n, int unused_but_for_the_shape, float *a)
     const int half = n / 2, rest = n - half;
 
     if (n > 1)
-        AE_KERNEL(argument) for (int i = 0; i < n; i++) SET(a[i], (Real)(offset(i) + offsets)) /* ; */;
-    else
-        a[0] = 1;
-    NAMED(body) for (int i = 0; i < half; i++) SET_AND_END(a[rest + i], a[i] * third)
-    AE_KERNEL(directives) AE_SHAPE(a, unused_but_for_the_shape)
+        AE_KERNEL(argument)
+    for (int i = 0; i < n; i++)
+        SET(a[i], (Real)(offset(i) + offsets)) /* ; */;
+    else a[0] = 1;
+    NAMED(body) for (int i = 0; i < half; i++) SET_AND_END(a[rest + i], a[i] * third) AE_KERNEL(directives)
+    AE_SHAPE(a, unused_but_for_the_shape)
     for (int i = 0; i < n; i++)
 #ifdef NOT_DEFINED
         a[i] = 0;
 #else
         a[i] += (float)late(i);
 #endif
-    AE_KERNEL(call) scale(n, a);
+    AE_KERNEL(call)
+    scale(n, a);
 }
 
 static short primes[] = {2, 3, 5, 7};

@@ -32,8 +32,8 @@ void calls(int n, int *a, int (*callback)(int))
         int *row = malloc(4 * sizeof n); /* refused: allocate before the kernel */
         assert(row);                     /* refused: cannot use assert */
         if (a[i] < 0)
-            exit(1);             /* refused: set a flag */
-        a[i] = callback(i);      /* refused: through a function pointer */
+            exit(1);        /* refused: set a flag */
+        a[i] = callback(i); /* refused: through a function pointer */
         a[i] += noisy(i);
         a[i] += (int)y1(i, 0.5); /* refused: cannot call 'y1' */
         a[i] += factorial(i) + count_calls() + scaled(i);

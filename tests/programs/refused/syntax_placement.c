@@ -1,10 +1,12 @@
 /* Tries annotations in the wrong places. */
 #include <aecute.h>
 
-#define DEFINE_CLEAR(name)                                    \
-    void name(int n, int *a)                                  \
-    {                                                         \
-        AE_KERNEL(name) for (int i = 0; i < n; i++) a[i] = 0; \
+#define DEFINE_CLEAR(name)          \
+    void name(int n, int *a)        \
+    {                               \
+        AE_KERNEL(name)             \
+        for (int i = 0; i < n; i++) \
+            a[i] = 0;               \
     }
 
 DEFINE_CLEAR(clear) /* refused: is made by a macro that also makes the code around it */

@@ -24,8 +24,8 @@ static void adi(int steps, int n, double u[n][n], double v[n][n], double p[n][n]
         for (int i = 1; i < n - 1; i++) {
             q[i][0] = u[i][0] = 1;
             for (int j = 1; j < n - 1; j++)
-                q[i][j] = (0.4 * v[i][j] - side * (v[i - 1][j] + v[i + 1][j] + q[i][j - 1])) /
-                          (side * p[i][j - 1] + centre);
+                q[i][j] =
+                    (0.4 * v[i][j] - side * (v[i - 1][j] + v[i + 1][j] + q[i][j - 1])) / (side * p[i][j - 1] + centre);
             u[i][n - 1] = 1;
             for (int j = n - 2; j >= 1; j--)
                 u[i][j] = p[i][j] * u[i][j + 1] + q[i][j];

@@ -29,7 +29,11 @@ static int by_queue(int n, const int *start, const int *target, bool *seen, int 
 {
     int head = 0, tail = 1, edges = start[n];
 
-    AE_KERNEL(by_queue) AE_SHAPE(queue, n) AE_SHAPE(seen, n) AE_SHAPE(start, n + 1) AE_SHAPE(target, edges)
+    AE_KERNEL(by_queue)
+    AE_SHAPE(queue, n)
+    AE_SHAPE(seen, n)
+    AE_SHAPE(start, n + 1)
+    AE_SHAPE(target, edges)
     while (head < tail) {
         int v = queue[head++];
         for (int e = start[v]; e < start[v + 1]; e++)

@@ -7,7 +7,10 @@ static int longest(int m, int n, const char *a, const char *b, unsigned short L[
 {
     int length;
 
-    AE_KERNEL(common_subsequence) AE_SHAPE(a, m) AE_SHAPE(b, n) AE_SHAPE(common, m)
+    AE_KERNEL(common_subsequence)
+    AE_SHAPE(a, m)
+    AE_SHAPE(b, n)
+    AE_SHAPE(common, m)
     {
         for (int i = 0; i <= m; i++)
             for (int j = 0; j <= n; j++) {

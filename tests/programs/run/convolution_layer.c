@@ -27,7 +27,8 @@ static void layer(int channels, int filters, int h, int w, const float *in, cons
 
 int main(int argc, char **argv)
 {
-    size_t h = size_argument(argc, argv, 21), w = h + 22, channels = 5, filters = 7, count = filters * ((h + 1) / 2) * ((w + 1) / 2);
+    size_t h = size_argument(argc, argv, 21), w = h + 22, channels = 5, filters = 7,
+           count = filters * ((h + 1) / 2) * ((w + 1) / 2);
     float *in = random_floats(channels * h * w), *weights = random_floats(filters * channels * 9);
     float *bias = random_floats(filters), *out = random_floats(count);
     layer(channels, filters, h, w, in, weights, bias, out);

@@ -7,7 +7,8 @@ static float basis[8][8];
 
 static void transform(int h, int w, const uint8_t *image, int16_t *coefficients)
 {
-    AE_KERNEL(dct_blocks) AE_ASSUME(h % 8 == 0 && w % 8 == 0)
+    AE_KERNEL(dct_blocks)
+    AE_ASSUME(h % 8 == 0 && w % 8 == 0)
     for (int top = 0; top < h; top += 8)
         for (int left = 0; left < w; left += 8) {
             float rows[8][8];

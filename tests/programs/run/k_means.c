@@ -51,8 +51,8 @@ static int cluster(int n, float points[][DIMENSIONS], float centres[CLUSTERS][DI
 int main(int argc, char **argv)
 {
     int n = size_argument(argc, argv, 403), *label = allocate(n, sizeof *label);
-    float (*points)[DIMENSIONS] = random_floats((size_t)n * DIMENSIONS);
-    float (*centres)[DIMENSIONS] = random_floats((size_t)CLUSTERS * DIMENSIONS);
+    float(*points)[DIMENSIONS] = random_floats((size_t)n * DIMENSIONS);
+    float(*centres)[DIMENSIONS] = random_floats((size_t)CLUSTERS * DIMENSIONS);
     printf("rounds %d\n", cluster(n, points, centres, label));
     PRINT_ARRAY(label, n);
     PRINT_ARRAY(centres, CLUSTERS);

@@ -20,7 +20,7 @@ static long live(int generations, int h, int w, unsigned char (*board)[w], unsig
                 next[y][x] = neighbours == 3 || (neighbours == 2 && board[y][x]);
                 population += next[y][x];
             }
-        unsigned char (*shown)[w] = next;
+        unsigned char(*shown)[w] = next;
         next = board;
         board = shown;
     }

@@ -5,7 +5,11 @@
 
 static void median(int h, int w, int radius, float **in, float **out)
 {
-    AE_KERNEL(median) AE_SHAPE(in, h, w) AE_SHAPE(out, h, w) AE_ASSUME(radius >= 0) AE_SPECIALIZE(radius, 1)
+    AE_KERNEL(median)
+    AE_SHAPE(in, h, w)
+    AE_SHAPE(out, h, w)
+    AE_ASSUME(radius >= 0)
+    AE_SPECIALIZE(radius, 1)
     for (int y = radius; y < h - radius; y++)
         for (int x = radius; x < w - radius; x++) {
             AE_SPACE(y, x);

@@ -12,7 +12,9 @@ static void step(int cells, int edges, const Edge *edge, const double *speed, do
     if (cells == 0)
         return;
 
-    AE_KERNEL(mesh_flux) AE_SHAPE(u, cells) AE_SCRATCH(flux)
+    AE_KERNEL(mesh_flux)
+    AE_SHAPE(u, cells)
+    AE_SCRATCH(flux)
     for (int t = 0; t < 3; t++) {
         for (int e = 0; e < edges; e++) {
             double v = speed[e] - 0.5;

@@ -27,7 +27,8 @@ static long transport(long long particles, int groups, const long double *energy
 {
     long escaped = 0;
 
-    AE_KERNEL(monte_carlo) AE_SHAPE(energy, groups)
+    AE_KERNEL(monte_carlo)
+    AE_SHAPE(energy, groups)
     for (long long p = 0; p < particles; p += 1) {
         uint64_t state = 0x9e3779b97f4a7c15u * (uint64_t)(p + 1);
         double depth = 0;

@@ -7,7 +7,8 @@ static int sieve(int n, char *composite, int *primes)
 {
     int count = 0;
 
-    AE_KERNEL(sieve) AE_SHAPE(primes, n)
+    AE_KERNEL(sieve)
+    AE_SHAPE(primes, n)
     {
         for (int p = 2; p * p <= n; p++)
             if (!composite[p])

@@ -7,7 +7,8 @@ static void resize(const unsigned char *src, int sh, int sw, unsigned char *dst,
 {
     const float y_scale = (float)(sh - 1) / dh, x_scale = (float)(sw - 1) / dw;
 
-    AE_KERNEL(resize) AE_SHAPE(src, sh * sw * 3)
+    AE_KERNEL(resize)
+    AE_SHAPE(src, sh * sw * 3)
     for (int y = 0; y < dh; y++) {
         float fy = y * y_scale;
         int y0 = (int)fy;

@@ -15,7 +15,8 @@ static void seidel(int sweeps, int n, double a[n][n])
                 AE_AFTER(i - 1, j);
                 AE_TILE(8, 16);
                 a[i][j] = (a[i - 1][j - 1] + a[i - 1][j] + a[i - 1][j + 1] + a[i][j - 1] + a[i][j] + a[i][j + 1] +
-                           a[i + 1][j - 1] + a[i + 1][j] + a[i + 1][j + 1]) / 9.0;
+                           a[i + 1][j - 1] + a[i + 1][j] + a[i + 1][j + 1]) /
+                          9.0;
             }
 }
 

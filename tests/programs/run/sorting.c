@@ -19,7 +19,8 @@ static void counting_sort(size_t n, const uint8_t *key, unsigned *order)
 {
     size_t place[257] = {0};
 
-    AE_KERNEL(counting_sort) AE_SHAPE(order, n)
+    AE_KERNEL(counting_sort)
+    AE_SHAPE(order, n)
     {
         for (size_t i = 0; i < n; i++)
             place[key[i] + 1]++;

@@ -11,7 +11,8 @@ typedef struct {
 
 static void multiply(const Sparse *a, int width, const double *b, double *c)
 {
-    AE_KERNEL(sparse_times_dense) AE_SPECIALIZE(width, 4, 16)
+    AE_KERNEL(sparse_times_dense)
+    AE_SPECIALIZE(width, 4, 16)
     for (int i = 0; i < a->rows; i++) {
         const int first = a->start[i], end = a->start[i + 1];
         AE_SPACE(i);

@@ -5,7 +5,8 @@
 
 static void thomas(int systems, int n, const float *lower, const float *diagonal, const float *upper, float *rhs)
 {
-    AE_KERNEL(thomas) AE_ASSUME(n >= 1)
+    AE_KERNEL(thomas)
+    AE_ASSUME(n >= 1)
     for (int s = 0; s < systems; s++) {
         const float *a = lower + s * n, *b = diagonal + s * n, *c = upper + s * n;
         float *d = &rhs[s * n];

@@ -6,7 +6,8 @@
 static void two_products(int n, int m, const float A[n][m], const float B[m][n], const float C[n][m], float AB[n][n],
                          float D[n][m])
 {
-    AE_KERNEL(two_products) AE_SCRATCH(AB)
+    AE_KERNEL(two_products)
+    AE_SCRATCH(AB)
     {
         for (int i = 0; i < n; i++)
             for (int j = 0; j < n; j++) {

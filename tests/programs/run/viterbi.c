@@ -33,8 +33,8 @@ int main(int argc, char **argv)
 {
     size_t length = size_argument(argc, argv, 61);
     Model *model = random_floats(sizeof(Model) / sizeof(float));
-    float (*cost)[STATES] = random_floats(length * STATES);
-    int (*back)[STATES] = allocate(length, sizeof *back);
+    float(*cost)[STATES] = random_floats(length * STATES);
+    int(*back)[STATES] = allocate(length, sizeof *back);
     decode(model, length, random_bytes(length, SYMBOLS), cost, back);
     PRINT_ARRAY(cost, length);
     PRINT_ARRAY(back, length);

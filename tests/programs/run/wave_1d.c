@@ -8,7 +8,7 @@ static float *vibrate(int n, int steps, float courant, float *old, float *now, f
     AE_KERNEL(wave)
     for (int t = 0; t < steps; t++) {
         for (int i = 1; i <= n; i++)
-            new[i] = 2 * now[i] - old[i] + courant * (now[i + 1] - 2 * now[i] + now[i - 1]);
+            new[i] = 2 * now[i] - old[i] + courant *(now[i + 1] - 2 * now[i] + now[i - 1]);
         new[0] = 0;
         new[n + 1] = new[n];
         float *spare = old;

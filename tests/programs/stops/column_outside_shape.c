@@ -6,7 +6,8 @@
 
 static void warp(int h, int w, const float *shift, float **in, float *out)
 {
-    AE_KERNEL(warp) AE_SHAPE(in, h, w)
+    AE_KERNEL(warp)
+    AE_SHAPE(in, h, w)
     for (int y = 0; y < h; y++)
         for (int x = 0; x < w; x++)
             out[y * w + x] = in[y][x + (int)shift[y * w + x]];

@@ -6,7 +6,8 @@
 
 static void negate(int n, float *a)
 {
-    AE_KERNEL(negate) AE_ASSUME(n % 8 == 0)
+    AE_KERNEL(negate)
+    AE_ASSUME(n % 8 == 0)
     for (int i = 0; i < n; i++)
         a[i] = -a[i];
 }

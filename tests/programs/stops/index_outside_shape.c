@@ -6,7 +6,8 @@
 
 static void quantise(int n, int levels, const float *in, const float *table, float *out)
 {
-    AE_KERNEL(quantise) AE_SHAPE(table, levels)
+    AE_KERNEL(quantise)
+    AE_SHAPE(table, levels)
     for (int i = 0; i < n; i++)
         out[i] = table[(int)(in[i] * levels)];
 }

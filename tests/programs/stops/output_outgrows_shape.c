@@ -7,7 +7,8 @@
 static int keep_large(int n, const float *in, float *kept)
 {
     int count = 0;
-    AE_KERNEL(keep_large) AE_SHAPE(kept, n / 4)
+    AE_KERNEL(keep_large)
+    AE_SHAPE(kept, n / 4)
     for (int i = 0; i < n; i++)
         if (in[i] > 0.5f)
             kept[count++] = in[i];
