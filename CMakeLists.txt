@@ -11,7 +11,7 @@ set(CMAKE_C_FLAGS_RELEASE "-O2")
 
 option(AECUTE_WERROR "Treat warnings in the product's source as errors" OFF)
 set(AECUTE_WARNINGS -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef
-    -Wwrite-strings $<$<BOOL:${AECUTE_WERROR}>:-Werror>)
+    -Wwrite-strings -Wno-psabi $<$<BOOL:${AECUTE_WERROR}>:-Werror>)
 
 option(AECUTE_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 if(AECUTE_SANITIZE)

@@ -33,5 +33,6 @@ echo 'lint: clang-tidy'
 annotated=(tests/programs tests/bench/kernels)
 find "${folders[@]}" \( -path "${annotated[0]}" -o -path "${annotated[1]}" \) -prune -o \
     \( -name '*.c' -o -name '*.cpp' \) -print0 | parsable | tidy -p "$build"
-find "${annotated[@]}" tests/bench/peers/polly.c -name '*.c' -print0 |
+# What is refused need not be valid C.
+find "${annotated[@]}" tests/bench/peers/polly.c -name refused -prune -o -name '*.c' -print0 |
     tidy -- -std=c11 -I. -Iaecute/include -DVARIANT=variant
