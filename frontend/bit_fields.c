@@ -46,8 +46,9 @@ void store_bit_field(Lowering *l, Location field, Expr *value)
     field = location_pinned(l, field);
     value = shared(l, "bits", expr_convert(carrier, value));
     for (int byte = 0; byte < bit_field_bytes(field); byte++) {
-        int from = MAX(field.first_bit - 8 * byte, 0), to = MIN(field.first_bit + field.width - 8 * byte, 8);
-        int mask = (1 << to) - (1 << from);
+        int mask = 0;
+        for (int bit = 0; bit < 8; bit++)
+            mask |= (8 * byte + bit >= field.first_bit && 8 * byte + bit < field.first_bit + field.width) << bit;
         Expr *bits = shifted(value, field.first_bit - 8 * byte);
         if (mask != 0xff) {
             Expr *old = expr_convert(carrier, load(l, bit_field_byte(field, byte)));

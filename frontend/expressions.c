@@ -57,11 +57,11 @@ static Arm pure_arm(Lowering *l, Expr *value)
     return (Arm){stmt_block(l->ir), value, value};
 }
 
-static Expr *choose(Lowering *l, Expr *condition, Arm then, Arm otherwise)
+static Expr *choose(Lowering *l, const Type *type, Expr *condition, Arm then, Arm otherwise)
 {
     if (then.pure && otherwise.pure)
         return expr_select(condition, then.pure, otherwise.pure);
-    Expr *chosen = expr_variable(emit(l, stmt_declare(variable_new(then.value->type, "chosen"), NULL))->variable);
+    Expr *chosen = expr_variable(emit(l, stmt_declare(variable_new(type, "chosen"), NULL))->variable);
     stmt_append(then.statements, stmt_assign(chosen, then.value))->at = l->at;
     stmt_append(otherwise.statements, stmt_assign(chosen, otherwise.value))->at = l->at;
     emit(l, stmt_if(condition, then.statements, otherwise.statements));
@@ -75,7 +75,7 @@ static Expr *lower_conditional(Lowering *l, const Node *node)
     if (condition->kind == EXPR_INTEGER)
         return converted(type, lower_value(l, node->children[condition->integer ? 1 : 2]));
     Arm then = lower_arm(l, node->children[1], type);
-    return choose(l, condition, then, lower_arm(l, node->children[2], type));
+    return choose(l, type, condition, then, lower_arm(l, node->children[2], type));
 }
 
 static Expr *lower_logical(Lowering *l, const Node *node)
@@ -87,7 +87,7 @@ static Expr *lower_logical(Lowering *l, const Node *node)
     Arm right = lower_arm(l, node->children[1], type_bool(l->ir));
     if (right.pure)
         return expr_binary(is_and ? OP_AND : OP_OR, left, right.pure);
-    return choose(l, is_and ? left : expr_not(left), right, pure_arm(l, expr_bool(l->ir, !is_and)));
+    return choose(l, left->type, is_and ? left : expr_not(left), right, pure_arm(l, expr_bool(l->ir, !is_and)));
 }
 
 /* GNU's `a ?: b` shows its first operand three times. */
@@ -104,7 +104,8 @@ static Expr *lower_unexposed(Lowering *l, const Node *node)
         return converted(type, lower_value(l, node->children[0]));
     if (is_short_conditional(node)) {
         Expr *first = shared(l, "first", lower_value(l, node->children[0]));
-        return choose(l, truth_of(first), pure_arm(l, converted(type, first)), lower_arm(l, node->children[3], type));
+        return choose(l, type, truth_of(first), pure_arm(l, converted(type, first)),
+                      lower_arm(l, node->children[3], type));
     }
     return lower_literal(l, node); /* offsetof and the like */
 }

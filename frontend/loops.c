@@ -82,6 +82,21 @@ static void lower_body(Lowering *l, const LoopParts *parts)
     frame->turn_end = outer_turn_end;
 }
 
+/* A step that calls a simple helper stays one assignment. */
+static void lower_step(Lowering *l, const Node *step)
+{
+    Stmt *statements = lower_as_block(l, step), *last = block_last(statements);
+    if (last && last->kind == STMT_ASSIGN && stmt_defined(last)) {
+        Stmt *prelude = block_take(l->ir, statements, 0, statements->statements->len - 1);
+        Expr *value = stmt_assigns(prelude, stmt_defined(last)) ? NULL : without_prelude(prelude, last->value);
+        if (value)
+            last->value = value;
+        else
+            stmt_extend(l->block, prelude);
+    }
+    stmt_extend(l->block, statements);
+}
+
 static void lower_do(Lowering *l, LoopParts *parts)
 {
     Stmt *outer = open_block(l);
@@ -104,8 +119,7 @@ static void lower_for(Lowering *l, LoopParts *parts)
         lower_tests(l, condition, parts->tests);
     Stmt *outer = open_block(l);
     lower_body(l, parts);
-    if (step)
-        lower_statement(l, step);
+    lower_step(l, step);
     parts->body = close_block(l, outer);
     if (is_entered_sideways(l, node)) {
         emit_while(l, parts);

@@ -50,7 +50,7 @@ static Expr *is_listed(Lowering *l, Expr *value, const GPtrArray *cases, guint f
  * lies inside another statement or anything but declarations comes before the first. */
 static bool split_cases(Lowering *l, Stmt *body, const GPtrArray *cases)
 {
-    g_autofree guint *starts = g_new0(guint, cases->len + 1);
+    guint *starts = ir_alloc(l->ir, cases->len * sizeof *starts);
     guint found = 0;
     for (guint i = 0; i < body->statements->len && found < cases->len; i++) {
         if (stmt_placed_label(block_at(body, i)) == ((const Case *)cases->pdata[found])->label)

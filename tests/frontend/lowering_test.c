@@ -52,7 +52,7 @@ static void loops_that_count_are_recognised(void **state)
         "for (; n > w; w = w + 2) a[w] = 0;",
         "for (short i = 9; i >= 0; --i) a[i] = 0;",
         "for (int i = 0, *p = a; i != n; i++, p += 2) *p = 0;",
-        "for (int i = 0; i < at(n, 1, w); i++) a[i] = 0;",
+        "for (int i = 0; i < at(n, 1, w); i += clamp(w, 8)) a[i] = 0;",
         "for (int i = 0; i < n && a[i]; i++) a[i] = 0;",
         "for (unsigned long i = 0; i + 4 <= count; i += 4) a[i] = 0;",
         "for (unsigned long i = count; i-- > 0;) a[i] = 0;",
