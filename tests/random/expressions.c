@@ -133,6 +133,7 @@ static const char *hole(Writer *w, char letter, Want want)
     case 'n':
         return constant(w, want.type);
     case 'T':
+        g_assert(want.type);
         return want.type->name;
     case 'f':
         return want.type && g_str_equal(want.type->name, "float") ? "f" : "";

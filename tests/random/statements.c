@@ -10,7 +10,7 @@ void write_store(Writer *w)
     if (!array)
         return;
     bool compound = one_in(w->dice, 3);
-    const char *target = element(w, array, compound ? READ | WRITE : WRITE);
+    const char *target = element(w, array, compound ? UPDATE : WRITE);
     line(w, "%s%s;", target, assignment(w, array->type, compound));
 }
 
@@ -193,7 +193,7 @@ static void write_through_pointer(Writer *w)
     if (!array)
         return;
     const char *name = fresh_name(w, "at");
-    line(w, "%s *%s = &%s;", array->type->name, name, element(w, array, READ | WRITE));
+    line(w, "%s *%s = &%s;", array->type->name, name, element(w, array, UPDATE));
     w->refused = w->nest->victim == array;
     line(w, "*%s%s;", name, assignment(w, array->type, true));
 }

@@ -63,7 +63,7 @@ typedef struct {
     bool assignable, used;
 } Scalar;
 
-typedef enum { READ = 1, WRITE = 2 } Use;
+typedef enum { READ = 1, WRITE = 2, UPDATE = READ | WRITE } Use;
 
 typedef enum {
     MODE_PARALLEL,  /* outputs are used only at the iteration's own place */
