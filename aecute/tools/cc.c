@@ -57,6 +57,7 @@ static const char *installed(const Driver *driver, const char *relative)
 static int run(GPtrArray *command, char **output)
 {
     g_ptr_array_add(command, NULL);
+    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): GLib's flags are meant to be combined
     GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
                         (output ? G_SPAWN_STDERR_TO_DEV_NULL : 0);
     g_autoptr(GError) error = NULL;

@@ -148,7 +148,7 @@ void ae_report_write(void)
     if (reporter != getpid())
         return;
     pthread_mutex_lock(&lock);
-    if (records->settings->report)
+    if (records && records->settings->report)
         write_report(records->settings->report);
     pthread_mutex_unlock(&lock);
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 #include <omp.h>
+#include <pthread.h>
 #include <stdatomic.h>
 
 /* In scalar operations, of which a core does about two in a nanosecond. A thread must have work enough to pay for
@@ -15,6 +16,20 @@ static const double CACHE_BYTES = 32 << 20;
 
 /* Verification cuts even small work finely, so that its verdict does not depend on the machine or on timing. */
 enum { WORKERS_WHEN_VERIFYING = 64, PLENTY_OF_TILES = 1 << 30 };
+
+/* OpenMP's threads do not survive a fork, and the child would wait for them for ever. */
+static atomic_bool has_threads;
+static bool lost_threads;
+
+static void note_fork(void)
+{
+    lost_threads = has_threads;
+}
+
+__attribute__((constructor)) static void watch_for_forks(void)
+{
+    pthread_atfork(NULL, NULL, note_fork);
+}
 
 static AeCpuLevel supported_level(void)
 {
@@ -77,7 +92,7 @@ static double result_bytes(const AeCpuStage *stage, const AeArray *arrays)
 
 static int choose_threads(const Job *job, double work)
 {
-    if (work < 2 * WORK_FOR_A_THREAD || omp_get_active_level() >= omp_get_max_active_levels())
+    if (work < 2 * WORK_FOR_A_THREAD || lost_threads || omp_get_active_level() >= omp_get_max_active_levels())
         return 1;
     int most = omp_get_max_threads();
     double affordable = work / (WORK_FOR_A_THREAD + ae_copy_work(job));
@@ -121,6 +136,8 @@ void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, c
     int team = threads > 1 && job.tiling.total > 1 ? ae_run_on_team(&job, threads) : 0;
     if (!team)
         run_alone(&job, launch->verifying);
+    else if (!has_threads)
+        has_threads = true;
     if (launch->reporting) {
         ae_report_tiles(launch, job.tiling.total);
         ae_report_max(launch, "threads", team ? team : 1);

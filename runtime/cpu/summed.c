@@ -135,7 +135,7 @@ static void visit_copies(const Job *job, const char *inputs, void visit(Row row)
     for (ae_index i = 0; i < row.count; i++) {                                       \
         T addend = AE_AT(T, row.copy, i * row.stride);                               \
         if (addend != 0 || (row.array->kind == AE_REAL && !signbit((double)addend))) \
-            AE_AT(T, AE_ADDRESS(row.original, i *row.stride), 0) += addend;          \
+            AE_AT(T, row.original, i *row.stride) += addend;                         \
     }
 
 static void clear_row(Row row)

@@ -8,6 +8,8 @@
 #include <omp.h>
 #include <stdatomic.h>
 #include <string.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 enum { SIDE = 12, CELLS = SIDE * SIDE * SIDE, BINS = 16 };
 
@@ -178,6 +180,22 @@ static void small_work_is_one_tile_outside_openmp(void **state)
     assert_int_equal(run(count_threads, &(Inputs){&band, NULL, NULL}, NULL, 4).sum, 8);
 }
 
+static void a_forked_child_does_not_wait_for_lost_threads(void **state)
+{
+    (void)state;
+    AeBand band = {1, 1e6, {{.end = 2}}};
+    Inputs inputs = {&band, NULL, NULL};
+    assert_int_equal(run(count_threads, &inputs, NULL, 2).sum, 207);
+    pid_t child = fork();
+    if (!child) {
+        alarm(60);
+        _exit((int)run(count_threads, &inputs, NULL, 2).sum);
+    }
+    int status = 0;
+    waitpid(child, &status, 0);
+    assert_true(WIFEXITED(status) && WEXITSTATUS(status) == 8);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -186,6 +204,7 @@ int main(void)
         cmocka_unit_test(adds_private_copies_where_they_changed),
         cmocka_unit_test(workers_round_as_the_caller_does),
         cmocka_unit_test(small_work_is_one_tile_outside_openmp),
+        cmocka_unit_test(a_forked_child_does_not_wait_for_lost_threads),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -99,8 +99,8 @@ class Compiler(ToolTest):
         self.write("source/extra.h", "")
         self.write("source/scale.c", '#include "extra.h"\n' + SCALE)
         for compiler in COMPILERS:
-            for name, target, flags in [("scale.d", "scale.o", []), ("source/x.d", "source/x.o", ["-o", "source/x.o"]),
-                                        ("deps", "goal", ["-MF", "deps", "-MT", "goal"])]:
+            for name, target, *flags in [["scale.d", "scale.o"], ["source/x.d", "source/x.o", "-o", "source/x.o"],
+                                         ["deps", "goal", "-MF", "deps", "-MT", "goal"]]:
                 self.execute(CC, f"--cc={compiler}", "-Werror", "-MMD", "-c", "source/scale.c", *flags)
                 self.assertRegex(self.read(name), rf"(?s)^{target}: source/scale\.c .*source/extra\.h")
                 (self.folder / name).unlink()
