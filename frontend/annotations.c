@@ -35,8 +35,10 @@ Expr *lower_span(Lowering *l, const Node *call)
     } else if (call->count == FIRST_ARGUMENT) {
         return span_of_all(l->ir);
     } else {
+        l->in_region = false; /* a bound is one integer */
         Expr *first = expr_as_index(lower_integer_argument(l, call->children[FIRST_ARGUMENT], call));
         Expr *second = expr_as_index(lower_integer_argument(l, node_last_child(call), call));
+        l->in_region = true;
         if (strcmp(node_marker(call), "around") == 0)
             return span_between(expr_subtract(first, second), expr_add(first, second));
         return span_between(first, second);

@@ -44,11 +44,14 @@ static bool is_store(const Stmt *stmt)
 
 bool stmt_affects(const Stmt *stmt, const Expr *expr)
 {
-    bool reads_memory = expr_contains(expr, EXPR_ACCESS);
-    FOR_EACH_STMT (inner, stmt)
-        if (is_store(inner) ? reads_memory : stmt_defined(inner) && expr_uses(expr, stmt_defined(inner)))
-            return true;
-    return false;
+    g_autoptr(GHashTable) changed = g_hash_table_new(NULL, NULL);
+    bool stores = false;
+    FOR_EACH_STMT (inner, stmt) {
+        stores |= is_store(inner);
+        if (stmt_defined(inner))
+            g_hash_table_add(changed, stmt_defined(inner));
+    }
+    return (stores && expr_contains(expr, EXPR_ACCESS)) || expr_uses_any(expr, changed);
 }
 
 bool stmt_assigns(const Stmt *stmt, const Variable *variable)

@@ -5,8 +5,10 @@
 #include "frontend/lowering.h"
 #include "frontend/parse.h"
 
+#include <errno.h>
 #include <pthread.h>
 #include <string.h>
+#include <unistd.h>
 
 /* clang recurses as deeply as the source nests, and its own thread would overflow. Only the pages in use cost memory.
  */
@@ -95,10 +97,12 @@ static void read_kernels(Reading *reading, Unit *unit)
 static void *read_file(void *data)
 {
     Reading *reading = data;
-    CXTranslationUnit clang = parse_file(reading->ir, reading->file, reading->compiler_flags,
+    CXTranslationUnit clang = parse_file(reading->ir, reading->file->path, reading->compiler_flags,
                                          reading->include_directory, reading->diagnostics);
     if (!clang)
         return NULL;
+    SourceFile *file = reading->file;
+    file->text = clang_getFileContents(clang, clang_getFile(clang, file->path), &file->length);
     Unit *unit = unit_read(reading->ir, clang);
     if (unit->too_deep) {
         diagnostics_error(
@@ -108,7 +112,7 @@ static void *read_file(void *data)
         return NULL;
     }
     read_kernels(reading, unit);
-    return reading->file;
+    return file;
 }
 
 static SourceFile *read_on_large_stack(Reading *reading)
@@ -130,13 +134,12 @@ static SourceFile *read_on_large_stack(Reading *reading)
 SourceFile *frontend_read(Ir *ir, const char *path, char *const *compiler_flags, const char *include_directory,
                           Diagnostics *diagnostics)
 {
-    char *text;
-    size_t length;
-    g_autoptr(GError) error = NULL;
-    if (!g_file_get_contents(path, &text, &length, &error)) {
-        diagnostics_error(diagnostics, (Position){0}, "%s", error->message);
+    /* libclang fails on these without a word. */
+    int error = access(path, R_OK) ? errno : g_file_test(path, G_FILE_TEST_IS_DIR) ? EISDIR : 0;
+    if (error) {
+        diagnostics_error(diagnostics, (Position){0}, "cannot read '%s': %s", path, g_strerror(error));
         return NULL;
     }
-    SourceFile *file = IR_NEW(ir, SourceFile, path, ir_own(ir, text, g_free), length, ir_list(ir));
+    SourceFile *file = IR_NEW(ir, SourceFile, .path = path, .kernels = ir_list(ir));
     return read_on_large_stack(&(Reading){ir, file, compiler_flags, include_directory, diagnostics, ir_table(ir)});
 }

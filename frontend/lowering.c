@@ -87,13 +87,12 @@ Expr *shared(Lowering *l, const char *name, Expr *value)
 
 Expr *value_as_of(Lowering *l, Expr *value, guint mark)
 {
-    for (guint i = mark; i < block_mark(l); i++) {
-        if (stmt_affects(block_at(l->block, i), value)) {
-            Expr *earlier = emit_let(l, "earlier", value);
-            block_insert(l->block, mark, g_ptr_array_steal_index(l->block->statements, block_mark(l) - 1));
-            return earlier;
-        }
-    }
+    if (mark == block_mark(l))
+        return value;
+    Stmt *since = block_take(l->ir, l->block, mark, block_mark(l));
+    if (stmt_affects(since, value))
+        value = emit_let(l, "earlier", value);
+    stmt_extend(l->block, since);
     return value;
 }
 

@@ -1,7 +1,7 @@
 /* Runs libclang on the user's file. */
 #pragma once
 
-#include "aecute/ir/kernel.h"
+#include "aecute/ir/diagnostics.h"
 
 #include <clang-c/Index.h>
 
@@ -9,7 +9,7 @@
 enum { MAX_FILE_NESTING = 10000 };
 
 /* NULL after reporting errors: a faulty statement may vanish from clang's tree. The arena owns the result. */
-CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compiler_flags, const char *include_directory,
+CXTranslationUnit parse_file(Ir *ir, const char *path, char *const *compiler_flags, const char *include_directory,
                              Diagnostics *diagnostics);
 
 /* Disposes of `string` and keeps its text. */
