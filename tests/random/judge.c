@@ -169,6 +169,8 @@ static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *r
     add_word(words, "AECUTE_CPU=%s", setup->instruction_set);
     if (setting == 0)
         return;
+    if (setting == SETTINGS - 1)
+        g_strv_builder_add(words, "AECUTE_VERIFY=1");
     if (g_str_equal(setup->target, "fabric")) {
         add_word(words, "AECUTE_FABRIC=%s", fabrics[setting]);
     } else {

@@ -38,7 +38,7 @@ static void write_head(Writer *w, const Counter *counter, const CounterType *typ
 {
     bool ahead = one_in(w->dice, 5);
     if (ahead)
-        declare_ahead(w, type->name, counter->name, "77");
+        declare_ahead(w, type->name, counter->name, one_in(w->dice, 3) ? NULL : "77");
     line(w, "for (%s%s = %s; %s; %s) {", ahead ? "" : text(w, "%s ", type->name), counter->name, head.start, head.test,
          head.step);
     w->indent++;

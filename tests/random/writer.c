@@ -84,6 +84,10 @@ void drop_scalars(Writer *w, int first)
 
 void declare_ahead(Writer *w, const char *type, const char *name, const char *initial)
 {
+    if (!initial) {
+        g_string_append_printf(w->declarations, "    %s %s;\n", type, name);
+        return;
+    }
     g_string_append_printf(w->declarations, "    %s %s = %s;\n", type, name, initial);
     g_string_append_printf(w->results, "    show(\"%s\", %s);\n", name, name);
 }

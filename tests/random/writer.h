@@ -121,7 +121,7 @@ int largest(Size size);
 void add_scalar(Writer *w, const char *name, const Type *type, bool assignable);
 /* Ends the scope of the scalars from number `first` on. */
 void drop_scalars(Writer *w, int first);
-/* Declares a variable ahead of the kernel, and prints it afterwards. */
+/* Declares a variable ahead of the kernel, and prints it afterwards unless `initial` is NULL. */
 void declare_ahead(Writer *w, const char *type, const char *name, const char *initial);
 
 /* expressions.c */
