@@ -26,10 +26,11 @@ function(aecute_target_kernels program)
   set(definitions "$<FILTER:$<TARGET_PROPERTY:${program},COMPILE_DEFINITIONS>,INCLUDE,.>")
   string(TOUPPER "${CMAKE_BUILD_TYPE}" build_type)
   separate_arguments(flags NATIVE_COMMAND "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_${build_type}}")
-  set(options "${flags};$<TARGET_PROPERTY:${program},COMPILE_OPTIONS>")
-  set(flags "$<FILTER:${options},INCLUDE,^-([DUI].|O|std=|march=|f(un)?signed-char)>"
-            "$<$<BOOL:${includes}>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
-            "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
+  set(changes_text "^-([DUI].|O|std=|march=|f(un)?signed-char)")
+  list(FILTER flags INCLUDE REGEX "${changes_text}")
+  list(APPEND flags "$<FILTER:$<TARGET_PROPERTY:${program},COMPILE_OPTIONS>,INCLUDE,${changes_text}>"
+       "$<$<BOOL:${includes}>:-I$<JOIN:${includes},$<SEMICOLON>-I>>"
+       "$<$<BOOL:${definitions}>:-D$<JOIN:${definitions},$<SEMICOLON>-D>>")
 
   set(folder ${CMAKE_CURRENT_BINARY_DIR}/${program}-generated)
   foreach(source IN LISTS arg_SOURCES)
