@@ -139,16 +139,10 @@ const char *pick_text(const Dialect *dialect, const Expr *pick)
     const Expr *access = pick->operands[1];
     const Type *type = access->type;
     const char *number = vector_text(dialect, pick->operands[0]);
-    int count = (int)pick->operands[2]->integer, firsts[dialect->lanes];
-    if (dialect->unit->isa != ISA_PORTABLE && dialect->widest == 4 && type->bytes == 4) {
-        for (int lane = 0; lane < dialect->lanes; lane++)
-            firsts[lane] = lane < count ? -1 : 0;
-        const char *mask = dialect->unit->isa == ISA_AVX512
-                               ? TEXT(dialect, "%d", (1 << count) - 1)
-                               : TEXT(dialect, "((ae_i32x8){%s})", list_text(dialect, firsts));
-        return TEXT(dialect, "ae_instruction2(\"vpermps\", %s, %s, %s)", held_name(dialect, type), number,
-                    run_text(dialect, access, 0, mask));
-    }
+    int count = (int)pick->operands[2]->integer;
+    if (dialect->unit->isa != ISA_PORTABLE && dialect->widest == 4 && type->bytes == 4)
+        return TEXT(dialect, "ae_pick%d_%s(%s, %s, %s)", count, isa_suffix(dialect), held_name(dialect, type), number,
+                    c_address(dialect->printer, access));
     const char *text = NULL;
     for (int member = count - 1; member >= 0; member--) {
         const char *element = TEXT(dialect, "ae_splat(%s, %sAE_AT(%s, %s, %d))", held_name(dialect, type),

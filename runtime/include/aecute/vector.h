@@ -141,7 +141,7 @@ AE_VECTORS(32)
 #define ae_store(T, address, vector) ((void)(AE_AT(T, address, 0) = (vector)))
 
 /* Far enough ahead to cover the latency of main memory. */
-#define ae_prefetch(address) __builtin_prefetch(AE_ADDRESS(address, 1024))
+#define ae_prefetch(address) __builtin_prefetch(AE_ADDRESS(address, 1536))
 
 /* AVX2 and AVX-512. Instructions are named in assembly, which unlike the builtins is the same for every compiler and
  * every width of vector. */
@@ -197,6 +197,23 @@ typedef struct __attribute__((__may_alias__)) {
     __asm__(name " {%2, %1, %0|%0, %1, %2}" : "+m"(AE_SPAN_AT(address)) : "v"(mask), "v"((T)(vector)))
 #define ae_store_avx512(name, T, address, bits, vector) \
     __asm__(name " {%2, %0%{%1%}|%0%{%1%}, %2}" : "+m"(AE_SPAN_AT(address)) : "Yk"((unsigned)(bits)), "v"((T)(vector)))
+
+/* In each lane, that one of 2, 3 or 4 adjacent 32-bit elements whose number `member` has there. The numbers count up
+ * cyclically, from 0 unless there are 3. A load that broadcasts takes no arithmetic unit, as a masked one would. */
+#define AE_BROADCAST(name, T, bytes, address) \
+    AE_RESULT_OF(T, name " {%1, %0|%0, %1}",  \
+                 "m"(*(const struct __attribute__((__may_alias__)) { char ae_bytes[bytes]; } *)(address)))
+#define ae_pick2_avx2(T, member, address) AE_BROADCAST("vbroadcastsd", T, 8, address)
+#define ae_pick2_avx512 ae_pick2_avx2
+#define ae_pick4_avx2(T, member, address) AE_BROADCAST("vbroadcastf128", T, 16, address)
+#define ae_pick4_avx512(T, member, address) AE_BROADCAST("vbroadcastf32x4", T, 16, address)
+#define AE_THIRD(T, address) AE_BROADCAST("vbroadcastss", T, 4, AE_WITHIN(address, 8))
+#define ae_pick3_avx2(T, member, address) \
+    ae_instruction2("vpermilps", T,       \
+                    ae_instruction2("vunpcklpd", T, ae_pick2_avx2(T, member, address), AE_THIRD(T, address)), member)
+#define ae_pick3_avx512(T, member, address)                                               \
+    ae_instruction3("vpermt2ps", T, (member) | ((member) & 2) << 3, AE_THIRD(T, address), \
+                    ae_pick2_avx2(T, member, address))
 
 /* A store that goes past the cache if `wanted` and the address is aligned. ae_fence makes it visible to other threads.
  */
