@@ -91,7 +91,8 @@ class Writer:
         label = self.unplaced.pop() + ": ;" if self.unplaced and self.chance.random() < 0.2 else ""
         if context.depth == 0 or self.chance.random() < 0.15:
             return label + self.stir()
-        return label + self.chance.choice([self.jump, self.jump, self.choice, self.switch, self.loop, self.loop])(context)
+        kinds = [self.jump, self.jump, self.choice, self.switch, self.loop, self.loop]
+        return label + self.chance.choice(kinds)(context)
 
     def function(self, name: str) -> str:
         in_helper = self.chance.random() < 0.5
