@@ -46,7 +46,7 @@ static Stmt *enter_lanes(const Blocking *blocking, const LaneBody *body, Expr *a
         stmt_append(into, stmt_declare(members->position, at));
         return into;
     }
-    Variable *phase = variable_new(at->type, "phase");
+    Variable *phase = body->phase;
     into = stmt_append(into, stmt_for(phase, number(blocking, 0), number(blocking, members->count), NULL))->body;
     Expr *skipped = expr_multiply(expr_variable(phase), number(blocking, blocking->costs.lanes));
     stmt_append(
@@ -181,12 +181,12 @@ static Expr *alignment_overlap(const Row *row, Expr *store, Stmt *into)
 }
 
 /* Adds to `*requirement` what must hold for them to run. */
-static Stmt *blocks_along(const Row *row, Expr **requirement)
+static Stmt *blocks_along(const Row *row, Stmt *code, Expr **requirement)
 {
     const Blocking *blocking = row->blocking;
     int64_t width = (int64_t)blocking->costs.lanes * blocking->vectors;
     bool overlaps = blocking->costs.lanes > 1 && is_repeatable(blocking);
-    Stmt *code = vector_body(blocking, &blocking->block, NULL), *into = stmt_block(blocking->ir);
+    Stmt *into = stmt_block(blocking->ir);
     Expr *last = expr_plus(row->end, -width);
     *requirement = expr_and(*requirement, expr_binary(OP_LESS_EQUAL, row->first, last));
     Expr *overlap = overlaps ? alignment_overlap(row, stream_results(blocking, code), into) : NULL;
@@ -297,6 +297,21 @@ static void append_rest_of_row(const Row *row, Stmt *into)
         append_scalars(row, at, into);
 }
 
+/* An even number of members needs no table: one load broadcasts them. */
+static void append_tables(const Row *row, Stmt *code, Expr *has_rows, Stmt *into)
+{
+    const Blocking *blocking = row->blocking;
+    Stmt *fill = stmt_block(blocking->ir);
+    if (blocking->block.members.count == 3)
+        tabulate_picks(blocking, code, into, fill);
+    if (stmt_is_empty(fill))
+        return;
+    Expr *has_columns = expr_binary(OP_LESS_EQUAL, expr_plus(row->first, (int64_t)blocking->costs.lanes * blocking->vectors), row->end);
+    Stmt *branch = stmt_append(into, with_comment(stmt_if(expr_and(has_rows, has_columns), NULL, NULL), "Spread the members of each coefficient over the lanes, once for all blocks"));
+    stmt_extend(enter_lanes(blocking, &blocking->block, row->first, branch->body), fill);
+    remove_dead_code(blocking->ir, branch->body);
+}
+
 static void append_row_groups(Row *row, Stmt *into)
 {
     const Blocking *blocking = row->blocking;
@@ -304,6 +319,8 @@ static void append_row_groups(Row *row, Stmt *into)
     const Stmt *row_loop = blocking->row_loop;
     Expr *rows_first = stmt_let(into, "first_row", rows->first);
     Expr *last_top = stmt_let(into, "last_top", expr_plus(rows->end, -blocking->rows));
+    Stmt *code = vector_body(blocking, &blocking->block, NULL);
+    append_tables(row, code, expr_binary(OP_LESS_EQUAL, rows_first, last_top), into);
     Expr *top = stmt_let(into, "top", row_loop->value);
     Stmt *group = stmt_append(into, stmt_while(expr_binary(OP_LESS, top, row_loop->limit), NULL))->body;
     Expr *bottom = stmt_let(group, "bottom", expr_plus(top, 1));
@@ -312,7 +329,7 @@ static void append_row_groups(Row *row, Stmt *into)
     Expr *start = is_repeatable(blocking) ? expr_binary(OP_MIN, top, last_top) : top;
     Expr *fits = expr_and(expr_binary(OP_GREATER_EQUAL, start, rows_first),
                           expr_binary(OP_LESS, top, expr_plus(last_top, is_repeatable(blocking) ? blocking->rows : 1)));
-    Stmt *blocks = blocks_along(row, &fits);
+    Stmt *blocks = blocks_along(row, code, &fits);
     g_ptr_array_insert(blocks->statements, 0, stmt_declare(row_loop->variable, start));
     stmt_append(blocks, stmt_assign(bottom, expr_plus(expr_variable(row_loop->variable), blocking->rows)));
     stmt_append(group, stmt_if(fits, blocks, NULL));
@@ -333,7 +350,7 @@ Stmt *blocked_loops(const Blocking *blocking)
     }
     row.done = stmt_let(into, "done", row.first);
     Expr *fits = expr_bool(blocking->ir, true);
-    Stmt *blocks = blocks_along(&row, &fits);
+    Stmt *blocks = blocks_along(&row, vector_body(blocking, &blocking->block, NULL), &fits);
     stmt_append(into, stmt_if(fits, blocks, NULL));
     append_rest_of_row(&row, into);
     return into;

@@ -10,7 +10,8 @@
 /* The loop's body for the interior, with one member of one iteration in each lane. */
 typedef struct {
     Members members; /* with a count of 1, `position` is the loop's counter */
-    Variable *member_lanes;
+    /* With several members: which of an iteration's worth of vectors this is, and the member in each of its lanes. */
+    Variable *phase, *member_lanes;
 } LaneBody;
 
 typedef struct {
@@ -40,6 +41,10 @@ double lane_cost(const Blocking *blocking);
 Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active);
 /* Whether running an iteration twice changes nothing, so that blocks may overlap. */
 bool is_repeatable(const Blocking *blocking);
+
+/* Has the block's vector code load from tables what it would pick. Appends their declarations, and what fills them for
+ * one phase. */
+void tabulate_picks(const Blocking *blocking, Stmt *code, Stmt *declarations, Stmt *fill);
 
 /* Replaces `row_loop` if there is one, and else `loop`. It must stand within what with_shares returns. */
 Stmt *blocked_loops(const Blocking *blocking);

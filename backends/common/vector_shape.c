@@ -89,10 +89,12 @@ static LaneBody interior_body(const Blocking *blocking, Interior *interior)
 {
     Stmt *scalar = simplify_for_interior(blocking->ir, blocking->loop->body, interior);
     LaneBody body = {0};
-    if (split_members(blocking->ir, scalar, blocking->loop->variable, &body.members))
+    if (split_members(blocking->ir, scalar, blocking->loop->variable, &body.members)) {
+        body.phase = variable_new(type_index(blocking->ir), "phase");
         body.member_lanes = variable_new(type_vector(body.members.member->type), "member");
-    else
+    } else {
         body.members = (Members){1, blocking->loop->variable, NULL, scalar};
+    }
     return body;
 }
 
