@@ -306,8 +306,11 @@ static void append_tables(const Row *row, Stmt *code, Expr *has_rows, Stmt *into
         tabulate_picks(blocking, code, into, fill);
     if (stmt_is_empty(fill))
         return;
-    Expr *has_columns = expr_binary(OP_LESS_EQUAL, expr_plus(row->first, (int64_t)blocking->costs.lanes * blocking->vectors), row->end);
-    Stmt *branch = stmt_append(into, with_comment(stmt_if(expr_and(has_rows, has_columns), NULL, NULL), "Spread the members of each coefficient over the lanes, once for all blocks"));
+    Expr *has_columns =
+        expr_binary(OP_LESS_EQUAL, expr_plus(row->first, (int64_t)blocking->costs.lanes * blocking->vectors), row->end);
+    Stmt *branch =
+        stmt_append(into, with_comment(stmt_if(expr_and(has_rows, has_columns), NULL, NULL),
+                                       "Spread the members of each coefficient over the lanes, once for all blocks"));
     stmt_extend(enter_lanes(blocking, &blocking->block, row->first, branch->body), fill);
     remove_dead_code(blocking->ir, branch->body);
 }

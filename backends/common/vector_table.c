@@ -28,8 +28,9 @@ static bool is_fixed(const Tabulator *tabulator, Expr *access)
         if (expr_may_trap(access->operands[i]))
             return false;
     FOR_EACH_PART (part, access)
-        if (part->kind == EXPR_VARIABLE && (g_hash_table_contains(tabulator->changed, part->variable) ||
-                                            g_hash_table_contains(tabulator->blocking->interior.changed, part->variable)))
+        if (part->kind == EXPR_VARIABLE &&
+            (g_hash_table_contains(tabulator->changed, part->variable) ||
+             g_hash_table_contains(tabulator->blocking->interior.changed, part->variable)))
             return false;
     return access->layout->array && !access->layout->array->written && !access->layout->array->local;
 }
@@ -44,7 +45,8 @@ static Expr *tabulate(Expr *expr, void *context)
     Expr *entry = expr_variable(blocking->block.phase);
     int64_t bytes = (int64_t)blocking->block.members.count * blocking->costs.lanes * expr->type->bytes;
     FOR_EACH (Stmt, loop, tabulator->loops) {
-        entry = expr_add(expr_multiply(entry, expr_index(ir, turns_of(loop))), expr_subtract(expr_variable(loop->variable), loop->value));
+        entry = expr_add(expr_multiply(entry, expr_index(ir, turns_of(loop))),
+                         expr_subtract(expr_variable(loop->variable), loop->value));
         bytes *= turns_of(loop);
         if (tabulator->bytes + bytes > MAX_TABLE_BYTES)
             return expr;
@@ -56,19 +58,22 @@ static Expr *tabulate(Expr *expr, void *context)
     table->element = expr->type->lane;
     table->alignment = blocking->costs.unit->bytes;
     stmt_append(tabulator->declarations, stmt_declare(table, expr_index(ir, bytes)));
-    Expr *element = expr_element(table->element, expr_variable(table), expr_multiply(entry, expr_index(ir, blocking->costs.lanes)));
+    Expr *element =
+        expr_element(table->element, expr_variable(table), expr_multiply(entry, expr_index(ir, blocking->costs.lanes)));
     Expr *step = expr_index(ir, expr->type->bytes);
     Stmt *block = tabulator->fill;
     FOR_EACH (Stmt, loop, tabulator->loops)
         block = stmt_append(block, stmt_for(loop->variable, loop->value, loop->limit, NULL))->body;
-    stmt_append(block, stmt_evaluate(vector_call(VECTOR_STORE, type_void(ir), 4, (Expr *[]){vector_all(ir), element, expr, step})));
+    stmt_append(block, stmt_evaluate(vector_call(VECTOR_STORE, type_void(ir), 4,
+                                                 (Expr *[]){vector_all(ir), element, expr, step})));
     return vector_call(VECTOR_LOAD, expr->type, 3, (Expr *[]){vector_all(ir), element, step});
 }
 
 static bool has_short_fixed_range(const Stmt *loop)
 {
     return loop->canonical && !loop->stop && loop->value->kind == EXPR_INTEGER && loop->limit->kind == EXPR_INTEGER &&
-           ABS(loop->value->integer) < MAX_TABLE_BYTES && ABS(loop->limit->integer) < MAX_TABLE_BYTES && turns_of(loop) > 0;
+           ABS(loop->value->integer) < MAX_TABLE_BYTES && ABS(loop->limit->integer) < MAX_TABLE_BYTES &&
+           turns_of(loop) > 0;
 }
 
 /* Only picks that every iteration makes, since the table reads their memory in any case. */

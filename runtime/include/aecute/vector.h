@@ -141,7 +141,7 @@ AE_VECTORS(32)
 #define ae_store(T, address, vector) ((void)(AE_AT(T, address, 0) = (vector)))
 
 /* Far enough ahead to cover the latency of main memory. */
-#define ae_prefetch(address) __builtin_prefetch(AE_ADDRESS(address, 1536))
+#define ae_prefetch(address) __builtin_prefetch(AE_ADDRESS(address, 1280))
 
 /* AVX2 and AVX-512. Instructions are named in assembly, which unlike the builtins is the same for every compiler and
  * every width of vector. */
@@ -215,14 +215,15 @@ typedef struct __attribute__((__may_alias__)) {
     ae_instruction3("vpermt2ps", T, (member) | ((member) & 2) << 3, AE_THIRD(T, address), \
                     ae_pick2_avx2(T, member, address))
 
-/* A store that goes past the cache if `wanted` and the address is aligned. ae_fence makes it visible to other threads.
+/* A store that goes past the cache if `wanted` and the address is aligned, and else fetches ahead. ae_fence makes it
+ * visible to other threads.
  */
 #define ae_stream(T, address, vector, wanted)                                                      \
     do {                                                                                           \
         void *ae_address = (address);                                                              \
         T ae_streamed = (vector);                                                                  \
         if ((__UINTPTR_TYPE__)ae_address & ((sizeof(T) - 1) | ((__UINTPTR_TYPE__)(wanted) - 1)))   \
-            ae_store(T, ae_address, ae_streamed);                                                  \
+            ae_prefetch(ae_address), ae_store(T, ae_address, ae_streamed);                         \
         else                                                                                       \
             __asm__("vmovntps {%1, %0|%0, %1}" : "+m"(AE_SPAN_AT(ae_address)) : "v"(ae_streamed)); \
     } while (0)
