@@ -43,6 +43,7 @@ add_subdirectory(aecute/ir)
 
 add_subdirectory(frontend)
 
+add_subdirectory(aecute/passes)
 add_subdirectory(aecute/model)
 
 add_subdirectory(aecute/plan)

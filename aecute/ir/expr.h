@@ -19,6 +19,7 @@ typedef struct {
     const Type *element;  /* of an object or pointer: the one scalar type found there, or NULL if it is not known */
     int alignment;        /* of an object that the kernel declares */
     GPtrArray *constants; /* of a constant table that the kernel carries with it: Expr of type `element`, in order */
+    bool fits;            /* the conversion that ends its initial value is known to lose nothing */
 } Variable;
 
 /* Both operands and the result have one type, except where said. Integer arithmetic is in int or wider, as in C. */
@@ -70,6 +71,7 @@ typedef enum {
 typedef struct {
     Position at;
     const char *message;
+    const char *summary; /* the same without the values */
 } Check;
 
 typedef struct Layout Layout;

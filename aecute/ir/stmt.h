@@ -52,6 +52,7 @@ struct Stmt {
      * they assign are split (model/reductions.h). Set only in a stage's tile. */
     bool parallel;
 
+    bool regroups; /* of an assignment: the user lets its floating-point accumulation be reordered */
     const char *reason;
     AnnotationKind annotation;
     GPtrArray *arguments;

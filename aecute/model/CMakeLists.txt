@@ -1,1 +1,1 @@
-aecute_layer(aecute_model aecute_ir PkgConfig::ISL)
+aecute_layer(aecute_model aecute_passes PkgConfig::ISL)

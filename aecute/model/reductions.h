@@ -20,6 +20,8 @@ typedef struct {
     bool regroups_floats;         /* so the result is not the plain build's, by the user's leave */
 } Reductions;
 
+/* For a block that runs as a single share: its partials are copies of all that it assigns. Rewrites it to use them. */
+Reductions *reductions_single(Ir *ir, Stmt *block);
 /* For the `depth` perfectly nested canonical loops that start at `nest`, which must be parallel or a stage's band.
  * Rewrites their body to use the partials. */
 Reductions *reductions_split(Ir *ir, Stmt *nest, int depth);

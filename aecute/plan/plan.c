@@ -1,22 +1,172 @@
-/* Splits a kernel into control and stages. */
+/* Divides a kernel into sequential control and stages. */
 #include "aecute/plan/plan.h"
 
+#include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
+#include "aecute/model/proofs.h"
+#include "aecute/passes/passes.h"
+#include "aecute/plan/draft.h"
 
-static bool is_annotation(const Stmt *stmt, void *unused)
+/* A launch costs about as much as this many iterations of a short loop. */
+enum { FEWEST_ITERATIONS_FOR_A_LAUNCH = 64 };
+
+/* How much a block gains from being control around stages. */
+typedef enum {
+    GAIN_NONE,
+    GAIN_DEEP_ROWS, /* parallel innermost loops under further control: one stage can vectorise them with one launch */
+    GAIN_ROWS,      /* parallel innermost loops */
+    GAIN_NESTS,
+} Gain;
+
+static Gain plan_block(Planner *planner, Stmt *block);
+
+static Gain gain_of(const Stage *stage)
+{
+    if (!stage->rank)
+        return GAIN_NONE;
+    const Stmt *loop = stage->draft->band[0]->stmt;
+    if (stmt_has_loop(loop->body) || stmt_contains(loop, STMT_ANNOTATION))
+        return GAIN_NESTS;
+    const Expr *trips = loop_trips(loop);
+    return trips->kind == EXPR_INTEGER && trips->integer < FEWEST_ITERATIONS_FOR_A_LAUNCH ? GAIN_NONE : GAIN_ROWS;
+}
+
+/* Makes a copy of the loop control around the stages in its body. */
+static Gain plan_inside(Planner *planner, const Stmt *loop, Stmt **control)
+{
+    *control = stmt_duplicate(planner->ir, loop);
+    if (loop->variable)
+        g_ptr_array_add(planner->counters, loop->variable);
+    Gain gain = plan_block(planner, (*control)->body);
+    g_ptr_array_remove(planner->counters, loop->variable);
+    return gain;
+}
+
+static bool is_outside_its_spaces(const Planner *planner, const Stmt *loop)
+{
+    int position;
+    return stmt_contains(loop, STMT_ANNOTATION) && !space_of_loop(planner->spaces, loop, &position);
+}
+
+static Gain plan_loop(Planner *planner, Stmt *loop)
+{
+    Stmt *control;
+    if (is_outside_its_spaces(planner, loop)) {
+        plan_inside(planner, loop, &control);
+        *loop = *control;
+        loop->reason = "no AE_SPACE names its counter";
+        return GAIN_NESTS;
+    }
+    Draft *draft = draft_stage(planner, loop);
+    Stage *stage = draft->rank ? build_stage(draft, loop) : NULL;
+    if ((!stage || stage->obstacle) && stmt_has_loop(loop->body)) {
+        Gain gain = plan_inside(planner, loop, &control);
+        if (gain >= GAIN_ROWS || (gain && (stage = stage ? stage : build_stage(draft, loop))->obstacle)) {
+            *loop = *control;
+            if (stage && stage->obstacle)
+                loop->reason = stage->obstacle;
+            else if (draft->model->loops->len)
+                loop->reason = why_in_order(draft, draft->model->loops->pdata[0]);
+            return gain == GAIN_ROWS ? GAIN_DEEP_ROWS : gain;
+        }
+    }
+    stage = stage ? stage : build_stage(draft, loop);
+    *loop = (Stmt){.kind = STMT_STAGE, .at = loop->at, .stage = stage};
+    return gain_of(stage);
+}
+
+static Gain plan_block(Planner *planner, Stmt *block)
+{
+    Gain most = GAIN_NONE;
+    FOR_EACH (Stmt, stmt, block->statements) {
+        Gain gains[2] = {GAIN_NONE, GAIN_NONE};
+        if (stmt_is_loop(stmt)) {
+            gains[0] = plan_loop(planner, stmt);
+        } else if (stmt->kind == STMT_IF) {
+            gains[0] = plan_block(planner, stmt->body);
+            gains[1] = plan_block(planner, stmt->otherwise);
+        }
+        most = MAX(most, MAX(gains[0], gains[1]));
+    }
+    return most;
+}
+
+/* Takes the prefixes but AE_SHAPE out of the body. */
+static void read_prefixes(Planner *planner, Plan *plan, Stmt *body, Diagnostics *diagnostics)
+{
+    Ir *ir = planner->ir;
+    Effects *effects = effects_of(ir, body, body);
+    FOR_EACH (Stmt, stmt, body->statements) {
+        if (stmt->kind != STMT_ANNOTATION || stmt->annotation <= ANNOTATION_SHAPE)
+            continue;
+        g_ptr_array_remove(body->statements, stmt);
+        Expr *subject = effects_expand(effects, stmt->arguments->pdata[0]);
+        if (stmt->annotation == ANNOTATION_SPECIALIZE) {
+            g_ptr_array_add(planner->specializations, stmt);
+        } else if (stmt->annotation == ANNOTATION_SCRATCH) {
+            FOR_EACH (Expr, pointer, stmt->arguments)
+                if (!expr_uses_any(pointer, effects->assigned))
+                    g_ptr_array_add(planner->scratch, pointer->kind == EXPR_ADDRESS ? pointer->operands[0] : pointer);
+        } else if (stmt_is_empty(stmt->body) && !effects_is_stable(effects, subject)) {
+            diagnostics_error(diagnostics, stmt->at,
+                              "AE_ASSUME takes a fact about values that stay fixed, but the kernel changes '%s'",
+                              describe_expr(subject));
+        } else {
+            stmt_extend(plan->entry, stmt->body);
+            stmt_append(plan->entry, stmt_require(subject, ir_format(ir, "AE_ASSUME(%s) is false",
+                                                                     describe_expr(stmt->arguments->pdata[0]))));
+            if (stmt_is_empty(stmt->body))
+                g_ptr_array_add(planner->assumptions, subject);
+        }
+    }
+}
+
+/* The planner still needs to see where the spaces are, and their tiles. */
+static bool is_settled(const Stmt *stmt, void *unused)
 {
     (void)unused;
-    return stmt->kind == STMT_ANNOTATION;
+    if (stmt_is_annotation(stmt, ANNOTATION_SPACE))
+        g_ptr_array_set_size(stmt->arguments, 0);
+    return stmt->kind == STMT_ANNOTATION && stmt->annotation != ANNOTATION_SPACE && stmt->annotation != ANNOTATION_TILE;
 }
 
 Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *diagnostics)
 {
-    (void)diagnostics;
-    Plan *plan = IR_NEW(ir, Plan, kernel, float_mode, stmt_block(ir), stmt_block(ir), ir_list(ir));
-    stmt_remove(kernel->body, is_annotation, NULL);
-    Stage *stage = IR_NEW(ir, Stage, .number = 1, .at = kernel->at, .original = kernel->body,
-                          .obstacle = "it has not been analysed");
-    g_ptr_array_add(plan->stages, stage);
-    stmt_append(plan->control, IR_NEW(ir, Stmt, .kind = STMT_STAGE, .stage = stage));
+    int earlier_errors = diagnostics_count(diagnostics);
+    Stmt *body = stmt_duplicate(ir, kernel->body);
+    Plan *plan = IR_NEW(ir, Plan, .kernel = kernel, .float_mode = float_mode, .entry = stmt_block(ir), .control = body,
+                        .stages = ir_list(ir));
+    Planner *planner = IR_NEW(ir, Planner, .ir = ir, .isl = model_context(ir), .assumptions = ir_list(ir),
+                              .scratch = ir_list(ir), .specializations = ir_list(ir), .counters = ir_list(ir));
+    read_prefixes(planner, plan, body, diagnostics);
+    plan->spaces = planner->spaces = find_spaces(ir, body, diagnostics);
+    FOR_EACH_STMT (stmt, body)
+        stmt->regroups |=
+            float_mode == FP_FAST && stmt->kind == STMT_ASSIGN && stmt->target->type->kind != TYPE_INTEGER;
+
+    GPtrArray *live = ir_list(ir);
+    FOR_EACH (Capture, capture, kernel->captures)
+        if (capture->assigned && capture->live)
+            g_ptr_array_add(live, capture->variable);
+    /* A store of bytes could change a table of pointers, and no guard has been tested yet. */
+    bool tables_fixed = true;
+    FOR_EACH (Expr, store, effects_of(ir, body, body)->stores)
+        tables_fixed = tables_fixed && store->type->bytes > 1;
+    simplify(ir, body, live, tables_fixed);
+
+    prove_annotations(planner->isl, ir, body, planner->spaces, planner->assumptions, diagnostics);
+    if (diagnostics_count(diagnostics) > earlier_errors)
+        return NULL;
+    stmt_remove(body, is_settled, NULL);
+    drop_dead_code(ir, body, live);
+
+    planner->effects = effects_of(ir, body, body);
+    plan_block(planner, body);
+    strip_for_printing(body);
+    FOR_EACH_STMT (stmt, body)
+        if (stmt->kind == STMT_STAGE) {
+            g_ptr_array_add(plan->stages, stmt->stage);
+            stmt->stage->number = (int)plan->stages->len;
+        }
     return plan;
 }

@@ -63,6 +63,7 @@ typedef struct Stage {
     GPtrArray *versions;    /* Version */
     Reductions *reductions; /* with rank 0: the scalars that the stage assigns, which `merge` just copies */
     Stmt *finish;
+    const struct Draft *draft; /* the analysis behind it, for explanations */
 } Stage;
 
 typedef struct {
@@ -74,6 +75,7 @@ typedef struct {
     /* Runs on the host, on the captured variables. It holds no annotation, and each of its loops holds a stage. */
     Stmt *control;
     GPtrArray *stages;
+    GPtrArray *spaces; /* Space */
 } Plan;
 
 /* Proves the kernel's annotations and plans it. Returns NULL after reporting those that are false. */

@@ -1,0 +1,120 @@
+/* Which iterations of a loop touch the same memory. */
+#include "aecute/model/dependences.h"
+
+#include "aecute/model/symbols.h"
+
+/* The questions that one loop may ask of isl. */
+enum { MAX_PAIRS = 1500 };
+
+isl_set *same_element(const Access *source, const Access *sink, int depth)
+{
+    return isl_set_intersect(set_primed(isl_set_copy(source->cells), depth), isl_set_copy(sink->cells));
+}
+
+isl_set *counter_order(const Loop *loop, Op relation)
+{
+    isl_pw_aff *primed = symbol_primed_value(loop->counter), *plain = symbol_value(loop->counter);
+    if (relation == OP_EQUAL)
+        return isl_pw_aff_eq_set(primed, plain);
+    return relation == OP_LESS ? isl_pw_aff_lt_set(primed, plain) : isl_pw_aff_gt_set(primed, plain);
+}
+
+isl_set *runs_before(const Model *model, const Loop *innermost, int depth, bool or_same)
+{
+    isl_set *before = isl_pw_aff_eq_set(constant_value(model, or_same), constant_value(model, true));
+    for (const Loop *loop = innermost; loop && loop->depth >= depth; loop = loop->outer)
+        before = isl_set_union(counter_order(loop, OP_LESS), isl_set_intersect(counter_order(loop, OP_EQUAL), before));
+    return before;
+}
+
+static bool is_repeat(const GPtrArray *accesses, const Access *access)
+{
+    FOR_EACH (Access, other, accesses)
+        if (other->site.domain == access->site.domain && other->writes >= access->writes && other->data_depth < 0 &&
+            other->array == access->array && isl_set_plain_is_equal(other->cells, access->cells) == isl_bool_true)
+            return true;
+    return false;
+}
+
+static bool may_be_written(Model *model, const Loop *loop, const Access *access)
+{
+    FOR_EACH (Expr, store, loop->effects->stores)
+        if (effects_may_meet(model->effects, access->expr, store))
+            return true;
+    return false;
+}
+
+/* The pairs worth a question, or NULL if they are too many. */
+static GPtrArray *candidate_pairs(Model *model, const Loop *loop, Leave leave)
+{
+    GPtrArray *accesses = ir_list(model->ir), *pairs = ir_list(model->ir);
+    for (int writes = 1; writes >= 0; writes--)
+        for (guint i = loop->first_access; i < loop->end_access; i++) {
+            Access *access = model->accesses->pdata[i];
+            if (access->writes == writes && array_private_depth(model, access) < loop->depth &&
+                !(leave.ignored && list_has(leave.ignored, access->array)) && may_be_written(model, loop, access) &&
+                !is_repeat(accesses, access))
+                g_ptr_array_add(accesses, access);
+        }
+    FOR_EACH (Access, source, accesses)
+        FOR_EACH (Access, sink, accesses) {
+            bool promised = leave.data_promised && source->array == sink->array &&
+                            MAX(source->data_depth, sink->data_depth) >= loop->depth;
+            if (!(source->writes || sink->writes) || promised ||
+                !effects_may_meet(model->effects, source->expr, sink->expr))
+                continue;
+            if (pairs->len == MAX_PAIRS)
+                return NULL;
+            g_ptr_array_add(pairs, IR_NEW(model->ir, Conflict, source, sink));
+        }
+    return pairs;
+}
+
+/* Subscripts can be compared only within one array, reached through one pointer. */
+static bool are_comparable(const Loop *loop, const Conflict *pair)
+{
+    const Array *array = pair->source->array;
+    while (array->table)
+        array = array->table;
+    return pair->source->array == pair->sink->array && effects_outside_form(loop->effects, array->base);
+}
+
+Conflict loop_conflict(Model *model, const Loop *loop, Leave leave)
+{
+    const GPtrArray *pairs = candidate_pairs(model, loop, leave);
+    if (!pairs) {
+        const Access *any = model->accesses->pdata[loop->first_access];
+        return (Conflict){any, any};
+    }
+    FOR_EACH (Conflict, pair, pairs) {
+        model_renew_budget(model);
+        if (!are_comparable(loop, pair) ||
+            !set_is_empty(isl_set_intersect_params(same_element(pair->source, pair->sink, loop->depth),
+                                                   counter_order(loop, OP_LESS))))
+            return *pair;
+    }
+    return (Conflict){NULL, NULL};
+}
+
+bool band_is_permutable(Model *model, Loop *const *band, int count, Leave leave, bool *carries)
+{
+    const GPtrArray *pairs = candidate_pairs(model, band[0], leave);
+    if (!pairs)
+        return false;
+    FOR_EACH (Conflict, pair, pairs) {
+        if (!are_comparable(band[0], pair))
+            return false;
+        model_renew_budget(model);
+        isl_set *dependent =
+            model_keep(model, isl_set_intersect_params(same_element(pair->source, pair->sink, band[0]->depth),
+                                                       runs_before(model, band[count - 1], band[0]->depth, false)));
+        for (int axis = 0; axis < count; axis++) {
+            if (!set_is_empty(isl_set_intersect_params(isl_set_copy(dependent), counter_order(band[axis], OP_GREATER))))
+                return false;
+            carries[axis] =
+                carries[axis] ||
+                !set_is_empty(isl_set_intersect_params(isl_set_copy(dependent), counter_order(band[axis], OP_LESS)));
+        }
+    }
+    return true;
+}

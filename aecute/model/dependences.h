@@ -1,0 +1,28 @@
+/* Which iterations of a loop touch the same memory. What cannot be decided counts as a dependence. */
+#pragma once
+
+#include "aecute/model/model.h"
+
+/* Two accesses, at least one a write, that may touch one element in two iterations; `source` runs first. */
+typedef struct {
+    const Access *source, *sink;
+} Conflict;
+
+typedef struct {
+    bool data_promised;       /* conflicts that data decides are known not to exist */
+    const GPtrArray *ignored; /* Array; may be NULL */
+} Leave;
+
+/* Between iterations of `loop`, with the loops around it at one iteration. `source` is NULL if there is none. */
+Conflict loop_conflict(Model *model, const Loop *loop, Leave leave);
+/* Whether no dependence runs backwards along any of `count` perfectly nested loops, so that they can be cut into boxes.
+ * Sets `carries` for those along which some dependence runs forwards. */
+bool band_is_permutable(Model *model, Loop *const *band, int count, Leave leave, bool *carries);
+
+/* Where the two touch one element; the symbols of `source` are primed from `depth` on. */
+__isl_give isl_set *same_element(const Access *source, const Access *sink, int depth);
+/* Where the primed counter of `loop` stands in this relation to the plain one. */
+__isl_give isl_set *counter_order(const Loop *loop, Op relation);
+/* Where the primed iteration of the loops from `depth` down to `innermost` comes before the plain one, or with
+ * `or_same` is that one. */
+__isl_give isl_set *runs_before(const Model *model, const Loop *innermost, int depth, bool or_same);

@@ -1,0 +1,1 @@
+aecute_layer(aecute_passes aecute_ir)

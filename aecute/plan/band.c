@@ -1,0 +1,150 @@
+/* Decides which loops are parallel, and which of the outer ones form the band that is cut into tiles. */
+#include "aecute/ir/describe.h"
+#include "aecute/ir/walk.h"
+#include "aecute/model/bounds.h"
+#include "aecute/model/dependences.h"
+#include "aecute/model/scalars.h"
+#include "aecute/passes/passes.h"
+#include "aecute/plan/draft.h"
+
+/* A loop over channels or coordinates is better unrolled within an iteration than made an axis. */
+enum { LONGEST_SHORT_LOOP = 4 };
+
+static Leave leave_for(const Draft *draft, const Loop *loop, const GPtrArray *ignored)
+{
+    int position;
+    const Space *space = space_of_loop(draft->planner->spaces, loop->stmt, &position);
+    return (Leave){space && space_promises(space, position), ignored};
+}
+
+/* All that stands in the way but memory. */
+static const char *why_not_counted_freely(Ir *ir, const Stmt *loop)
+{
+    if (!loop->canonical)
+        return "the number of its iterations is not known when it starts";
+    if (loop->stop)
+        return "it may end early";
+    const Scalar *carried = carried_scalar(classify_scalars(ir, loop->body));
+    if (!carried)
+        return NULL;
+    const char *hint =
+        carried->variable->type->kind == TYPE_FLOAT ? " (AE_REDUCE lets a floating-point sum be reordered)" : "";
+    return ir_format(ir, "each iteration needs the value that the one before left in '%s'%s", carried->variable->name,
+                     hint);
+}
+
+const char *why_in_order(Draft *draft, const Loop *loop)
+{
+    Ir *ir = draft->planner->ir;
+    const char *reason = why_not_counted_freely(ir, loop->stmt);
+    if (reason)
+        return reason;
+    Conflict conflict = loop_conflict(draft->model, loop, leave_for(draft, loop, NULL));
+    if (!conflict.source)
+        return NULL;
+    bool by_data = MAX(conflict.source->data_depth, conflict.sink->data_depth) >= loop->depth;
+    return ir_format(ir, "one iteration %s '%s' on line %d, and a later one may %s the same element on line %d%s",
+                     conflict.source->writes ? "writes" : "reads", conflict.source->array->name,
+                     conflict.source->expr->at.line, conflict.sink->writes ? "write" : "read",
+                     conflict.sink->expr->at.line,
+                     by_data ? " (data decides; AE_INDEPENDENT promises that it does not)" : "");
+}
+
+void mark_parallel_loops(Draft *draft)
+{
+    FOR_EACH (Loop, loop, draft->model->loops) {
+        bool decided = loop->depth <= draft->rank && !draft->summed->len;
+        for (int axis = 0; axis < draft->rank; axis++)
+            decided = decided && !draft->carries[axis];
+        loop->stmt->reason = decided ? NULL : why_in_order(draft, loop);
+        loop->stmt->parallel = !loop->stmt->reason;
+    }
+}
+
+/* A histogram, or a sum that the user lets regroup. Other sums into arrays have a parallel loop further in. */
+static bool can_be_summed(const Draft *draft, const Array *array)
+{
+    Model *model = draft->model;
+    GPtrArray *uses = ir_list(model->ir);
+    bool wanted = false;
+    FOR_EACH (Access, access, model->accesses)
+        if (access->array == array) {
+            g_ptr_array_add(uses, access->expr);
+            wanted |= access->writes && (access->data_depth > 0 || access->site.stmt->regroups);
+        }
+    if (!wanted || array->local || array->table || array->element->bytes > 8 || array->element->kind == TYPE_COMPLEX)
+        return false;
+    Scalar role = classify_elements(model->ir, draft->core, uses);
+    return role.role == ROLE_FOLD && role.op == OP_ADD;
+}
+
+static bool is_free(Draft *draft, const Loop *loop)
+{
+    if (why_not_counted_freely(draft->planner->ir, loop->stmt))
+        return false;
+    GPtrArray *summed = ir_list(draft->planner->ir);
+    g_ptr_array_extend(summed, draft->summed, NULL, NULL);
+    for (Conflict conflict; (conflict = loop_conflict(draft->model, loop, leave_for(draft, loop, summed))).source;) {
+        Array *array = conflict.source->array;
+        if (loop->depth > 1 || array != conflict.sink->array || list_has(summed, array) || !can_be_summed(draft, array))
+            return false;
+        g_ptr_array_add(summed, array);
+    }
+    draft->summed = summed;
+    return true;
+}
+
+/* The loop that could be the next axis. */
+static Loop *next_axis(const Draft *draft, const Loop *outer)
+{
+    const Stmt *body = outer ? outer->stmt->body : draft->core;
+    Loop *loop = body->statements->len == 1 ? model_loop(draft->model, body->statements->pdata[0]) : NULL;
+    if (!loop || !loop->stmt->canonical || loop->stmt->stop || loop->depth > MAX_AXES)
+        return NULL;
+    int position, outer_position;
+    const Space *space = space_of_loop(draft->planner->spaces, loop->stmt, &position);
+    const Space *outer_space = outer ? space_of_loop(draft->planner->spaces, outer->stmt, &outer_position) : NULL;
+    const Expr *trips = loop_trips(loop->stmt);
+    if (outer &&
+        (space != outer_space || (!space && trips->kind == EXPR_INTEGER && trips->integer <= LONGEST_SHORT_LOOP)))
+        return NULL;
+    /* The bounding box must be known before the stage, or follow from the outer axes. */
+    Interval box;
+    Effects *effects = draft->model->effects;
+    if (effects_outside_form(effects, loop->stmt->value) && effects_outside_form(effects, loop->stmt->limit))
+        return !outer || !(expr_may_trap(loop->stmt->value) || expr_may_trap(loop->stmt->limit)) ? loop : NULL;
+    return !loop->data_bounds && value_interval(draft->model, loop->counter->expr, &loop->body, &box) ? loop : NULL;
+}
+
+static bool is_wavefront(Draft *draft, int rank)
+{
+    bool *carries = draft->carries;
+    int position;
+    const Space *space = space_of_loop(draft->planner->spaces, draft->band[0]->stmt, &position);
+    bool promised = space && space->direct && space->uniform && space->distances->len;
+    for (int axis = 0; axis < MAX_AXES; axis++) {
+        carries[axis] = false;
+        for (guint i = 0; promised && axis < rank && i < space->distances->len; i++) {
+            int distance = ((const int *)space->distances->pdata[i])[position + axis];
+            promised = distance >= 0;
+            carries[axis] |= distance > 0;
+        }
+    }
+    return !why_not_counted_freely(draft->planner->ir, draft->band[rank - 1]->stmt) &&
+           band_is_permutable(draft->model, draft->band, rank, (Leave){promised, NULL}, carries);
+}
+
+void choose_band(Draft *draft)
+{
+    int nested = 0;
+    for (Loop *loop = NULL; (loop = next_axis(draft, loop));)
+        draft->band[nested++] = loop;
+    while (draft->rank < nested && is_free(draft, draft->band[draft->rank]))
+        draft->rank++;
+    /* With a parallel loop right inside, running the outer one in order costs less than a wavefront. */
+    if (draft->rank || nested < 2 || !why_in_order(draft, draft->band[1]))
+        return;
+    draft->rank = is_wavefront(draft, 2) ? 2 : 0;
+    for (int axis = draft->rank; axis < MAX_AXES; axis++)
+        draft->carries[axis] = false;
+}

@@ -1,0 +1,58 @@
+/* A loop on its way to becoming a stage: normalised, modelled, and with its band chosen. */
+#pragma once
+
+#include "aecute/model/model.h"
+#include "aecute/model/spaces.h"
+#include "aecute/plan/plan.h"
+
+/* What the stages of one kernel share. */
+typedef struct {
+    Ir *ir;
+    isl_ctx *isl;
+    Effects *effects; /* of the whole kernel */
+    GPtrArray *spaces;
+    GPtrArray *assumptions;     /* Expr */
+    GPtrArray *scratch;         /* Expr */
+    GPtrArray *specializations; /* Stmt: the annotations */
+    GPtrArray *counters;        /* Variable: of the control loops around the loop in hand */
+} Planner;
+
+typedef struct Draft {
+    const Planner *planner;
+    Stmt *setup, *core,
+        *finish; /* together they do what the loop does, if the setup's requirements and the guards hold */
+    GPtrArray *cells;
+    Model *model; /* of the core */
+    int rank;
+    Loop *band[MAX_AXES];
+    bool carries[MAX_AXES];
+    GPtrArray *summed; /* Array */
+} Draft;
+
+/* draft.c */
+Draft *draft_stage(const Planner *planner, const Stmt *loop);
+
+/* band.c */
+void choose_band(Draft *draft);
+/* Sets `parallel` on the core's loops, and on the others the `reason` why not. */
+void mark_parallel_loops(Draft *draft);
+/* Why the iterations of a loop of the core must run in order, or NULL if they need not. */
+const char *why_in_order(Draft *draft, const Loop *loop);
+
+/* extents.c: fills in the stage's arrays, their boxes and the inspector. Returns the obstacle, if there is one. */
+const char *measure_arrays(Draft *draft, Stage *stage);
+
+/* inspector.c: the part of the core that computes the subscripts of `arrays`, made to record their boxes. NULL if that
+ * depends on memory which the core writes. */
+Stmt *build_inspector(const Draft *draft, const GPtrArray *arrays);
+/* Statements that make a box empty, and that stretch one dimension of it over first..last. */
+void empty_box(Stmt *block, const Array *array);
+void stretch_box(Stmt *block, const Array *array, int dimension, Expr *first, Expr *last);
+
+/* stage.c */
+Stage *build_stage(Draft *draft, const Stmt *loop);
+/* Without annotations and declared extents, which no back end needs. */
+void strip_for_printing(Stmt *block);
+
+/* work.c: a rough count of the operations in one run of `block`, which lies in the core; a double. */
+Expr *estimate_work(const Draft *draft, const Stmt *block);

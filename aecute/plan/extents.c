@@ -1,0 +1,253 @@
+/* Works out the box that a stage uses of each array, for the overlap test and for moving data. */
+#include "aecute/ir/describe.h"
+#include "aecute/ir/walk.h"
+#include "aecute/model/bounds.h"
+#include "aecute/model/symbols.h"
+#include "aecute/passes/cells.h"
+#include "aecute/passes/polynomial.h"
+#include "aecute/plan/draft.h"
+
+static bool is_fixed(const Model *model, const Expr *expr)
+{
+    return !expr_uses_any(expr, model->effects->changed) && !expr_contains(expr, EXPR_ACCESS);
+}
+
+static const char *why_unreachable(const Model *model, const Array *array)
+{
+    Ir *ir = model->ir;
+    const Array *table = array->table;
+    if (table && (table->table || table->rank != 1 || table->written || table->local))
+        return ir_format(ir, "'%s' is reached through pointers that cannot be followed before the loop", array->name);
+    if (!table && (array->base->kind != EXPR_VARIABLE || !is_fixed(model, array->base)))
+        return ir_format(ir, "the pointer '%s' does not stay within one array that is known before the loop",
+                         describe_expr(array->base));
+    for (int d = 0; d < array->rank; d++)
+        if (!is_fixed(model, array->strides[d]))
+            return ir_format(ir, "the rows of '%s' change their length within the loop", array->name);
+    return NULL;
+}
+
+/* Arrays of one family are not tested against each other, so the model must have told them apart. */
+static const char *why_tangled(Model *model, const GPtrArray *examples)
+{
+    FOR_EACH (Access, written, examples)
+        for (guint i = 0; written->array->written && i < examples->len; i++) {
+            const Access *other = examples->pdata[i];
+            if (other != written && effects_may_meet(model->effects, written->expr, other->expr))
+                return ir_format(model->ir, "'%s' is written, and is also used with another type or shape",
+                                 written->array->name);
+        }
+    return NULL;
+}
+
+static int family_of(const Expr *base)
+{
+    return base->variable->storage == STORAGE_OBJECT ? -1 : base->variable->id;
+}
+
+static void declare_box(Stmt *setup, Array *array)
+{
+    Ir *ir = array->element->ir;
+    const char *name = g_strcanon(ir_format(ir, "%s", array->name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
+    for (int d = 0; d < array->rank; d++) {
+        array->first[d] =
+            stmt_append(setup, stmt_declare(variable_new(type_index(ir), ir_format(ir, "%s_first%d", name, d)), NULL))
+                ->variable;
+        array->last[d] =
+            stmt_append(setup, stmt_declare(variable_new(type_index(ir), ir_format(ir, "%s_last%d", name, d)), NULL))
+                ->variable;
+    }
+    empty_box(setup, array);
+}
+
+/* Accesses that run in the same iterations are measured together. */
+typedef struct {
+    const Site *site;
+    GPtrArray *accesses;
+} Group;
+
+static bool is_certain(const Access *access)
+{
+    return access->site.doubt < 0 && access->data_depth < 0;
+}
+
+static bool is_covered(const Model *model, const Access *access)
+{
+    FOR_EACH (Access, other, model->accesses)
+        if (other->array == access->array && is_certain(other) && other->site.loop == access->site.loop &&
+            access->data_depth < 0 && isl_set_is_subset(access->cells, other->cells) == isl_bool_true)
+            return true;
+    return false;
+}
+
+/* Sets the array's kind of extent, as far as certainty goes. */
+static GPtrArray *group_accesses(Model *model, Array *array)
+{
+    GPtrArray *groups = ir_list(model->ir);
+    array->extent = EXTENT_EXACT;
+    FOR_EACH (Access, access, model->accesses) {
+        model_renew_budget(model);
+        if (access->array != array || (!is_certain(access) && is_covered(model, access)))
+            continue;
+        if (!is_certain(access))
+            array->extent = EXTENT_BOUND;
+        Group *group = NULL;
+        FOR_EACH (Group, known, groups)
+            group = known->site->domain == access->site.domain ? known : group;
+        if (!group)
+            g_ptr_array_add(groups, group = IR_NEW(model->ir, Group, &access->site, ir_list(model->ir)));
+        g_ptr_array_add(group->accesses, access);
+    }
+    return groups;
+}
+
+static Subscript subscript_of(const Access *access, int dimension)
+{
+    Subscript subscripts[MAX_RANK];
+    access_subscripts(access->expr, subscripts);
+    return subscripts[dimension];
+}
+
+/* Of subscripts that differ by constants, only the two outermost matter. */
+static bool is_between_others(const Group *group, const Access *access, int dimension)
+{
+    bool below = false, above = false;
+    Expr *index = subscript_of(access, dimension).index;
+    FOR_EACH (Access, other, group->accesses) {
+        if (other == access || other->data_depth >= 0)
+            continue;
+        Expr *distance = expr_collected(expr_subtract(subscript_of(other, dimension).index, index));
+        if (distance->kind != EXPR_INTEGER)
+            continue;
+        below |= distance->integer < 0 || (distance->integer == 0 && other->order < access->order);
+        above |= distance->integer > 0 || (distance->integer == 0 && other->order < access->order);
+    }
+    return below && above;
+}
+
+static bool measure_dimension(Model *model, Array *array, const Access *access, int dimension, Stmt *setup)
+{
+    Subscript subscript = subscript_of(access, dimension);
+    Interval interval;
+    if (!value_interval(model, subscript.index, &access->site, &interval)) {
+        if (expr_is_integer(subscript.extent, 0) || !is_fixed(model, subscript.extent) ||
+            !value_interval(model, expr_index(model->ir, 0), &access->site, &interval))
+            return false;
+        interval.last = expr_plus(expr_speculated(subscript.extent), -1);
+        array->extent = EXTENT_BOUND;
+    }
+    const Stmt *previous = setup->statements->pdata[setup->statements->len - 1];
+    if (previous->kind != STMT_IF || !expr_equal(previous->value, interval.nonempty))
+        previous = stmt_append(setup, stmt_if(interval.nonempty, NULL, NULL));
+    stretch_box(previous->body, array, dimension, interval.first, interval.last);
+    return true;
+}
+
+static void measure_array(Model *model, Array *array, Stmt *setup)
+{
+    declare_box(setup, array);
+    FOR_EACH (Group, group, group_accesses(model, array))
+        for (int d = 0; d < array->rank; d++)
+            FOR_EACH (Access, access, group->accesses)
+                if (!is_between_others(group, access, d) && !measure_dimension(model, array, access, d, setup)) {
+                    array->extent = EXTENT_UNKNOWN;
+                    return;
+                }
+}
+
+/* One box serves all rows of a table, so rows of unequal lengths would seem to overlap their neighbours. */
+static bool has_ragged_rows(Model *model, const Array *array)
+{
+    FOR_EACH (Access, access, model->accesses) {
+        if (access->array != array)
+            continue;
+        model_renew_budget(model);
+        for (const Loop *loop = access->site.loop; loop; loop = loop->outer)
+            if (loop->data_bounds && access->data_depth > 0)
+                return true;
+    }
+    return false;
+}
+
+/* A byte array for each pointer behind which cells lie, at constant offsets; one for each other cell. */
+static void add_cells(const Draft *draft, Stage *stage)
+{
+    Ir *ir = draft->planner->ir;
+    FOR_EACH (Cell, cell, draft->cells) {
+        Place place = place_of(cell->access);
+        Expr *offset = expr_speculated(place_byte_offset(&place));
+        Array *array = NULL;
+        FOR_EACH (Array, known, stage->arrays)
+            if (known->hoisted && expr_equal(known->base, place.base) && known->written == cell->written)
+                array = known;
+        if (!array) {
+            array = IR_NEW(ir, Array, .name = describe_array(cell->access), .element = type_integer(ir, 1, false),
+                           .base = place.base, .rank = 1, .strides = {expr_index(ir, 1)}, .read = true,
+                           .written = cell->written, .hoisted = true, .family = family_of(place.base),
+                           .extent = EXTENT_BOUND);
+            declare_box(stage->setup, array);
+            g_ptr_array_add(stage->arrays, array);
+        }
+        Stmt *used = stmt_append(stage->setup, stmt_if(cell->used, NULL, NULL));
+        stretch_box(used->body, array, 0, offset, expr_plus(offset, cell->access->type->bytes - 1));
+    }
+}
+
+static const char *inspect_arrays(const Draft *draft, Stage *stage)
+{
+    Ir *ir = draft->planner->ir;
+    GPtrArray *needed = ir_list(ir);
+    stage->inspected = ir_list(ir);
+    FOR_EACH (Array, array, stage->arrays) {
+        if (array->extent == EXTENT_EXACT)
+            continue;
+        GPtrArray *alone = ir_list(ir);
+        g_ptr_array_add(alone, array);
+        /* The guard reads a table of rows, so it must know that all of it exists. */
+        bool essential = array->extent == EXTENT_UNKNOWN || array->element->kind == TYPE_POINTER;
+        if (build_inspector(draft, alone))
+            g_ptr_array_add(essential ? needed : stage->inspected, array);
+        else if (essential)
+            return ir_format(ir, "the extent of '%s' cannot be known before the loop; add AE_SHAPE(%s, ...)",
+                             array->name, array->name);
+    }
+    if (needed->len)
+        stmt_append(stage->setup, build_inspector(draft, needed));
+    FOR_EACH (Array, array, needed)
+        array->extent = EXTENT_EXACT;
+    stage->inspect = stage->inspected->len ? build_inspector(draft, stage->inspected) : NULL;
+    return NULL;
+}
+
+const char *measure_arrays(Draft *draft, Stage *stage)
+{
+    Model *model = draft->model;
+    Ir *ir = model->ir;
+    stage->arrays = ir_list(ir);
+    GPtrArray *examples = ir_list(ir);
+    FOR_EACH (Access, access, model->accesses)
+        if (!access->array->local && !list_has(stage->arrays, access->array)) {
+            g_ptr_array_add(stage->arrays, access->array);
+            g_ptr_array_add(examples, access);
+        }
+    const char *obstacle = NULL;
+    FOR_EACH (Array, array, stage->arrays) {
+        obstacle = obstacle ? obstacle : why_unreachable(model, array);
+        if (!obstacle && array->table && has_ragged_rows(model, array))
+            obstacle = ir_format(ir, "the rows of '%s' have lengths that only the data knows", array->name);
+    }
+    if (obstacle || (obstacle = why_tangled(model, examples)))
+        return obstacle;
+
+    FOR_EACH (Array, array, stage->arrays) {
+        array->family = array->table ? 0 : family_of(array->base);
+        array->scratch =
+            array->base && g_ptr_array_find_with_equal_func(draft->planner->scratch, array->base, expr_equal, NULL);
+        for (int d = 0; d < array->rank; d++)
+            array->strides[d] = expr_speculated(array->strides[d]);
+        measure_array(model, array, stage->setup);
+    }
+    obstacle = inspect_arrays(draft, stage);
+    add_cells(draft, stage);
+    return obstacle;
+}

@@ -1,0 +1,178 @@
+/* The inspector: the slice of a stage that computes subscripts, run ahead of it to find the boxes that data decides. */
+#include "aecute/ir/walk.h"
+#include "aecute/passes/passes.h"
+#include "aecute/passes/polynomial.h"
+#include "aecute/plan/draft.h"
+
+typedef struct {
+    Ir *ir;
+    const Model *model;
+    const GPtrArray *arrays;
+    GHashTable *boxes; /* the set of their variables */
+    Effects *effects;  /* of the copy */
+} Inspector;
+
+void empty_box(Stmt *block, const Array *array)
+{
+    Ir *ir = array->element->ir;
+    for (int d = 0; d < array->rank; d++) {
+        stmt_append(block, stmt_assign(expr_variable(array->first[d]), expr_index(ir, INT64_MAX / 4)));
+        stmt_append(block, stmt_assign(expr_variable(array->last[d]), expr_index(ir, -(INT64_MAX / 4))));
+    }
+}
+
+void stretch_box(Stmt *block, const Array *array, int dimension, Expr *first, Expr *last)
+{
+    Expr *least = expr_variable(array->first[dimension]), *greatest = expr_variable(array->last[dimension]);
+    stmt_append(block, stmt_assign(least, expr_binary(OP_MIN, least, first)));
+    stmt_append(block, stmt_assign(greatest, expr_binary(OP_MAX, greatest, last)));
+}
+
+static const Array *array_of(const Inspector *inspector, const Expr *access)
+{
+    return g_hash_table_lookup(inspector->model->shapes, access_shape(access));
+}
+
+static void record(const Inspector *inspector, Stmt *out, Expr *expr)
+{
+    bool lazy = expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
+    for (int i = 0; i < expr->count; i++) {
+        if (!expr_contains(expr->operands[i], EXPR_ACCESS))
+            continue;
+        Stmt *into = out;
+        if (lazy && i > 0)
+            into = stmt_append(out, stmt_if(i == 2 || expr_is_binary(expr, OP_OR) ? expr_not(expr->operands[0])
+                                                                                  : expr->operands[0],
+                                            NULL, NULL))
+                       ->body;
+        record(inspector, into, expr->operands[i]);
+    }
+    const Array *array = expr->kind == EXPR_ACCESS ? array_of(inspector, expr) : NULL;
+    Subscript subscripts[MAX_RANK];
+    if (array && list_has(inspector->arrays, array))
+        for (int d = 0, rank = access_subscripts(expr, subscripts); d < rank; d++)
+            stretch_box(out, array, d, subscripts[d].index, subscripts[d].index);
+}
+
+/* What a loop that is not canonical evaluates after each turn, if that did not stop it. */
+static void record_next_turn(const Inspector *inspector, Stmt *loop)
+{
+    Stmt *next = loop->body;
+    if (loop->stop) {
+        record(inspector, next, loop->stop);
+        next = stmt_append(next, stmt_if(expr_not(loop->stop), NULL, NULL))->body;
+    }
+    if (loop->kind == STMT_WHILE) {
+        record(inspector, next, loop->value);
+    } else if (!loop->canonical) {
+        record(inspector, next, loop->step);
+        Expr *counter = expr_variable(loop->variable);
+        record(inspector, next,
+               expr_replace(loop->limit, loop->variable,
+                            expr_convert(counter->type, expr_add(expr_as_index(counter), loop->step))));
+    }
+}
+
+static void instrument(const Inspector *inspector, Stmt *block)
+{
+    GPtrArray *statements = block->statements;
+    block->statements = ir_list(inspector->ir);
+    FOR_EACH (Stmt, stmt, statements) {
+        if (stmt->kind == STMT_ANNOTATION)
+            continue;
+        if (stmt->value)
+            record(inspector, block, stmt->value);
+        if (stmt->target)
+            record(inspector, block, stmt->target);
+        if (stmt->limit)
+            record(inspector, block, expr_replace(stmt->limit, stmt->variable, stmt->value));
+        if (stmt->body)
+            instrument(inspector, stmt->body);
+        if (stmt->otherwise)
+            instrument(inspector, stmt->otherwise);
+        if (stmt_is_loop(stmt))
+            record_next_turn(inspector, stmt);
+        if (stmt->kind != STMT_ASSIGN || stmt_defined(stmt) || effects_local_targets(inspector->effects, stmt->target))
+            stmt_append(block, stmt);
+    }
+}
+
+/* Whether the statement only stretches boxes over values that rise or fall steadily with the counter. */
+static bool is_steady(const Inspector *inspector, const Stmt *stmt, Variable *counter)
+{
+    if (stmt->kind == STMT_IF) {
+        FOR_EACH (Stmt, inner, stmt->body->statements)
+            if (!is_steady(inspector, inner, counter))
+                return false;
+        return !expr_uses(stmt->value, counter) && stmt_is_empty(stmt->otherwise);
+    }
+    return stmt->kind == STMT_ASSIGN && g_hash_table_contains(inspector->boxes, stmt_defined(stmt)) &&
+           expr_is_small(stmt->value) && expr_slope(stmt->value->operands[1], counter);
+}
+
+/* Such statements need run only for the first and the last iteration. */
+static void shorten_loops(const Inspector *inspector, Stmt *block)
+{
+    Ir *ir = inspector->ir;
+    GPtrArray *statements = block->statements;
+    block->statements = ir_list(ir);
+    FOR_EACH (Stmt, stmt, statements) {
+        if (stmt->body)
+            shorten_loops(inspector, stmt->body);
+        if (stmt->otherwise)
+            shorten_loops(inspector, stmt->otherwise);
+        stmt_append(block, stmt);
+        if (!stmt->canonical || stmt->stop)
+            continue;
+        Effects *effects = effects_of(ir, stmt->body, inspector->effects->root);
+        Stmt *kept = stmt_block(ir), *ends = stmt_block(ir);
+        FOR_EACH (Stmt, inner, stmt->body->statements) {
+            bool movable = is_steady(inspector, inner, stmt->variable);
+            FOR_EACH_EXPR (part, inner)
+                if (movable &&
+                    (part->kind == EXPR_ACCESS ||
+                     (part->kind == EXPR_VARIABLE && !g_hash_table_contains(inspector->boxes, part->variable))))
+                    movable = !expr_uses_any(part, effects->changed) && effects_is_stable(effects, part);
+            if (!movable) {
+                stmt_append(kept, inner);
+                continue;
+            }
+            stmt_replace(stmt_append(ends, stmt_duplicate(ir, inner)), stmt->variable, stmt->value);
+            stmt_replace(stmt_append(ends, stmt_duplicate(ir, inner)), stmt->variable, expr_plus(stmt->limit, -1));
+        }
+        stmt->body = kept;
+        stmt_append(block, stmt_if(expr_binary(OP_LESS, stmt->value, stmt->limit), ends, NULL));
+    }
+}
+
+Stmt *build_inspector(const Draft *draft, const GPtrArray *arrays)
+{
+    Ir *ir = draft->planner->ir;
+    Stmt *slice = stmt_block(ir), *copy = stmt_duplicate(ir, draft->core);
+    Inspector inspector = {ir, draft->model, arrays, ir_table(ir), effects_of(ir, copy, copy)};
+    GPtrArray *results = ir_list(ir);
+    FOR_EACH (Array, array, arrays) {
+        empty_box(slice, array);
+        for (int d = 0; d < 2 * array->rank; d++) {
+            g_ptr_array_add(results, d % 2 ? array->last[d / 2] : array->first[d / 2]);
+            g_hash_table_add(inspector.boxes, results->pdata[results->len - 1]);
+        }
+    }
+    GPtrArray *assigned = stmt_assigned_variables(ir, copy);
+    instrument(&inspector, copy);
+    FOR_EACH (Variable, variable, assigned)
+        stmt_replace(copy, variable, stmt_let(slice, variable->name, expr_variable(variable)));
+    drop_dead_code(ir, copy, results);
+    shorten_loops(&inspector, copy);
+    stmt_extend(slice, copy);
+    tidy(ir, slice);
+    drop_dead_code(ir, slice, results);
+
+    FOR_EACH_EXPR (load, slice) {
+        const Array *array = load->kind == EXPR_ACCESS ? array_of(&inspector, load) : NULL;
+        if (array && array->written && !array->local)
+            return NULL;
+    }
+    strip_for_printing(slice);
+    return stmt_copy(ir, slice);
+}
