@@ -169,7 +169,7 @@ static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *r
     add_word(words, "AECUTE_CPU=%s", setup->instruction_set);
     if (setting == 0)
         return;
-    if (setting == SETTINGS - 1)
+    if (setting == 1)
         g_strv_builder_add(words, "AECUTE_VERIFY=1");
     if (g_str_equal(setup->target, "fabric")) {
         add_word(words, "AECUTE_FABRIC=%s", fabrics[setting]);
