@@ -36,11 +36,12 @@ static bool add_terms(IndexSum *sum, Expr *index, int64_t factor)
     if (expr_is_binary(index, OP_ADD) || expr_is_binary(index, OP_SUBTRACT))
         return add_terms(sum, index->operands[0], factor) &&
                add_terms(sum, index->operands[1], index->op == OP_ADD ? factor : -factor);
-    if (expr_is_binary(index, OP_MULTIPLY))
-        for (int side = 0; side < 2; side++)
-            if (is_small_constant(index->operands[side]))
-                return add_terms(sum, index->operands[!side], factor * index->operands[side]->integer);
-    return add_atom(sum, index, factor);
+    if (!expr_is_binary(index, OP_MULTIPLY))
+        return add_atom(sum, index, factor);
+    for (int side = 0; side < 2; side++)
+        if (is_small_constant(index->operands[side]))
+            return add_terms(sum, index->operands[!side], factor * index->operands[side]->integer);
+    return add_atom(sum, expr_multiply(index_tidied(index->operands[0]), index_tidied(index->operands[1])), factor);
 }
 
 IndexSum index_sum(Expr *index)
