@@ -321,11 +321,30 @@ static Stmt *simplified_block(Simplifier *simplifier, const Stmt *block)
     return into;
 }
 
+/* A loop from x - r to x + r becomes one from -r to r, which is the same for every x. */
+static void centre_loop(const Simplifier *simplifier, Stmt *loop, const InteriorRange *range)
+{
+    IndexSum first = index_sum(loop->value);
+    int64_t factor = range->loop ? index_sum_factor(&first, range->loop->variable) : 0;
+    if (!factor || expr_uses(index_tidied(expr_subtract(loop->limit, loop->value)), range->loop->variable))
+        return;
+    Expr *centre = expr_multiply(expr_index(simplifier->ir, factor), expr_variable(range->loop->variable));
+    Variable *offset = variable_clone(loop->variable);
+    loop->body = stmt_duplicate(simplifier->ir, loop->body);
+    stmt_replace(loop->body, loop->variable, expr_add(centre, expr_variable(offset)));
+    loop->stop = loop->stop ? expr_replace(loop->stop, loop->variable, expr_add(centre, expr_variable(offset))) : NULL;
+    loop->variable = offset;
+    loop->value = index_tidied(expr_subtract(loop->value, centre));
+    loop->limit = index_tidied(expr_subtract(loop->limit, centre));
+}
+
 static void simplify_loop(Simplifier *simplifier, Stmt *loop)
 {
     if (loop->canonical) {
         loop->value = simplify_index(simplifier, loop->value);
         loop->limit = simplify_index(simplifier, loop->limit);
+        centre_loop(simplifier, loop, &simplifier->interior->columns);
+        centre_loop(simplifier, loop, &simplifier->interior->rows);
         FOR_EACH_PART (part, expr_subtract(loop->limit, loop->value))
             if (part->kind == EXPR_VARIABLE)
                 g_hash_table_add(simplifier->radii, part->variable);

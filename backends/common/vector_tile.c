@@ -47,7 +47,7 @@ static void take_loop(const Chooser *chooser, Stmt *loop, Blocking *blocking)
         return;
     }
     Stmt *copy = stmt_copy(chooser->ir, loop);
-    blocking->reductions = NULL;
+    blocking->reductions = reductions_split(chooser->ir, copy, 1);
     blocking->loop = copy;
 }
 
