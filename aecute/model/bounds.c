@@ -90,9 +90,10 @@ static Expr *extreme(const Model *model, isl_set *values, isl_set *context, bool
 
 static Expr *condition(const Model *model, isl_set *set, isl_set *context)
 {
-    isl_ast_build *build =
-        isl_ast_build_from_context(isl_set_align_params(isl_set_copy(context), isl_set_get_space(set)));
-    Expr *result = from_ast(model, isl_ast_build_expr_from_set(build, isl_set_from_params(isl_set_copy(set))));
+    context = isl_set_align_params(isl_set_copy(context), isl_set_get_space(set));
+    set = isl_set_align_params(isl_set_copy(set), isl_set_get_space(context));
+    isl_ast_build *build = isl_ast_build_from_context(context);
+    Expr *result = from_ast(model, isl_ast_build_expr_from_set(build, set));
     isl_ast_build_free(build);
     return result ? as_truth(result) : NULL;
 }
