@@ -30,3 +30,5 @@ add_subdirectory(harness)
 add_subdirectory(random)
 
 add_subdirectory(runtime)
+
+add_subdirectory(tools)

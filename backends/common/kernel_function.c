@@ -124,8 +124,9 @@ static void append_captures(GString *call, const KernelFunction *function)
     FOR_EACH (Capture, capture, function->plan->kernel->captures) {
         if (capture->variable->constants)
             continue;
-        bool is_pointer = capture->variable->type->kind == TYPE_POINTER;
-        g_string_append_printf(call, is_pointer ? "%s(void *)(%s)" : "%s%s", separator, capture->text);
+        TypeKind kind = capture->variable->type->kind;
+        const char *conversion = kind == TYPE_POINTER ? "(void *)" : kind == TYPE_COMPLEX ? "" : "AE_NUMBER";
+        g_string_append_printf(call, "%s%s(%s)", separator, conversion, capture->text);
         separator = ", ";
     }
     g_string_append(call, *separator ? "}; " : "0}; ");

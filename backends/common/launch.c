@@ -172,20 +172,20 @@ static void print_overlap_test(StageSite *site, bool may_inspect)
         print_close(printer);
 }
 
+/* By assignment: an initialiser would also clear the unused axes, which is slow beside a tiny launch. */
 static void print_band(StageSite *site)
 {
     Printer *printer = site->printer;
     const Stage *stage = site->stage;
-    const char *axes = stage->rank ? "" : "{0, 0, 0, 0, 0}";
+    print_line(printer, "AeBand ae_band;");
+    print_line(printer, "ae_band.rank = %d;", stage->rank);
+    print_line(printer, "ae_band.work = %s;", stage->work ? c_expr(printer, stage->work) : "0");
     for (int i = 0; i < stage->rank; i++) {
         const Axis *axis = &stage->axes[i];
-        axes =
-            ir_format(site->ir, "%s%s{%s, %s, %s, %d, %d}", axes, i ? ", " : "", c_name(printer, axis->first),
-                      c_name(printer, axis->end), axis->requested ? c_value_for(printer, NULL, axis->requested) : "0",
-                      axis->tile_position, axis->carries);
+        const char *requested = axis->requested ? c_value_for(printer, NULL, axis->requested) : "0";
+        print_line(printer, "ae_band.axes[%d] = (AeAxis){%s, %s, %s, %d, %d};", i, c_name(printer, axis->first),
+                   c_name(printer, axis->end), requested, axis->tile_position, axis->carries);
     }
-    print_line(printer, "AeBand ae_band = {%d, %s, {%s}};", stage->rank,
-               stage->work ? c_expr(printer, stage->work) : "0", axes);
 }
 
 static void print_planned(StageSite *site, const Backend *backend)

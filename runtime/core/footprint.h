@@ -21,23 +21,29 @@ static inline int ae_first_strided(const AeArray *array)
     return array->table != 0;
 }
 
+static inline bool ae_array_is_empty(const AeArray *array)
+{
+    for (int d = 0; d < array->rank; d++)
+        if (array->dimensions[d].last < array->dimensions[d].first)
+            return true;
+    return false;
+}
+
 /* Relative to the base of the array, or of any of its rows. */
 static inline HullStatus ae_array_hull(const AeArray *array, Hull *hull)
 {
     ae_index begin = array->offset, end = array->offset + array->bytes;
-    bool overflow = false;
     for (int d = 0; d < array->rank; d++) {
         const AeDimension *dimension = &array->dimensions[d];
-        if (dimension->last < dimension->first)
-            return HULL_EMPTY;
         ae_index first, last;
-        overflow |= __builtin_mul_overflow(dimension->first, dimension->stride, &first);
-        overflow |= __builtin_mul_overflow(dimension->last, dimension->stride, &last);
-        overflow |= __builtin_add_overflow(begin, ae_min(first, last), &begin);
-        overflow |= __builtin_add_overflow(end, ae_max(first, last), &end);
+        if (dimension->last < dimension->first || __builtin_mul_overflow(dimension->first, dimension->stride, &first) ||
+            __builtin_mul_overflow(dimension->last, dimension->stride, &last) ||
+            __builtin_add_overflow(begin, ae_min(first, last), &begin) ||
+            __builtin_add_overflow(end, ae_max(first, last), &end))
+            return ae_array_is_empty(array) ? HULL_EMPTY : HULL_TOO_LARGE;
     }
     *hull = (Hull){begin, end};
-    return overflow || begin < -HULL_LIMIT || end > HULL_LIMIT ? HULL_TOO_LARGE : HULL_FOUND;
+    return begin < -HULL_LIMIT || end > HULL_LIMIT ? HULL_TOO_LARGE : HULL_FOUND;
 }
 
 /* The base of a row, which must be within the box of the array's table. */

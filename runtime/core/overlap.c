@@ -7,6 +7,9 @@
 /* Steps of exact search that one guard may take, and for each row besides. Past them it assumes an overlap. */
 enum { BUDGET = 1 << 18, BUDGET_FOR_A_ROW = 64 };
 
+/* So few are sorted on the stack, which keeps a tiny launch cheap. */
+enum { FEW_PIECES = 64 };
+
 /* An array or one of its rows, at its real addresses. */
 typedef struct {
     Hull hull;
@@ -86,10 +89,34 @@ static Piece *add_pieces(Piece *next, const Piece *whole)
     return next;
 }
 
+/* Returns the number of pieces. */
+static ae_index split_into_rows(Piece *pieces, const Piece *wholes, int count)
+{
+    Piece *next = pieces;
+    for (int i = 0; i < count; i++)
+        next = add_pieces(next, &wholes[i]);
+    return next - pieces;
+}
+
 static int compare_pieces(const void *left, const void *right)
 {
     ae_index a = ((const Piece *)left)->hull.begin, b = ((const Piece *)right)->hull.begin;
     return (a > b) - (a < b);
+}
+
+static void sort_pieces(Piece *pieces, ae_index count)
+{
+    if (count > FEW_PIECES) {
+        qsort(pieces, count, sizeof *pieces, compare_pieces);
+        return;
+    }
+    for (ae_index i = 1; i < count; i++) {
+        Piece piece = pieces[i];
+        ae_index at = i;
+        for (; at > 0 && pieces[at - 1].hull.begin > piece.hull.begin; at--)
+            pieces[at] = pieces[at - 1];
+        pieces[at] = piece;
+    }
 }
 
 /* The pieces whose hulls may reach the sweep's position. */
@@ -114,7 +141,7 @@ static const Piece *find_overlap(Open *open, const Piece *next, ae_index *budget
 /* In order of address. Pieces that are only read are kept apart, so that rows which repeat cost nothing. */
 static bool sweep(AeLaunch *launch, Piece *pieces, ae_index count, const Piece **room)
 {
-    qsort(pieces, count, sizeof *pieces, compare_pieces);
+    sort_pieces(pieces, count);
     Open written = {room, 0}, read = {room + count, 0};
     ae_index budget = BUDGET + count * BUDGET_FOR_A_ROW;
     for (const Piece *next = pieces; next < pieces + count; next++) {
@@ -131,15 +158,18 @@ static bool sweep(AeLaunch *launch, Piece *pieces, ae_index count, const Piece *
 
 static bool rows_disjoint(AeLaunch *launch, const Piece *wholes, int count)
 {
-    ae_index most = 1;
+    ae_index most = 0;
     for (int i = 0; i < count; i++)
         most += count_pieces(wholes[i].array);
-    Piece *pieces = malloc(most * (sizeof(Piece) + 2 * sizeof(Piece *))), *next = pieces;
+    if (most <= FEW_PIECES) {
+        Piece pieces[FEW_PIECES];
+        const Piece *room[2 * FEW_PIECES];
+        return sweep(launch, pieces, split_into_rows(pieces, wholes, count), room);
+    }
+    Piece *pieces = malloc(most * (sizeof(Piece) + 2 * sizeof(Piece *)));
     if (!pieces)
         return blame(launch, wholes->array, NULL);
-    for (int i = 0; i < count; i++)
-        next = add_pieces(next, &wholes[i]);
-    bool disjoint = sweep(launch, pieces, next - pieces, (const Piece **)(pieces + most));
+    bool disjoint = sweep(launch, pieces, split_into_rows(pieces, wholes, count), (const Piece **)(pieces + most));
     free(pieces);
     return disjoint;
 }

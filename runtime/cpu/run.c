@@ -9,7 +9,7 @@
 
 /* In scalar operations, of which a core does about two in a nanosecond. A thread must have work enough to pay for
  * being started and joined, and a tile for being claimed and set up. */
-static const double WORK_FOR_A_THREAD = 16000, WORK_FOR_A_TILE = 6000;
+static const double WORK_FOR_A_THREAD = 16000, WORK_FOR_A_TILE = 6000, WORK_FOR_ALL_THREADS = 1e8;
 
 /* The most last-level cache that a core can count on. The system's figure is for all the cores of a socket. */
 static const double CACHE_BYTES = 32 << 20;
@@ -46,24 +46,27 @@ static AeCpuLevel supported_level(void)
 #endif
 }
 
-__attribute__((cold)) static int choose_level(void)
+/* What the environment says, once `level` is not negative. */
+static atomic_int level = -1;
+static atomic_bool all_threads;
+
+__attribute__((cold, noinline)) static void read_settings(void)
 {
     static const char *const names[] = {"baseline", "avx2", "avx512", NULL};
     int supported = (int)supported_level(), chosen = ae_setting_choice("AECUTE_CPU", names);
     if (chosen > supported)
         ae_stop("AECUTE_CPU is '%s', but the most that this processor has is %s", names[chosen], names[supported]);
-    return chosen < 0 ? supported : chosen;
+    all_threads = ae_setting_choice("AECUTE_THREADS", (const char *const[]){"auto", "all", NULL}) == 1;
+    level = chosen < 0 ? supported : chosen;
 }
 
-static const AeCpuCode *choose_code(const AeCpuStage *stage)
+static inline const AeCpuCode *choose_code(const AeCpuStage *stage)
 {
-    static atomic_int known_level = -1;
-    int level = atomic_load_explicit(&known_level, memory_order_relaxed);
     if (level < 0)
-        atomic_store_explicit(&known_level, level = choose_level(), memory_order_relaxed);
-    for (; level >= 0; level--)
-        if (stage->code[level].tile)
-            return &stage->code[level];
+        read_settings();
+    for (int tried = level; tried >= 0; tried--)
+        if (stage->code[tried].tile)
+            return &stage->code[tried];
     ae_stop("a kernel was compiled only for instruction sets that this processor lacks, or that AECUTE_CPU rules out");
 }
 
@@ -112,8 +115,8 @@ static void run_alone(const Job *job, bool backwards)
     } while (ae_tiling_next(tiling, place));
 }
 
-void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
-                const void *inputs, void *totals)
+__attribute__((noinline)) static void run_in_tiles(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band,
+                                                   const AeArray *arrays, const void *inputs, void *totals)
 {
     const AeCpuCode *code = choose_code(stage);
     Job job;
@@ -125,6 +128,8 @@ void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, c
     job.streaming = result_bytes(stage, arrays) >= CACHE_BYTES;
 
     double work = total_work(band, code);
+    if (all_threads)
+        work = fmax(work, WORK_FOR_ALL_THREADS);
     int threads = launch->verifying ? 1 : choose_threads(&job, work);
     if (launch->verifying)
         ae_tiling_choose(&job.tiling, launch, band, &code->shape, WORKERS_WHEN_VERIFYING, PLENTY_OF_TILES);
@@ -142,4 +147,33 @@ void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, c
         ae_report_tiles(launch, job.tiling.total);
         ae_report_max(launch, "threads", team ? team : 1);
     }
+}
+
+/* Whether the launch is so small that choosing its tiles would be much of its time. If so, `tile` is all of it. */
+static bool is_tiny(const AeLaunch *launch, const AeBand *band, AeTile *tile)
+{
+    if (launch->reporting || launch->verifying || launch->retiled || all_threads)
+        return false;
+    double work = band->work;
+    for (int axis = 0; axis < band->rank; axis++) {
+        const AeAxis *whole = &band->axes[axis];
+        if (whole->end <= whole->first || whole->requested > 0)
+            return false;
+        tile->first[axis] = whole->first;
+        tile->end[axis] = whole->end;
+        work *= (double)whole->end - (double)whole->first;
+    }
+    tile->streaming = false;
+    return work > 0 && work < WORK_FOR_A_THREAD;
+}
+
+void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
+                const void *inputs, void *totals)
+{
+    AeTileFunction *function = choose_code(stage)->tile;
+    AeTile tile;
+    if (is_tiny(launch, band, &tile))
+        function(inputs, &tile, totals);
+    else
+        run_in_tiles(launch, stage, band, arrays, inputs, totals);
 }

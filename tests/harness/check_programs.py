@@ -105,7 +105,9 @@ def variations(target: str, kernels: Sequence[str]) -> Iterator[Environment]:
     yield from machines(target)[1:]
     if target == "cpu":
         for tile in AWKWARD_TILES:
-            yield {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels), "OMP_NUM_THREADS": "2"}
+            yield {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels), "OMP_NUM_THREADS": "2",
+                   "AECUTE_THREADS": "all"}
+        yield {"AECUTE_THREADS": "all", "OMP_NUM_THREADS": "3"}
         yield {"AECUTE_VERIFY": "1"}
 
 

@@ -112,6 +112,21 @@ static void is_exact_for_rows(void **state)
     assert_in_range(passed, trials / 10, trials * 9 / 10);
 }
 
+static void sorts_many_rows(void **state)
+{
+    (void)state;
+    enum { ROWS = 499 };
+    char *rows[ROWS];
+    for (ae_index i = 0; i < ROWS; i++)
+        rows[i] = memory + i * 37 % ROWS * 8;
+    AeDimension whole_table = {0, ROWS - 1, sizeof(char *)}, box[] = {{0, ROWS - 1, 0}, {0, 1, 4}};
+    AeArray table = array_at(rows, READ, 1, &whole_table), array = array_at(NULL, WRITTEN, 2, box);
+    array.table = &table;
+    assert_true(disjoint(table, array));
+    rows[400] = rows[3] + 4;
+    assert_false(disjoint(table, array));
+}
+
 static void passes_sub_images_of_any_size(void **state)
 {
     (void)state;
@@ -158,6 +173,7 @@ int main(void)
         cmocka_unit_test(is_exact_for_nested_boxes),
         cmocka_unit_test(is_safe_for_any_strides),
         cmocka_unit_test(is_exact_for_rows),
+        cmocka_unit_test(sorts_many_rows),
         cmocka_unit_test(passes_sub_images_of_any_size),
         cmocka_unit_test(passes_interleaved_members),
         cmocka_unit_test(lets_reads_families_and_absent_arrays_be),

@@ -66,7 +66,10 @@ static void run(int n, const struct entry *entries, double *out, int count)
 {
     register int i;
     int j, unused, ae_min = count, _Bool_ = count / 2;
-    long double wide = 0.1L;
+    long double wide = 0.1L, last;
+    float bonus;
+    if (count > 2)
+        bonus = 1;
     if (n > 100)
         for (j = 0; j < n; j++)
             out[j] = 0;
@@ -81,7 +84,8 @@ static void run(int n, const struct entry *entries, double *out, int count)
             for (j = entries[i].first; j < 3; j++)
                 out[i] += entries[i].value * weights[j] + (u >> 1 & 3) + ((i < j) == !j) + clamp(ae_min, 0, j);
             out[i] += (LLONG_MIN + i) / 3 % 1000 - (INT_MIN + _Bool_) + (1ull << (i + 33)) + y0(i + 0.5);
-            wide = wide * 1.1L + 16777217.0f;
+            last = wide * 1.1L;
+            wide = last + (count > 2 ? bonus : 16777217.0f);
         }
     else
         j = i = 0;

@@ -74,6 +74,10 @@ class Variables(ToolTest):
         self.assertEqual((report["twice"]["tiles"], report["scatter"]["tiles"]), (3 * 6 + 3, 3))
         self.assertIn("names no kernel", self.execute("./a.out", AECUTE_TILE="thrice:4").stderr)
 
+    def test_threads(self) -> None:
+        self.assertEqual(self.report("./a.out", OMP_NUM_THREADS="3")["twice"]["threads"], 1)
+        self.assertEqual(self.report("./a.out", OMP_NUM_THREADS="3", AECUTE_THREADS="all")["twice"]["threads"], 3)
+
     def test_verify_and_checks(self) -> None:
         self.assertEqual(self.execute("./a.out", AECUTE_VERIFY="1").stdout, "0\n")
         self.assert_one_error("out[4] is 3, but should be 106", "./a.out", "collide", AECUTE_VERIFY="1")

@@ -20,6 +20,7 @@ typedef struct {
 typedef struct {
     struct AeRecord *record;
     _Bool reporting, verifying, fell_back;
+    _Bool retiled; /* AECUTE_TILE names the kernel */
     int saved_errno;
     double started;
     struct AeLog *log;                 /* of stores, while a stage is verified */
@@ -143,17 +144,17 @@ void ae_verify_scalar(AeLaunch *launch, const char *name, AeKind kind, int bytes
 void ae_verify_arrays(AeLaunch *launch, const AeArray *arrays, int count, _Bool loose);
 
 /* Where a kernel stands, its variables are copied although some may have no value yet, such as counters that were
- * declared ahead. These keep compilers from warning of that. */
-#ifdef __clang__
-#define AE_CAPTURE_BEGIN
-#define AE_CAPTURE_END
+ * declared ahead. These keep compilers from warning of that, and from drawing conclusions. */
 #define AE_MAY_BE_UNSET(variable) __asm__("" : "+g"(variable))
-#else
-#define AE_CAPTURE_BEGIN                                                                 \
-    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") \
-        _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+#define AE_CAPTURE_BEGIN \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") AE_NOR_MAYBE
 #define AE_CAPTURE_END _Pragma("GCC diagnostic pop")
-#define AE_MAY_BE_UNSET(variable) ((void)0)
+#ifdef __clang__
+#define AE_NOR_MAYBE
+#define AE_NUMBER(value) (__real__(value)) /* which clang does not count as a use */
+#else
+#define AE_NOR_MAYBE _Pragma("GCC diagnostic ignored \"-Wmaybe-uninitialized\"")
+#define AE_NUMBER(value) (value)
 #endif
 
 #endif
