@@ -52,6 +52,8 @@ add_subdirectory(backends/common)
 
 add_subdirectory(backends/cpu)
 
+add_subdirectory(backends/fabric)
+
 add_subdirectory(runtime/core)
 
 add_subdirectory(runtime/cpu)

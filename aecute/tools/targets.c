@@ -1,6 +1,7 @@
 /* The list of targets. */
 #include "aecute/tools/tool.h"
 #include "backends/cpu/cpu.h"
+#include "backends/fabric/fabric.h"
 
 /* The first is the default. */
 static const struct {
@@ -8,7 +9,7 @@ static const struct {
     const Backend *backend; /* NULL if this version lacks it */
 } targets[] = {
     {"cpu", &cpu_backend},
-    {"fabric", NULL},
+    {"fabric", &fabric_backend},
     {"cell", NULL},
     {"opencl", NULL},
 };

@@ -32,6 +32,19 @@ const char *printer_text(const Printer *printer)
     return printer->text->str;
 }
 
+size_t printer_length(const Printer *printer)
+{
+    return printer->text->len;
+}
+
+const char *printer_cut(Printer *printer, size_t start)
+{
+    const char *text = ir_format(printer->ir, "%s", printer->text->str + start);
+    g_string_truncate(printer->text, start);
+    printer->definition_start = start;
+    return text;
+}
+
 PrinterHooks printer_set_hooks(Printer *printer, PrinterHooks hooks)
 {
     PrinterHooks previous = printer->hooks;

@@ -20,6 +20,9 @@ typedef struct {
 Printer *printer_new(Ir *ir);
 Ir *printer_ir(const Printer *printer);
 const char *printer_text(const Printer *printer);
+size_t printer_length(const Printer *printer);
+/* At file scope: removes and returns the text from `start` on, for a file that is included in its place. */
+const char *printer_cut(Printer *printer, size_t start);
 /* Returns the hooks that were in force, for the caller to put back. */
 PrinterHooks printer_set_hooks(Printer *printer, PrinterHooks hooks);
 
@@ -61,6 +64,8 @@ const char *c_name(Printer *printer, const Variable *variable);
 /* A string literal, and a comment, of any bytes. */
 const char *c_comment(Ir *ir, const char *text);
 const char *c_string(Ir *ir, const char *text);
+/* `hint` with only the characters that an identifier may have. */
+const char *c_identifier(Ir *ir, const char *hint);
 
 /* A struct that carries variables from one function to another. Constant tables need no carrying and are left out. */
 typedef struct {

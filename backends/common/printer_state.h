@@ -28,8 +28,6 @@ struct Printer {
 const char *c_name_unread(Printer *printer, const Variable *variable);
 /* Releases the names of the innermost scope. */
 void printer_end_scope(Printer *printer);
-/* `hint` with only the characters of an identifier. */
-const char *c_identifier(Ir *ir, const char *hint);
 /* `value`, converted to the C type with which `variable` is declared. */
 const char *c_value_for(Printer *printer, const Variable *variable, const Expr *value);
 /* `left op right`, for an operator that C has, without building a node that might be folded. */

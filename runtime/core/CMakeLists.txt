@@ -2,7 +2,7 @@ find_package(Threads REQUIRED)
 
 # A library that is linked into users' programs: every source in the calling folder. The arguments are what it needs.
 function(aecute_runtime name)
-  file(GLOB sources CONFIGURE_DEPENDS *.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.c)
   add_library(${name} STATIC ${sources})
   set_target_properties(${name} PROPERTIES POSITION_INDEPENDENT_CODE ON
                                            ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)

@@ -216,9 +216,9 @@ static void the_machine_has_too_few(void **state)
 
 static void allocate_twice(AePe *pe)
 {
-    ae_release(pe, ae_allocate(pe, AE_PE_DATA_BYTES));
-    ae_allocate(pe, AE_PE_DATA_BYTES - 10);
-    ae_allocate(pe, 11);
+    ae_release(pe, ae_reserve(pe, AE_PE_DATA_BYTES));
+    ae_reserve(pe, AE_PE_DATA_BYTES - 10);
+    ae_reserve(pe, 11);
 }
 
 static void overflow_stack(AePe *pe)

@@ -82,4 +82,7 @@ class ToolTest(unittest.TestCase):
 
     def report(self, *command: str, **environment: str) -> dict[str, dict[str, Any]]:
         self.execute(*command, status=0, AECUTE_REPORT="report.json", **environment)
+        return self.last_report()
+
+    def last_report(self) -> dict[str, dict[str, Any]]:
         return {kernel["name"]: kernel for kernel in json.loads(self.read("report.json"))["kernels"]}

@@ -233,7 +233,7 @@ void *ae_symbol(AePe *pe, const char *symbol)
     return memory->data;
 }
 
-void *ae_allocate(AePe *pe, size_t bytes)
+void *ae_reserve(AePe *pe, size_t bytes)
 {
     Site *site = core_of(pe)->site;
     void *memory = ae_sim_reserve(site, &site->allocations, NULL, bytes);

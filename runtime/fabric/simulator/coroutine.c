@@ -1,5 +1,4 @@
 /* Coroutines over Boost.Context's fcontext, which links from C but is no public interface: only this file knows it. */
-#define _DEFAULT_SOURCE // NOLINT(bugprone-reserved-identifier): for MAP_ANONYMOUS
 #include "coroutine.h"
 
 #include "memory.h"

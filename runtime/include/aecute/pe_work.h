@@ -12,7 +12,7 @@ typedef struct {
 
 void *ae_symbol(AePe *pe, const char *symbol);
 /* Taken from the memory that the symbols leave. It lasts until it is released or the program ends. */
-void *ae_allocate(AePe *pe, __SIZE_TYPE__ bytes);
+void *ae_reserve(AePe *pe, __SIZE_TYPE__ bytes);
 /* Releases `memory` and all that was allocated after it. */
 void ae_release(AePe *pe, void *memory);
 

@@ -1,0 +1,280 @@
+/* Groups the accesses of a tile into regions, and bounds each by a box. */
+#include "aecute/plan/regions.h"
+
+#include "aecute/ir/walk.h"
+#include "aecute/model/affine.h"
+#include "aecute/model/symbols.h"
+#include "aecute/plan/region_bounds.h"
+
+#include <isl/map.h>
+
+/* The accesses that will be one region. */
+typedef struct {
+    Region region;
+    Bounds bounds[MAX_RANK];
+    /* { [indices] } of a tile: those that it may use and may store, and those that it certainly uses and stores */
+    isl_set *cells, *written, *surely_used, *surely_written;
+} Group;
+
+typedef struct {
+    const Stage *stage;
+    Model *model;
+    Bounder *bounder;
+    isl_set *context;  /* the tile is not empty */
+    GPtrArray *groups; /* Group */
+} Grouper;
+
+static bool is_shared_memory(const Expr *expr)
+{
+    return expr->kind == EXPR_ACCESS && expr->layout->array && !expr->layout->array->local;
+}
+
+void access_indices(const Expr *access, Expr **indices)
+{
+    Subscript subscripts[MAX_RANK];
+    for (int d = 0, rank = access_subscripts(access, subscripts); d < rank; d++)
+        indices[d] = subscripts[d].index;
+}
+
+/* Adds the origins of the accesses in `expr`, but for those to a table that only lead to a row. */
+static void find_origins(const Expr *expr, GHashTable *origins)
+{
+    if (!is_shared_memory(expr)) {
+        for (int i = 0; i < expr->count; i++)
+            find_origins(expr->operands[i], origins);
+        return;
+    }
+    Expr *indices[MAX_RANK];
+    access_indices(expr, indices);
+    for (int d = 0; d < expr->layout->array->rank; d++)
+        find_origins(indices[d], origins);
+    g_hash_table_add(origins, GINT_TO_POINTER(expr->layout->origin));
+}
+
+static isl_set *tile_context(Model *model, const Stage *stage)
+{
+    Site site = {model->root, NULL, model_keep(model, isl_pw_aff_domain(constant_value(model, 0))), -1};
+    isl_set *context = isl_set_copy(site.domain);
+    for (const Axis *axis = stage->axes; axis < stage->axes + stage->rank; axis++) {
+        isl_pw_aff *first = affine_value(model, expr_variable(axis->tile_first), &site);
+        context = isl_set_intersect(
+            context, isl_pw_aff_lt_set(first, affine_value(model, expr_variable(axis->tile_end), &site)));
+    }
+    return model_keep(model, context);
+}
+
+static Group *group_of(const Grouper *grouper, const Access *access)
+{
+    Model *model = grouper->model;
+    const Array *array = access->expr->layout->array;
+    Group *group = IR_NEW(
+        model->ir, Group,
+        .region = {.array = array, .read = !access->writes, .written = access->writes, .origins = ir_list(model->ir)});
+    g_ptr_array_add(group->region.origins, GINT_TO_POINTER(access->expr->layout->origin));
+    model_renew_budget(model);
+    bool is_certain = access->site.doubt < 0 && set_data_depth(access->cells) < 0;
+    isl_set *cells = set_projected(isl_set_copy(access->cells), 1, false);
+    isl_set *none = model_keep(model, isl_set_empty(isl_space_set_alloc(model->isl, 0, array->rank)));
+    group->cells = model_keep(model, isl_set_intersect_params(cells, isl_set_copy(grouper->context)));
+    group->written = access->writes ? group->cells : none;
+    group->surely_used = is_certain ? group->cells : none;
+    group->surely_written = is_certain ? group->written : none;
+    for (int d = 0; d < array->rank; d++)
+        group->bounds[d] = bounds_of(grouper->bounder, group->cells, d);
+    return group;
+}
+
+static isl_set *united(const Model *model, isl_set *a, isl_set *b)
+{
+    model_renew_budget(model);
+    return model_keep(model, isl_set_coalesce(isl_set_union(isl_set_copy(a), isl_set_copy(b))));
+}
+
+static void absorb(const Grouper *grouper, Group *group, const Group *other)
+{
+    const Array *array = group->region.array;
+    group->region.read |= other->region.read;
+    group->region.written |= other->region.written;
+    g_ptr_array_extend(group->region.origins, other->region.origins, NULL, NULL);
+    for (int d = 0; d < array->rank; d++)
+        bounds_extend(grouper->bounder, &group->bounds[d], &other->bounds[d]);
+    bool is_sure = group->surely_used == group->cells && other->surely_used == other->cells;
+    group->cells = united(grouper->model, group->cells, other->cells);
+    group->surely_used = is_sure ? group->cells : united(grouper->model, group->surely_used, other->surely_used);
+    group->written = united(grouper->model, group->written, other->written);
+    group->surely_written = united(grouper->model, group->surely_written, other->surely_written);
+}
+
+static bool may_meet(const Model *model, isl_set *a, isl_set *b)
+{
+    model_renew_budget(model);
+    return !set_is_empty(isl_set_intersect(isl_set_copy(a), isl_set_copy(b)));
+}
+
+static bool share_an_origin(const Region *a, const Region *b)
+{
+    for (guint i = 0; i < b->origins->len; i++)
+        if (list_has(a->origins, b->origins->pdata[i]))
+            return true;
+    return false;
+}
+
+/* They must be one region if a store through one may be seen through the other, and had better be if they lie together.
+ */
+static bool belong_together(const Grouper *grouper, const Group *a, const Group *b)
+{
+    const Array *array = a->region.array;
+    if (array != b->region.array)
+        return false;
+    bool near = true;
+    for (int d = 0; d < array->rank; d++)
+        near &= bounds_are_near(grouper->bounder, &a->bounds[d], &b->bounds[d]);
+    return near || share_an_origin(&a->region, &b->region) ||
+           (a->region.written && may_meet(grouper->model, a->written, b->cells)) ||
+           (b->region.written && may_meet(grouper->model, b->written, a->cells));
+}
+
+/* What joins a group may bring it within reach of others. */
+static void add_group(const Grouper *grouper, Group *group)
+{
+    g_ptr_array_add(grouper->groups, group);
+    for (guint i = 0; i < grouper->groups->len;) {
+        Group *other = grouper->groups->pdata[i++];
+        if (other == group || !belong_together(grouper, other, group))
+            continue;
+        absorb(grouper, other, group);
+        g_ptr_array_remove(grouper->groups, group);
+        group = other;
+        i = 0;
+    }
+}
+
+/* Everything between the least and the greatest index, on each dimension. */
+static isl_set *bounding_box(isl_set *cells, int rank)
+{
+    isl_set *box = isl_set_from_params(isl_set_params(isl_set_copy(cells)));
+    for (int d = 0; d < rank; d++) {
+        isl_set *values = set_of_dimension(cells, d);
+        isl_set *above = isl_set_apply(isl_set_copy(values), isl_map_lex_le(isl_set_get_space(values)));
+        isl_set *below = isl_set_apply(isl_set_copy(values), isl_map_lex_ge(isl_set_get_space(values)));
+        box = isl_set_flat_product(box, isl_set_coalesce(isl_set_intersect(above, below)));
+        isl_set_free(values);
+    }
+    return box;
+}
+
+static bool is_written_whole(const Grouper *grouper, const Group *group)
+{
+    const Region *region = &group->region;
+    int rank = region->array->rank;
+    for (int d = 0; d < rank; d++)
+        if (!region->first[d])
+            return false;
+    if (!region->written || region->array->summed || !group->cells)
+        return false;
+    model_renew_budget(grouper->model);
+    /* With no dimension, a box cannot be empty. */
+    isl_set *box = rank ? bounding_box(group->cells, rank) : isl_set_from_params(isl_set_copy(grouper->context));
+    return set_is_empty(isl_set_subtract(box, isl_set_copy(group->surely_written)));
+}
+
+static Expr *find_uses(const Grouper *grouper, Group *group)
+{
+    Model *model = grouper->model;
+    Region *region = &group->region;
+    model_renew_budget(model);
+    if (!region->read || region->array->rank < 2 || !group->cells ||
+        (group->cells != group->surely_used && isl_set_is_subset(group->cells, group->surely_used) != isl_bool_true))
+        return NULL;
+    isl_set *element = isl_set_universe(isl_space_set_alloc(model->isl, 0, 0));
+    for (int d = 0; d < region->array->rank; d++) {
+        region->indices[d] = variable_new(type_index(model->ir), ir_format(model->ir, "index%d", d));
+        const Symbol *index = symbol_for_counter(model, expr_variable(region->indices[d]), 0);
+        element = isl_set_flat_product(element, isl_set_from_pw_aff(symbol_value(index)));
+    }
+    isl_set *when = isl_set_params(isl_set_intersect(element, isl_set_copy(group->cells)));
+    isl_set *zero = model_keep(model, isl_set_intersect_params(isl_set_from_pw_aff(constant_value(model, 0)), when));
+    Interval interval;
+    return set_interval(model, zero, 0, grouper->context, &interval) ? interval.nonempty : NULL;
+}
+
+static Sharing find_sharing(const Grouper *grouper, const Group *group, int axis)
+{
+    const Array *array = group->region.array;
+    if (array->summed)
+        return SHARING_REDUCED;
+    if (group->region.written && grouper->stage->axes[axis].carries)
+        return SHARING_CARRIED;
+    const Bounds *following = NULL;
+    for (int d = 0; d < array->rank; d++) {
+        unsigned axes = group->bounds[d].axes;
+        if (!(axes & 1U << axis))
+            continue;
+        if (following || axes != 1U << axis)
+            return SHARING_IRREGULAR;
+        following = &group->bounds[d];
+    }
+    if (!following)
+        return SHARING_INVARIANT;
+    return bounds_are_apart(grouper->bounder, following, axis) ? SHARING_PRIVATE : SHARING_HALO;
+}
+
+static Region *finish_region(const Grouper *grouper, Group *group, const GPtrArray *earlier)
+{
+    Region *region = &group->region;
+    int namesakes = 0;
+    FOR_EACH (Region, other, earlier)
+        namesakes += g_str_equal(other->array->name, region->array->name);
+    region->name =
+        namesakes ? ir_format(grouper->model->ir, "%s #%d", region->array->name, namesakes + 1) : region->array->name;
+    for (int d = 0; d < region->array->rank; d++)
+        bounds_as_expressions(&group->bounds[d], &region->first[d], &region->last[d]);
+    region->written_whole = is_written_whole(grouper, group);
+    region->uses = find_uses(grouper, group);
+    for (int axis = 0; axis < grouper->stage->rank; axis++)
+        region->sharing[axis] = find_sharing(grouper, group, axis);
+    return region;
+}
+
+GPtrArray *stage_regions(Ir *ir, const Stage *stage)
+{
+    Stmt *tile = ((const Version *)stage->versions->pdata[stage->versions->len - 1])->tile;
+    GHashTable *origins = ir_table(ir);
+    FOR_EACH_STMT (stmt, tile)
+        FOR_EACH_SLOT (slot, stmt)
+            find_origins(*slot, origins);
+
+    Grouper grouper = {
+        .stage = stage, .model = model_build(model_context(ir), ir, tile, NULL, false), .groups = ir_list(ir)};
+    model_renew_budget(grouper.model);
+    grouper.context = tile_context(grouper.model, stage);
+    grouper.bounder = bounder_new(grouper.model, stage, grouper.context);
+    FOR_EACH (Access, access, grouper.model->accesses)
+        if (is_shared_memory(access->expr) &&
+            g_hash_table_contains(origins, GINT_TO_POINTER(access->expr->layout->origin)))
+            add_group(&grouper, group_of(&grouper, access));
+
+    GPtrArray *regions = ir_list(ir);
+    FOR_EACH (Group, group, grouper.groups)
+        g_ptr_array_add(regions, finish_region(&grouper, group, regions));
+    return regions;
+}
+
+const Region *region_of(const GPtrArray *regions, const Expr *access)
+{
+    if (!is_shared_memory(access))
+        return NULL;
+    for (guint i = 0; i < regions->len; i++) {
+        const Region *region = regions->pdata[i];
+        if (region->array == access->layout->array &&
+            list_has(region->origins, GINT_TO_POINTER(access->layout->origin)))
+            return region;
+    }
+    g_error("a version of a tile has an access to %s that the general one lacks", access->layout->array->name);
+}
+
+const char *sharing_name(Sharing sharing)
+{
+    static const char *const names[] = {"private", "halo", "invariant", "carried", "reduced", "irregular"};
+    return names[sharing];
+}

@@ -1,0 +1,156 @@
+/* Prints the host's half of a stage: which regions a tile has, where they lie, and how PEs share them. */
+#include "backends/fabric/stage.h"
+
+#include "aecute/ir/walk.h"
+
+static const char *movement(const Region *region, Sharing sharing)
+{
+    static const char *const movements[] = {
+        [SHARING_PRIVATE] = "each PE has its own block",
+        [SHARING_HALO] = "each PE is loaded with its own block, and neighbours shift the halo to it",
+        [SHARING_INVARIANT] = "the first PE is loaded, and multicasts it",
+        [SHARING_CARRIED] = "the host passes it from wave to wave",
+        [SHARING_REDUCED] = "each PE adds to a copy of its own",
+        [SHARING_IRREGULAR] = "each PE has its own box",
+    };
+    bool is_loaded = region->read || (sharing != SHARING_HALO && sharing != SHARING_INVARIANT);
+    return movements[is_loaded ? sharing : SHARING_IRREGULAR];
+}
+
+static const char *c_use(Ir *ir, const Region *region)
+{
+    const char *flags =
+        ir_format(ir, "%s%s%s", region->read ? " | AE_REGION_READ" : "", region->written ? " | AE_REGION_WRITTEN" : "",
+                  region_is_marked(region) ? " | AE_REGION_MARKED" : "");
+    return flags + sizeof " |";
+}
+
+/* Returns the function's name, or a null pointer. */
+static const char *print_uses(const FabricStage *stage, const Region *region, guint number)
+{
+    const StageSite *site = stage->site;
+    if (!region->uses)
+        return "0";
+    const char *name = ir_format(site->ir, "%s_uses%u", site->prefix, number);
+    print_blank(site->printer);
+    print_comment(site->printer, "Which elements of %s may be loaded.", region->name);
+    print_open(site->printer,
+               "static _Bool %s(const void *ae_inputs, const AeTile *ae_tile, const ae_index *ae_indices)", name);
+    print_line(site->printer, "(void)ae_inputs, (void)ae_tile;");
+    print_arguments(stage, stmt_if(region->uses, NULL, NULL));
+    for (int d = 0; d < region->array->rank; d++)
+        print_variable(site->printer, region->indices[d], ir_format(site->ir, "ae_indices[%d]", d));
+    print_line(site->printer, "return %s;", c_expr(site->printer, region->uses));
+    print_close(site->printer);
+    return name;
+}
+
+static void print_region(const StageSite *site, const Region *region, const char *uses)
+{
+    const Stage *stage = site->stage;
+    const char *sharing = stage->rank ? "" : "AE_PRIVATE";
+    for (int axis = 0; axis < stage->rank; axis++) {
+        g_autofree char *name = g_ascii_strup(sharing_name(region->sharing[axis]), -1);
+        sharing = ir_format(site->ir, "%s%sAE_%s", sharing, axis ? ", " : "", name);
+        const char *about = ir_format(site->ir, "%s along %s: %s.", region->name, stage->axes[axis].name,
+                                      movement(region, region->sharing[axis]));
+        print_line(site->printer, "    %s", c_comment(site->ir, about));
+    }
+    guint array = 0;
+    g_ptr_array_find(stage->arrays, region->array, &array);
+    print_line(site->printer, "    {%s, %u, %s, {%s}, %s},", c_string(site->ir, region->name), array,
+               c_use(site->ir, region), sharing, uses);
+}
+
+static const char *print_regions(const FabricStage *stage)
+{
+    const StageSite *site = stage->site;
+    if (!stage->regions->len)
+        return "0";
+    const char **uses = ir_alloc(site->ir, stage->regions->len * sizeof *uses);
+    for (guint i = 0; i < stage->regions->len; i++)
+        uses[i] = print_uses(stage, stage->regions->pdata[i], i);
+    print_blank(site->printer);
+    print_line(site->printer, "static const AeRegion %s_regions[] = {", site->prefix);
+    for (guint i = 0; i < stage->regions->len; i++)
+        print_region(site, stage->regions->pdata[i], uses[i]);
+    print_line(site->printer, "};");
+    return ir_format(site->ir, "%s_regions", site->prefix);
+}
+
+static void print_spans(const FabricStage *stage)
+{
+    Printer *printer = stage->site->printer;
+    int span = 0;
+    FOR_EACH (Region, region, stage->regions)
+        for (int d = 0; d < region->array->rank; d++) {
+            const char *first = region->first[d] ? c_expr(printer, region->first[d]) : "-AE_UNBOUNDED";
+            const char *last = region->last[d] ? c_expr(printer, region->last[d]) : "AE_UNBOUNDED";
+            print_line(printer, "ae_spans[%d] = (AeSpan){%s, %s}; %s", span++, first, last,
+                       c_comment(stage->site->ir, region->name));
+        }
+}
+
+static void print_access(const FabricStage *stage)
+{
+    const StageSite *site = stage->site;
+    Stmt *uses = stmt_block(site->ir);
+    stmt_let(uses, "bytes", stage->allocated);
+    FOR_EACH (Region, region, stage->regions)
+        for (int d = 0; d < 2 * region->array->rank; d++) {
+            Expr *bound = (d % 2 ? region->last : region->first)[d / 2];
+            if (bound)
+                stmt_let(uses, "bound", bound);
+        }
+    print_blank(site->printer);
+    print_open(site->printer,
+               "static ae_index %s_access(const void *ae_inputs, const AeTile *ae_tile, AeSpan *ae_spans)",
+               site->prefix);
+    print_line(site->printer, "(void)ae_inputs, (void)ae_tile, (void)ae_spans;");
+    print_arguments(stage, uses);
+    print_spans(stage);
+    print_line(site->printer, "return %s;", c_expr(site->printer, stage->allocated));
+    print_close(site->printer);
+}
+
+static const char *print_merge(const FabricStage *stage)
+{
+    const StageSite *site = stage->site;
+    const Reductions *reductions = site->stage->reductions;
+    if (!reductions->totals->len)
+        return "0";
+    Record partials = *stage->totals;
+    partials.variables = reductions->partials;
+    const char *totals = ir_format(site->ir, "((%s *)ae_totals)->", stage->totals->type);
+    print_blank(site->printer);
+    print_open(site->printer, "static void %s_merge(const void *ae_inputs, void *ae_totals, const void *ae_partials)",
+               site->prefix);
+    print_line(site->printer, "(void)ae_inputs;");
+    print_arguments(stage, reductions->merge);
+    print_record_unpack(site->printer, stage->totals, totals);
+    print_record_unpack(site->printer, &partials, ir_format(site->ir, "((const %s *)ae_partials)->", partials.type));
+    print_stmt(site->printer, reductions->merge);
+    print_record_store(site->printer, stage->totals, totals);
+    print_close(site->printer);
+    return ir_format(site->ir, "%s_merge", site->prefix);
+}
+
+void print_layout(const FabricStage *stage)
+{
+    const StageSite *site = stage->site;
+    Printer *printer = site->printer;
+    const char *name = ir_format(site->ir, "%s, stage %d", site->plan->kernel->name, site->stage->number);
+    print_blank(printer);
+    print_comment(printer, "The layout of %s: one tile on each PE, with its regions in the PE's memory.", name);
+    const char *regions = print_regions(stage);
+    print_access(stage);
+    const char *merge = print_merge(stage);
+    print_blank(printer);
+    print_line(printer, "static const AeFabricStage %s = {", site->prefix);
+    print_line(printer, "    %s, %s, %u, %s_access,", c_string(site->ir, name), regions, stage->regions->len,
+               site->prefix);
+    print_line(printer, "    %s_execute, %s_execute_streamed,", site->prefix, site->prefix);
+    print_line(printer, "    sizeof(%s), sizeof(%s), %s, %d,", stage->inputs->type, stage->totals->type, merge,
+               stage->allocates_more);
+    print_line(printer, "};");
+}

@@ -1,0 +1,161 @@
+/* Prints what a PE runs for one tile: a function for each version, in vector operations where it can be; a scalar one
+ * for tiles of few lanes; and one that streams its data. */
+#include "aecute/ir/walk.h"
+#include "backends/fabric/charges.h"
+#include "backends/fabric/hoist.h"
+#include "backends/fabric/lanes.h"
+#include "backends/fabric/stage.h"
+
+/* Fewer lanes than this do not repay the set-up of vector operations. */
+enum { FEWEST_LANES = 4 };
+
+static const char resident_data[] = "const AeView *ae_views", streamed_data[] = "AeStream *ae_stream";
+
+static void print_if_used(const FabricStage *stage, const GPtrArray *used, const Variable *variable, const char *value)
+{
+    if (variable && list_has(used, variable))
+        print_variable(stage->site->printer, variable, value);
+}
+
+void print_arguments(const FabricStage *stage, const Stmt *code)
+{
+    Ir *ir = stage->site->ir;
+    const GPtrArray *used = stmt_free_variables(ir, code);
+    FOR_EACH (Variable, input, stage->inputs->variables)
+        print_if_used(
+            stage, used, input,
+            ir_format(ir, "((const %s *)ae_inputs)->%s", stage->inputs->type, record_field(stage->inputs, input)));
+    for (int i = 0; i < stage->site->stage->rank; i++) {
+        const Axis *axis = &stage->site->stage->axes[i];
+        print_if_used(stage, used, axis->tile_first, ir_format(ir, "ae_tile->first[%d]", i));
+        print_if_used(stage, used, axis->tile_end, ir_format(ir, "ae_tile->end[%d]", i));
+    }
+    for (guint i = 0; i < stage->regions->len; i++) {
+        const View *view = &stage->views[i];
+        print_if_used(stage, used, view->data, ir_format(ir, "ae_views[%u].data", i));
+        print_if_used(stage, used, view->stored, ir_format(ir, "ae_views[%u].stored", i));
+        print_if_used(stage, used, view->origin, ir_format(ir, "ae_views[%u].origin", i));
+        for (int d = 0; view->pitch[d]; d++)
+            print_if_used(stage, used, view->pitch[d], ir_format(ir, "ae_views[%u].pitch[%d]", i, d));
+    }
+}
+
+static void open_function(const FabricStage *stage, const char *attributes, const char *name, const char *data)
+{
+    print_open(stage->site->printer, "%sstatic void %s(AE_TILE_PARAMETERS(%s))", attributes, name, data);
+}
+
+/* Takes `tile` over. */
+static void print_function(const FabricStage *stage, const char *name, const char *about, Stmt *tile, bool is_vector,
+                           const char *data)
+{
+    StageSite *site = stage->site;
+    Stmt *code = stmt_duplicate(site->ir, site->stage->reductions->start);
+    allocate_locals(tile);
+    stmt_extend(code, tile);
+    hoist_indices(site->ir, code);
+    insert_charges(site->ir, code);
+    Record partials = *stage->totals;
+    partials.variables = site->stage->reductions->partials;
+
+    print_blank(site->printer);
+    print_comment(site->printer, "%s", about);
+    open_function(stage, is_vector ? "AE_VECTOR_CODE " : "", name, data);
+    print_arguments(stage, code);
+    PrinterHooks outer = printer_set_hooks(site->printer, dialect_hooks(data == streamed_data ? site->stage : NULL));
+    print_stmt(site->printer, code);
+    printer_set_hooks(site->printer, outer);
+    print_record_store(site->printer, &partials, ir_format(site->ir, "((%s *)ae_partials)->", partials.type));
+    print_close(site->printer);
+}
+
+static Stmt *resident_tile(const FabricStage *stage, const Version *version)
+{
+    Stmt *tile = stmt_duplicate(stage->site->ir, version->tile);
+    use_views(stage->site->ir, tile, stage->regions, stage->views);
+    return tile;
+}
+
+/* A function, and when to call it. */
+typedef struct {
+    Expr *when;
+    const char *name;
+} Choice;
+
+static Choice *print_version(FabricStage *stage, const Version *version, const char *name, Expr **block_bytes)
+{
+    Ir *ir = stage->site->ir;
+    Stmt *tile = resident_tile(stage, version);
+    TileLanes lanes = vectorize_tile(ir, stage->site->stage, tile);
+    const char *values = version->name ? ir_format(ir, " for %s", version->name) : "";
+    const char *about = lanes.obstacle ? ir_format(ir, "A tile%s, in scalar operations: %s.", values, lanes.obstacle)
+                                       : ir_format(ir, "A tile%s, in vector operations.", values);
+    print_function(stage, name, about, tile, !lanes.obstacle, resident_data);
+    if (lanes.obstacle)
+        return IR_NEW(ir, Choice, version->when, name);
+    Expr *bytes = expr_multiply(lanes.lanes, expr_index(ir, lanes.lane_bytes));
+    *block_bytes = *block_bytes ? expr_binary(OP_MAX, *block_bytes, bytes) : bytes;
+    Expr *enough = expr_binary(OP_GREATER_EQUAL, lanes.lanes, expr_index(ir, FEWEST_LANES));
+    return IR_NEW(ir, Choice, expr_and(version->when, enough), name);
+}
+
+static void print_dispatch(const FabricStage *stage, const GPtrArray *choices)
+{
+    StageSite *site = stage->site;
+    Stmt *conditions = stmt_block(site->ir);
+    FOR_EACH (Choice, choice, choices)
+        stmt_append(conditions, stmt_if(choice->when, NULL, NULL));
+    print_blank(site->printer);
+    open_function(stage, "", ir_format(site->ir, "%s_execute", site->prefix), resident_data);
+    print_arguments(stage, conditions);
+    for (guint i = 0; i < choices->len; i++) {
+        const Choice *choice = choices->pdata[i];
+        if (i + 1 < choices->len)
+            print_line(site->printer, "%sif (%s)", i ? "else " : "", c_expr(site->printer, choice->when));
+        else if (i)
+            print_line(site->printer, "else");
+        print_line(site->printer, "%s%s(ae_pe, ae_inputs, ae_tile, ae_views, ae_partials);",
+                   choices->len > 1 ? "    " : "", choice->name);
+    }
+    print_close(site->printer);
+}
+
+static void find_local_bytes(FabricStage *stage, const Version *general)
+{
+    StageSite *site = stage->site;
+    GHashTable *known = ir_table(site->ir);
+    FOR_EACH (Variable, input, stage->inputs->variables)
+        g_hash_table_add(known, input);
+    stage->allocated = local_bytes(site->ir, general->tile, known, &stage->allocates_more);
+}
+
+void print_pe_program(FabricStage *stage)
+{
+    StageSite *site = stage->site;
+    Ir *ir = site->ir;
+    const GPtrArray *versions = site->stage->versions;
+    const Version *general = versions->pdata[versions->len - 1];
+    stage->inputs = print_record(site->printer, ir_format(ir, "%s_inputs", site->prefix), site->stage->inputs);
+    stage->totals =
+        print_record(site->printer, ir_format(ir, "%s_totals", site->prefix), site->stage->reductions->totals);
+
+    GPtrArray *choices = ir_list(ir);
+    Expr *block_bytes = NULL;
+    for (guint i = 0; i < versions->len; i++)
+        g_ptr_array_add(choices, print_version(stage, versions->pdata[i],
+                                               ir_format(ir, "%s_tile%u", site->prefix, i + 1), &block_bytes));
+    if (!expr_is_integer(((Choice *)choices->pdata[choices->len - 1])->when, true)) {
+        const char *name = ir_format(ir, "%s_small_tile", site->prefix);
+        print_function(stage, name, "A tile too small for vector operations.", resident_tile(stage, general), false,
+                       resident_data);
+        g_ptr_array_add(choices, IR_NEW(ir, Choice, expr_bool(ir, true), name));
+    }
+    print_dispatch(stage, choices);
+    print_function(stage, ir_format(ir, "%s_execute_streamed", site->prefix),
+                   "A tile whose regions a PE cannot hold: it streams their elements from and to the host.",
+                   stmt_duplicate(ir, general->tile), false, streamed_data);
+
+    find_local_bytes(stage, general);
+    if (block_bytes)
+        stage->allocated = expr_add(stage->allocated, block_bytes);
+}

@@ -1,0 +1,23 @@
+/* What the files of the back end know of one stage. */
+#pragma once
+
+#include "backends/common/backend.h"
+#include "backends/fabric/views.h"
+
+typedef struct {
+    StageSite *site;
+    GPtrArray *regions; /* Region */
+    const View *views;  /* one for each */
+    const Record *inputs, *totals;
+    Expr *allocated; /* the most bytes that a tile's code allocates, from the inputs and the tile's bounds */
+    bool allocates_more;
+} FabricStage;
+
+/* pe_program.c: prints the records and the functions PREFIX_execute and PREFIX_execute_streamed, and fills in the stage
+ * from `inputs` on. */
+void print_pe_program(FabricStage *stage);
+/* Declares what `code` uses of the inputs, the tile's bounds and the views, from ae_inputs, ae_tile and ae_views. */
+void print_arguments(const FabricStage *stage, const Stmt *code);
+
+/* layout.c: prints the AeFabricStage PREFIX, with its regions and the functions that the host calls. */
+void print_layout(const FabricStage *stage);

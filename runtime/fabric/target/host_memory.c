@@ -1,0 +1,225 @@
+/* Copies regions between the user's arrays and dense views, touching no byte that the plain program does not. */
+#include "job.h"
+
+#include "runtime/core/footprint.h"
+
+#include <float.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { LARGEST_ELEMENT = sizeof(long double _Complex), X87_BYTES = 10 };
+
+typedef struct Undo {
+    struct Undo *earlier;
+    char *address;
+    size_t bytes;
+    char old[];
+} Undo;
+
+/* Walks the rows of `part`: its runs along the last dimension. */
+typedef struct {
+    const AeArray *array;
+    const AeSpan *held, *part;
+    ae_index index[AE_MAX_RANK];
+    size_t length;   /* of a row */
+    ae_index stride; /* within it */
+} Rows;
+
+static bool rows_begin(Rows *rows, const AeArray *array, const AeSpan *held, const AeSpan *part)
+{
+    *rows = (Rows){array, held, part, .length = 1, .stride = array->bytes};
+    for (int d = 0; d < array->rank; d++) {
+        if (part[d].last < part[d].first)
+            return false;
+        rows->index[d] = part[d].first;
+    }
+    if (array->rank > ae_first_strided(array)) {
+        rows->length = (size_t)span_length(part[array->rank - 1]);
+        rows->stride = array->dimensions[array->rank - 1].stride;
+    }
+    return true;
+}
+
+static bool rows_next(Rows *rows)
+{
+    int rank = rows->array->rank;
+    for (int d = rank - 1 - (rank > ae_first_strided(rows->array)); d >= 0; d--) {
+        if (rows->index[d]++ < rows->part[d].last)
+            return true;
+        rows->index[d] = rows->part[d].first;
+    }
+    return false;
+}
+
+/* Of the row's first element, in elements from the view's. */
+static size_t row_position(const Rows *rows)
+{
+    ae_index position = 0;
+    for (int d = 0; d < rows->array->rank; d++)
+        position = position * span_length(rows->held[d]) + (rows->index[d] - rows->held[d].first);
+    return (size_t)position;
+}
+
+/* In wrapping arithmetic, since the element itself need not exist. */
+static char *element_address(const AeArray *array, const ae_index *index)
+{
+    void *base = array->table ? ae_row_base(array, index[0]) : array->base;
+    uintptr_t offset = (uintptr_t)array->offset;
+    for (int d = ae_first_strided(array); d < array->rank; d++)
+        offset += (uintptr_t)index[d] * (uintptr_t)array->dimensions[d].stride;
+    return AE_ADDRESS(base, offset);
+}
+
+/* Cuts the row down to the part between the first and the last element that any tile uses. False if there is none. */
+static bool trim(const Job *job, AeUses *uses, Rows *row)
+{
+    ae_index *index = &row->index[row->array->rank - 1], first = *index;
+    for (*index += (ae_index)row->length - 1; *index >= first && !uses(job->inputs, &job->whole, row->index);)
+        --*index;
+    ae_index last = *index;
+    for (*index = first; *index < last && !uses(job->inputs, &job->whole, row->index);)
+        ++*index;
+    row->length = (size_t)(last - *index + 1);
+    return row->length;
+}
+
+size_t ae_job_gather(const Job *job, int region, const AeSpan *held, const AeSpan *part, char *view)
+{
+    const AeArray *array = region_array(job, region);
+    AeUses *uses = job->stage->regions[region].uses;
+    size_t bytes = array->bytes, total = 0;
+    Rows rows;
+    for (bool more = rows_begin(&rows, array, held, part); more; more = rows_next(&rows)) {
+        Rows row = rows;
+        if (uses && !trim(job, uses, &row))
+            continue;
+        char *to = view + row_position(&row) * bytes;
+        const char *from = element_address(array, row.index);
+        if (row.stride == (ae_index)bytes)
+            memcpy(to, from, row.length * bytes);
+        else
+            for (size_t i = 0; i < row.length; i++)
+                memcpy(to + i * bytes, from + (ae_index)i * row.stride, bytes);
+        total += row.length * bytes;
+    }
+    return total;
+}
+
+static void store_bytes(Job *job, char *address, const char *value, size_t bytes)
+{
+    if (job->stage->allocates_more) {
+        Undo *undo = ae_sim_allocate(sizeof *undo + bytes);
+        *undo = (Undo){job->undo, address, bytes};
+        memcpy(undo->old, address, bytes);
+        job->undo = undo;
+    }
+    memcpy(address, value, bytes);
+}
+
+/* The bytes of a real number, or of one part of a complex one; 0 for other elements. */
+static size_t real_bytes(const AeArray *array)
+{
+    return array->kind == AE_REAL ? array->bytes : array->kind == AE_COMPLEX ? array->bytes / 2U : 0;
+}
+
+/* A store of an x87 number leaves its padding alone. */
+static bool has_padding(const AeArray *array)
+{
+    return LDBL_MANT_DIG == 64 && real_bytes(array) == sizeof(long double);
+}
+
+void ae_job_store(Job *job, const AeArray *array, char *address, const char *value)
+{
+    if (!has_padding(array))
+        store_bytes(job, address, value, array->bytes);
+    else
+        for (size_t part = 0; part < array->bytes; part += sizeof(long double))
+            store_bytes(job, address + part, value + part, X87_BYTES);
+}
+
+#define ADD_AS(T) (AE_AT(T, sum, 0) = (T)(AE_AT(T, sum, 0) + AE_AT(T, term, 0)))
+
+static void add_real(char *sum, const char *term, size_t bytes)
+{
+    if (bytes == sizeof(float))
+        ADD_AS(float);
+    else if (bytes == sizeof(double))
+        ADD_AS(double);
+    else
+        ADD_AS(long double);
+}
+
+static void add_integer(char *sum, const char *term, size_t bytes)
+{
+    if (bytes == sizeof(uint8_t))
+        ADD_AS(uint8_t);
+    else if (bytes == sizeof(uint16_t))
+        ADD_AS(uint16_t);
+    else if (bytes == sizeof(uint32_t))
+        ADD_AS(uint32_t);
+    else if (bytes == sizeof(uint64_t))
+        ADD_AS(uint64_t);
+    else
+        ADD_AS(__uint128_t);
+}
+
+static void add(Job *job, const AeArray *array, char *address, const char *term)
+{
+    char sum[LARGEST_ELEMENT];
+    memcpy(sum, address, array->bytes);
+    size_t real = real_bytes(array);
+    if (!real)
+        add_integer(sum, term, array->bytes);
+    for (size_t part = 0; real && part < array->bytes; part += real)
+        add_real(sum + part, term + part, real);
+    ae_job_store(job, array, address, sum);
+}
+
+size_t ae_job_scatter(Job *job, const AeArray *array, const AeSpan *held, const char *view, const bool *stored)
+{
+    size_t bytes = array->bytes, total = 0;
+    bool summed = array->flags & AE_ARRAY_SUMMED;
+    Rows rows;
+    for (bool more = rows_begin(&rows, array, held, held); more; more = rows_next(&rows)) {
+        size_t position = row_position(&rows);
+        const char *from = view + position * bytes;
+        total += rows.length * (bytes + (stored != NULL));
+        if (stored && !memchr(stored + position, true, rows.length))
+            continue;
+        char *to = element_address(array, rows.index);
+        if (!stored && !summed && rows.stride == (ae_index)bytes && !has_padding(array)) {
+            store_bytes(job, to, from, rows.length * bytes);
+            continue;
+        }
+        for (size_t i = 0; i < rows.length; i++)
+            if (!stored || stored[position + i])
+                (summed ? add : ae_job_store)(job, array, AE_ADDRESS(to, (ae_index)i * rows.stride), from + i * bytes);
+    }
+    return total;
+}
+
+/* Each dimension's ends are used, but with any of the other indices. So what is certain is the longest dimension, less
+ * what the others can add at each end. */
+AeSpan ae_job_existing(const AeArray *array)
+{
+    Hull hull;
+    if (array->table || !(array->flags & AE_ARRAY_EXACT) || ae_array_hull(array, &hull) != HULL_FOUND)
+        return (AeSpan){0, -1};
+    ae_index longest = 0;
+    for (int d = 0; d < array->rank; d++)
+        longest = ae_max(longest,
+                         (array->dimensions[d].last - array->dimensions[d].first) * llabs(array->dimensions[d].stride));
+    ae_index others = hull.end - hull.begin - array->bytes - longest;
+    return (AeSpan){(intptr_t)array->base + hull.begin + others, (intptr_t)array->base + hull.end - 1 - others};
+}
+
+void ae_job_end_undo(Job *job, bool take_back)
+{
+    while (job->undo) {
+        Undo *undo = job->undo;
+        job->undo = undo->earlier;
+        if (take_back)
+            memcpy(undo->address, undo->old, undo->bytes);
+        free(undo);
+    }
+}

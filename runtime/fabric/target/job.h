@@ -1,0 +1,71 @@
+/* One launch of a generated stage, as the host sees it. The tiles that may run together form a wave; a wave runs in
+ * passes, each of which gives every PE at most one tile. */
+#pragma once
+
+#include <aecute/fabric.h>
+#include <aecute/fabric_stage.h>
+
+#include "runtime/fabric/simulator/memory.h"
+
+enum { NO_AXIS = -1 };
+
+typedef struct {
+    AeLaunch *launch;
+    const AeFabricStage *stage;
+    const AeArray *arrays;
+    const void *inputs;
+    void *totals;
+    AeFabric *fabric;
+    Pool *pool; /* for one pass */
+
+    AeTiling tiling;
+    AeTile whole;       /* the band, as one tile */
+    int span_count;     /* of all the regions of a tile */
+    bool streamed;      /* no tile's data can be held */
+    int width, height;  /* of the PEs that it may use */
+    int x_axis, y_axis; /* the axes of the band that lie along the fabric's, or NO_AXIS */
+
+    struct Undo *undo; /* of the stores so far, newest first, if a PE may yet run out of memory */
+} Job;
+
+/* How many of `size` cover `whole`. Both are positive. */
+static inline ae_index parts(ae_index whole, ae_index size)
+{
+    return (whole - 1) / size + 1;
+}
+
+static inline ae_index span_length(AeSpan span)
+{
+    return span.last - span.first + 1;
+}
+
+static inline const AeArray *region_array(const Job *job, int region)
+{
+    return &job->arrays[job->stage->regions[region].array];
+}
+
+/* tiles.c */
+/* Fills in the job from `tiling` on. False if no PE can hold the local arrays of one iteration. */
+bool ae_job_choose_tiles(Job *job, const AeBand *band);
+/* Gives a tile's spans, clipped, with {0, -1} throughout for an empty region. Returns the bytes of a PE's memory that
+ * are left if it holds the tile; negative if it cannot. */
+double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans);
+/* How many PEs of the left edge can stream at once. */
+int ae_job_streams(const Job *job);
+
+/* waves.c */
+void ae_job_run_waves(Job *job);
+
+/* pass.c */
+/* Tile i runs on PE (i % width, i / width). A fault stays in the fabric. */
+void ae_job_run_pass(Job *job, const AeTile *tiles, int count, int width);
+
+/* host_memory.c. A view holds the elements of the box `held` densely, and these return the bytes that they move. */
+size_t ae_job_gather(const Job *job, int region, const AeSpan *held, const AeSpan *part, char *view);
+/* With `stored`, only the elements that it marks. Those of a summed array are added. */
+size_t ae_job_scatter(Job *job, const AeArray *array, const AeSpan *held, const char *view, const bool *stored);
+void ae_job_store(Job *job, const AeArray *array, char *address, const char *value);
+/* Addresses within the array's box that certainly exist; possibly none. */
+AeSpan ae_job_existing(const AeArray *array);
+/* Ends the log of stores, after taking them back or not. */
+void ae_job_end_undo(Job *job, bool take_back);

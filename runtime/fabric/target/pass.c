@@ -1,0 +1,216 @@
+/* One pass: lay the tiles out, load each PE with what it owns, run, and write back what the tiles stored. */
+#include "pe_program.h"
+#include "routes.h"
+#include "stream.h"
+
+#include <string.h>
+
+/* One region of all the PEs. */
+typedef struct {
+    Pass *pass;
+    int region;
+    int first_span;
+} RegionAt;
+
+static void *allocate(const Pass *pass, int count, size_t bytes)
+{
+    return ae_pool_allocate(pass->job->pool, (size_t)count * bytes);
+}
+
+static AeSpan *box_at(const RegionAt *at, AeSpan *spans, int x, int y)
+{
+    return spans + (ptrdiff_t)(y * at->pass->layout.width + x) * at->pass->job->span_count + at->first_span;
+}
+
+static RegionAt next_region(RegionAt at)
+{
+    return (RegionAt){at.pass, at.region + 1, at.first_span + region_array(at.pass->job, at.region)->rank};
+}
+
+#define FOR_EACH_REGION(at, pass) \
+    for (RegionAt at = {pass, 0, 0}; at.region < (pass)->layout.region_count; at = next_region(at))
+
+static bool is_used_as(const RegionAt *at, int use)
+{
+    return at->pass->job->stage->regions[at->region].use & use;
+}
+
+static bool is_loaded(const RegionAt *at)
+{
+    return is_used_as(at, AE_REGION_READ) && !at->pass->layout.shapes[at->region].summed;
+}
+
+static bool may_be_shared(const RegionAt *at)
+{
+    const Layout *layout = &at->pass->layout;
+    const AeSharing *sharing = layout->stage->regions[at->region].sharing;
+    bool shared = false;
+    for (int axis = 0; axis < layout->rank; axis++)
+        shared |= sharing[axis] == AE_HALO || sharing[axis] == AE_INVARIANT;
+    return shared && is_loaded(at) && layout->shapes[at->region].rank <= AE_BLOCK_LEVELS + 1;
+}
+
+/* Backwards in time: what the PEs need before the step along y is what the step along x must give them. */
+static void share_region(const RegionAt *at, int most_rounds)
+{
+    Pass *pass = at->pass;
+    const Layout *layout = &pass->layout;
+    RegionShape *shape = &layout->shapes[at->region];
+    for (int axis = ALONG_Y; axis >= ALONG_X; axis--) {
+        Share *shares = pass->shares[at->region * FABRIC_AXES + axis] = allocate(pass, layout->count, sizeof(Share));
+        ptrdiff_t step = axis == ALONG_X ? 1 : layout->width;
+        for (int i = 0; i < line_count(layout, axis); i++) {
+            int x = axis == ALONG_X ? 0 : i, y = axis == ALONG_X ? i : 0;
+            Line line = {box_at(at, pass->owned, x, y),
+                         step * pass->job->span_count,
+                         shape->rank,
+                         &shares[y * layout->width + x],
+                         step,
+                         line_length(layout, axis, i)};
+            shape->rounds[axis] = (int)ae_max(shape->rounds[axis], ae_share_line(&line, most_rounds));
+        }
+    }
+}
+
+/* False if a PE cannot hold its tile. */
+static bool find_regions(Pass *pass)
+{
+    Job *job = pass->job;
+    Layout *layout = &pass->layout;
+    size_t tile_bytes = (size_t)job->span_count * sizeof(AeSpan);
+    double room = AE_PE_DATA_BYTES;
+    pass->needed = allocate(pass, layout->count, tile_bytes);
+    for (int pe = 0; pe < layout->count; pe++) {
+        double left = ae_job_regions(job, &pass->tiles[pe], pass->needed + (ptrdiff_t)pe * job->span_count);
+        room = left < room ? left : room;
+    }
+    if (room < 0)
+        return false;
+    pass->owned = memcpy(allocate(pass, layout->count, tile_bytes), pass->needed, (size_t)layout->count * tile_bytes);
+    layout->region_count = job->stage->region_count;
+    layout->shapes = allocate(pass, layout->region_count, sizeof(RegionShape));
+    pass->shares = allocate(pass, layout->region_count * FABRIC_AXES, sizeof(Share *));
+    FOR_EACH_REGION (at, pass) {
+        const AeArray *array = region_array(job, at.region);
+        layout->shapes[at.region] =
+            (RegionShape){array->rank, array->bytes, array->kind, array->flags & AE_ARRAY_SUMMED, {0}};
+        if (may_be_shared(&at))
+            share_region(&at, ae_orders_most_rounds(job, room));
+    }
+    return true;
+}
+
+static size_t elements_at(const RegionAt *at, int x, int y)
+{
+    const AeSpan *box = box_at(at, at->pass->needed, x, y);
+    size_t elements = 1;
+    for (int d = 0; d < at->pass->layout.shapes[at->region].rank; d++)
+        elements *= (size_t)span_length(box[d]);
+    return elements;
+}
+
+static void place(Pass *pass, const AeProgram *program)
+{
+    AeFabric *fabric = pass->job->fabric;
+    const Layout *layout = &pass->layout;
+    for (int pe = 0; pe < layout->count; pe++) {
+        AeRectangle where = {pe % layout->width, pe / layout->width, 1, 1};
+        ae_fabric_place(fabric, where, program, layout);
+        ae_fabric_symbol(fabric, where, ORDERS, layout->sections[REACHES]);
+        if (layout->stage->merge)
+            ae_fabric_symbol(fabric, where, PARTIALS, (size_t)layout->stage->totals_bytes);
+        FOR_EACH_REGION (at, pass) {
+            size_t bytes = (size_t)layout->shapes[at.region].element_bytes + is_used_as(&at, AE_REGION_MARKED);
+            ae_fabric_symbol(fabric, where, layout->stage->regions[at.region].symbol,
+                             bytes * elements_at(&at, where.x, where.y));
+        }
+    }
+    if (layout->streamed)
+        ae_fabric_place(fabric, (AeRectangle){-1, 0, 1, layout->count}, &ae_stream_server, &pass->job);
+}
+
+static size_t load_region(int x, int y, void *memory, size_t bytes, void *context)
+{
+    (void)bytes;
+    const RegionAt *at = context;
+    const Pass *pass = at->pass;
+    return ae_job_gather(pass->job, at->region, box_at(at, pass->needed, x, y), box_at(at, pass->owned, x, y), memory);
+}
+
+static size_t read_region(int x, int y, void *memory, size_t bytes, void *context)
+{
+    const RegionAt *at = context;
+    Job *job = at->pass->job;
+    const bool *stored = is_used_as(at, AE_REGION_MARKED) ? (bool *)memory + bytes - elements_at(at, x, y) : NULL;
+    return ae_job_scatter(job, region_array(job, at->region), box_at(at, at->pass->needed, x, y), memory, stored);
+}
+
+static size_t read_partials(int x, int y, void *memory, size_t bytes, void *context)
+{
+    (void)x, (void)y;
+    const Job *job = context;
+    job->stage->merge(job->inputs, job->totals, memory);
+    return bytes;
+}
+
+static void report(const Pass *pass)
+{
+    AeLaunch *launch = pass->job->launch;
+    AeFabricTotals totals = ae_fabric_totals(pass->job->fabric);
+    ae_report_add(launch, "bytes_in", (ae_index)totals.bytes_in);
+    ae_report_add(launch, "bytes_out", (ae_index)totals.bytes_out);
+    ae_report_add(launch, "cycles", (ae_index)totals.cycles);
+    ae_report_add(launch, "host_cycles", (ae_index)totals.host_cycles);
+    ae_report_add(launch, "work_cycles", (ae_index)totals.work_cycles);
+    ae_report_add(launch, "hops", (ae_index)totals.hops);
+    ae_report_add(launch, "passes", 1);
+    ae_report_tiles(launch, pass->layout.count);
+    ae_report_add(launch, "streamed_tiles", pass->layout.streamed ? pass->layout.count : 0);
+    ae_report_max(launch, "pes", pass->layout.count);
+}
+
+static void run(Pass *pass)
+{
+    Job *job = pass->job;
+    const AeFabricStage *stage = job->stage;
+    const AeProgram program = {stage->name, ae_stage_main, ae_stage_sockets, SOCKETS};
+    const AeRectangle all = {0, 0, pass->layout.width, line_count(&pass->layout, ALONG_X)};
+    ae_orders_write(pass);
+    place(pass, &program);
+    ae_paint_routes(job->fabric, &pass->layout);
+    ae_fabric_load_with(job->fabric, all, ORDERS, ae_orders_load, pass);
+    FOR_EACH_REGION (at, pass)
+        if (is_loaded(&at))
+            ae_fabric_load_with(job->fabric, all, stage->regions[at.region].symbol, load_region, &at);
+    if (!ae_fabric_run(job->fabric))
+        return;
+    FOR_EACH_REGION (at, pass)
+        if (is_used_as(&at, AE_REGION_WRITTEN))
+            ae_fabric_read_with(job->fabric, all, stage->regions[at.region].symbol, read_region, &at);
+    if (stage->merge)
+        ae_fabric_read_with(job->fabric, all, PARTIALS, read_partials, job);
+    report(pass);
+    ae_fabric_clear(job->fabric);
+}
+
+void ae_job_run_pass(Job *job, const AeTile *tiles, int count, int width)
+{
+    const Pass blank = {.job = job, .layout = {.stage = job->stage, .rank = job->tiling.band->rank}};
+    Pass pass = blank;
+    pass.tiles = tiles;
+    pass.layout.count = count;
+    pass.layout.width = width;
+    if (!job->streamed && find_regions(&pass)) {
+        run(&pass);
+        count = 0;
+    }
+    for (int done = 0; done < count && !ae_fabric_fault(job->fabric); done += pass.layout.count) {
+        pass = blank;
+        pass.tiles = tiles + done;
+        pass.layout.count = (int)ae_min(count - done, ae_job_streams(job));
+        pass.layout.width = 1;
+        pass.layout.streamed = true;
+        run(&pass);
+    }
+    ae_pool_reset(job->pool);
+}

@@ -1,0 +1,183 @@
+/* What a PE does around its tile. Regions are completed along x, then along y, so corners are relayed. Every PE takes
+ * the steps in the same order, and starts all the transfers of a step before it waits, so queues of depth 1 are enough.
+ */
+#include "pe_program.h"
+
+#include "stream.h"
+
+#include <string.h>
+
+const AeSocket ae_stage_sockets[SOCKETS] = {
+    {"right", AE_RECEIVES_AND_SENDS}, {"left", AE_RECEIVES_AND_SENDS}, {"up", AE_RECEIVES_AND_SENDS},
+    {"down", AE_RECEIVES_AND_SENDS},  {"row", AE_RECEIVES_AND_SENDS},  {"column", AE_RECEIVES_AND_SENDS},
+    {"host", AE_RECEIVES_AND_SENDS},
+};
+
+/* Where the words of one region lie. */
+typedef struct {
+    const RegionShape *shape;
+    const Word *box;                 /* first and length of each dimension */
+    const Word *shares[FABRIC_AXES]; /* mode, owned piece, rounds */
+} RegionOrders;
+
+enum { MODE, OWNED, ROUNDS };
+
+static void multicast(AePe *pe, int axis, AeBlock block)
+{
+    int position = axis == ALONG_X ? pe->x : pe->y, line = axis == ALONG_X ? pe->y : pe->x;
+    ae_charge(pe, 2LL * AE_SCALAR);
+    if (position > 0)
+        ae_receive_block(pe, SOCKET_ROW + axis, AE_BYTES, block);
+    else if (line_length(pe->parameters, axis, line) > 1)
+        ae_send_block(pe, SOCKET_ROW + axis, AE_BYTES, block);
+}
+
+static Word *receive_orders(AePe *pe, char *orders)
+{
+    const Layout *layout = pe->parameters;
+    const size_t *sections = layout->sections;
+    if (pe->y == 0)
+        multicast(pe, ALONG_X, ae_run(orders, sections[REACH_COLUMN]));
+    multicast(pe, ALONG_Y, ae_run(orders, sections[REACH_ROW]));
+    multicast(pe, ALONG_X, ae_run(orders + sections[REACH_ROW], sections[REACH_ONE] - sections[REACH_ROW]));
+
+    Word *words = ae_reserve(pe, (size_t)layout->word_count * sizeof *words);
+    size_t next[REACHES];
+    memcpy(next, sections, sizeof next);
+    for (int i = 0; i < layout->word_count; i++) {
+        memcpy(&words[i], orders + next[layout->reaches[i]], sizeof *words);
+        next[layout->reaches[i]] += sizeof *words;
+    }
+    ae_charge(pe, (long long)layout->word_count * AE_SCALAR);
+    return words;
+}
+
+/* Returns the words after the region's. */
+static const Word *find_orders(const RegionShape *shape, const Word *words, RegionOrders *region)
+{
+    *region = (RegionOrders){.shape = shape, .box = words};
+    words += 2 * (ptrdiff_t)shape->rank;
+    for (int axis = 0; axis < FABRIC_AXES; axis++) {
+        region->shares[axis] = words;
+        words += ROUNDS + SHIFTS * shape->rounds[axis];
+    }
+    return words;
+}
+
+/* The identity of a sum of reals is -0.0. Symbols start as zeros, which is that of integers. */
+static void clear_sums(AePe *pe, const RegionShape *shape, char *data, ae_index elements)
+{
+    if (shape->kind != AE_REAL && shape->kind != AE_COMPLEX)
+        return;
+    ae_index part = shape->element_bytes / (shape->kind == AE_COMPLEX ? 2 : 1);
+    for (ae_index at = 0; at < elements * shape->element_bytes; at += part)
+        if (part == sizeof(float))
+            AE_AT(float, data, at) = -0.0F;
+        else if (part == sizeof(double))
+            AE_AT(double, data, at) = -0.0;
+        else
+            AE_AT(long double, data, at) = -0.0L;
+    ae_charge_vector(pe, elements * shape->element_bytes / AE_WAVELET_BYTES, AE_WIDTH_WORD);
+}
+
+static void open_view(AePe *pe, const char *symbol, const RegionOrders *region, AeView *view)
+{
+    ae_index elements = 1;
+    view->origin = 0;
+    for (ptrdiff_t d = region->shape->rank - 1; d >= 0; d--) {
+        view->pitch[d] = elements;
+        view->origin -= region->box[2 * d] * elements;
+        elements *= region->box[2 * d + 1];
+        ae_charge(pe, 2LL * AE_INTEGER_MULTIPLY + 2LL * AE_SCALAR);
+    }
+    view->data = ae_symbol(pe, symbol);
+    view->stored = (bool *)view->data + elements * region->shape->element_bytes;
+    if (region->shape->summed)
+        clear_sums(pe, region->shape, view->data, elements);
+}
+
+/* The elements of the view within `pieces`, one for each dimension. Rows that follow each other form one run. */
+static AeBlock block_of(AePe *pe, const RegionOrders *region, const AeView *view, const Piece *pieces)
+{
+    ae_index element = region->shape->element_bytes;
+    AeBlock block = ae_run(view->data, (size_t)element);
+    for (int d = region->shape->rank - 1; d >= 0; d--) {
+        ae_index stride = view->pitch[d] * element;
+        block.first = (char *)block.first + pieces[d].offset * stride;
+        if (!block.levels && (ae_index)block.bytes == stride) {
+            block.bytes *= (size_t)pieces[d].length;
+        } else {
+            block.counts[block.levels] = (size_t)pieces[d].length;
+            block.strides[block.levels++] = stride;
+        }
+        ae_charge(pe, AE_INTEGER_MULTIPLY + 2LL * AE_SCALAR);
+    }
+    return block;
+}
+
+static void shift(AePe *pe, int axis, const RegionOrders *region, const AeView *view, Piece *pieces, const Word *round)
+{
+    AeTransfer *transfers[SHIFTS] = {0};
+    Piece *piece = &pieces[region->shares[axis][MODE]];
+    for (int i = 0; i < SHIFTS; i++) {
+        *piece = word_piece(round[i]);
+        ae_charge(pe, 2LL * AE_SCALAR);
+        if (piece->length)
+            transfers[i] = (i < RECEIVE_FORWARDS ? ae_start_send : ae_start_receive)(
+                pe, 2 * axis + i % 2, AE_BYTES, block_of(pe, region, view, pieces));
+    }
+    for (int i = 0; i < SHIFTS; i++)
+        ae_wait(pe, transfers[i]);
+}
+
+static void complete(AePe *pe, int axis, const RegionOrders *region, const AeView *view)
+{
+    const Word *share = region->shares[axis], *later = region->shares[ALONG_Y];
+    ae_charge(pe, 2LL * AE_SCALAR);
+    if (share[MODE] == MODE_NONE)
+        return;
+    Piece pieces[AE_MAX_RANK];
+    for (int d = 0; d < region->shape->rank; d++)
+        pieces[d] = (Piece){0, (int32_t)region->box[2 * d + 1]};
+    if (axis == ALONG_X && later[MODE] >= 0)
+        pieces[later[MODE]] = word_piece(later[OWNED]);
+    if (share[MODE] == MODE_MULTICAST)
+        multicast(pe, axis, block_of(pe, region, view, pieces));
+    else
+        for (ptrdiff_t round = 0; round < region->shape->rounds[axis]; round++)
+            shift(pe, axis, region, view, pieces, share + ROUNDS + SHIFTS * round);
+}
+
+static AeView *prepare_views(AePe *pe, const Word *words)
+{
+    const Layout *layout = pe->parameters;
+    AeView *views = ae_reserve(pe, (size_t)layout->region_count * sizeof *views);
+    for (int axis = 0; axis < FABRIC_AXES; axis++) {
+        const Word *next = words;
+        for (int i = 0; i < layout->region_count; i++) {
+            RegionOrders region;
+            next = find_orders(&layout->shapes[i], next, &region);
+            if (axis == ALONG_X)
+                open_view(pe, layout->stage->regions[i].symbol, &region, &views[i]);
+            complete(pe, axis, &region, &views[i]);
+        }
+    }
+    return views;
+}
+
+void ae_stage_main(AePe *pe)
+{
+    const Layout *layout = pe->parameters;
+    char *inputs = ae_symbol(pe, ORDERS);
+    const Word *words = receive_orders(pe, inputs);
+    AeTile tile = {0};
+    for (int axis = 0; axis < layout->rank; axis++) {
+        tile.first[axis] = *words++;
+        tile.end[axis] = *words++;
+    }
+    void *partials = layout->stage->merge ? ae_symbol(pe, PARTIALS) : NULL;
+    if (layout->streamed)
+        layout->stage->execute_streamed(pe, inputs, &tile, ae_stream_open(pe, SOCKET_HOST), partials);
+    else
+        layout->stage->execute(pe, inputs, &tile, prepare_views(pe, words), partials);
+}

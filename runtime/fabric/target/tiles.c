@@ -1,0 +1,229 @@
+/* Lays a band out on the fabric: which axes lie along the fabric's, and tiles that use many PEs and fit their memory.
+ */
+#include "job.h"
+#include "orders.h"
+#include "stream.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    LEAST_WORK = 512,    /* operations in a tile, below which its orders would cost more than its work */
+    WAVEFRONT_TILE = 32, /* the least extent on an axis of a wavefront: each wave is a trip to the host */
+};
+
+static ae_index extent_of(const AeAxis *axis)
+{
+    return axis->end - axis->first;
+}
+
+/* Returns its elements. */
+static double clip(const AeArray *array, AeSpan *spans)
+{
+    double elements = 1;
+    for (int d = 0; d < array->rank; d++) {
+        spans[d].first = ae_max(spans[d].first, array->dimensions[d].first);
+        spans[d].last = ae_min(spans[d].last, array->dimensions[d].last);
+        elements *=
+            spans[d].last < spans[d].first ? 0 : (double)((uint64_t)spans[d].last - (uint64_t)spans[d].first) + 1;
+    }
+    for (int d = 0; d < array->rank && elements == 0; d++)
+        spans[d] = (AeSpan){0, -1};
+    return elements;
+}
+
+/* What is left of a PE's memory beside `allocated` and what every tile needs. */
+static double room_beside(const Job *job, ae_index allocated)
+{
+    const AeFabricStage *stage = job->stage;
+    return (double)AE_PE_DATA_BYTES - (double)allocated - stage->totals_bytes - (double)ae_orders_least_bytes(job);
+}
+
+/* Not if its memory may not exist. The rows of a table may have any lengths. */
+static bool can_be_loaded(const AeRegion *region, const AeArray *array)
+{
+    if (!(region->use & AE_REGION_READ) || (array->flags & AE_ARRAY_SUMMED) || region->uses)
+        return true;
+    return (array->flags & AE_ARRAY_EXACT) && !array->table;
+}
+
+double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
+{
+    const AeFabricStage *stage = job->stage;
+    double room = room_beside(job, stage->access(job->inputs, tile, spans));
+    if (stage->allocates_more)
+        room -= AE_PE_DATA_BYTES / 2.0;
+    for (int i = 0; i < stage->region_count; i++) {
+        const AeArray *array = region_array(job, i);
+        double elements = clip(array, spans);
+        if (elements > 0 && !can_be_loaded(&stage->regions[i], array))
+            room = -INFINITY;
+        room -= elements * (array->bytes + ((stage->regions[i].use & AE_REGION_MARKED) != 0));
+        spans += array->rank;
+    }
+    return room;
+}
+
+/* The least room that the tiles at the corners and the middle of the band leave. A pass checks the others. */
+static double probe(const Job *job, const AeTiling *tiling, AeSpan *spans)
+{
+    const AeBand *band = tiling->band;
+    int probes = 1;
+    for (int axis = 0; axis < band->rank; axis++)
+        probes *= 3;
+    double room = INFINITY;
+    for (int i = 0; i < probes; i++) {
+        AeTile tile = {0};
+        for (int axis = 0, digits = i; axis < band->rank; axis++, digits /= 3) {
+            ae_index slack = extent_of(&band->axes[axis]) - tiling->size[axis];
+            tile.first[axis] = band->axes[axis].first + (digits % 3 == 2 ? slack : digits % 3 * (slack / 2));
+            tile.end[axis] = tile.first[axis] + tiling->size[axis];
+        }
+        double left = ae_job_regions(job, &tile, spans);
+        room = left < room ? left : room;
+    }
+    return room;
+}
+
+/* Halves the extent that frees most memory, of those that the user left open if that helps. False if none is above 1.
+ */
+static bool shrink(Job *job, const bool *open, double room, AeSpan *spans)
+{
+    int best = NO_AXIS;
+    double best_room = 0;
+    bool best_is_free = false;
+    for (int axis = 0; axis < job->tiling.band->rank; axis++) {
+        if (job->tiling.size[axis] == 1)
+            continue;
+        AeTiling smaller = job->tiling;
+        smaller.size[axis] = parts(smaller.size[axis], 2);
+        double left = probe(job, &smaller, spans);
+        bool is_free = open[axis] && left > room;
+        if (best == NO_AXIS || is_free > best_is_free || (is_free == best_is_free && left > best_room)) {
+            best = axis;
+            best_room = left;
+            best_is_free = is_free;
+        }
+    }
+    if (best != NO_AXIS)
+        job->tiling.size[best] = parts(job->tiling.size[best], 2);
+    return best != NO_AXIS;
+}
+
+static bool fit(Job *job, const bool *open, AeSpan *spans)
+{
+    for (double room; (room = probe(job, &job->tiling, spans)) < 0;)
+        if (isinf(room) || !shrink(job, open, room, spans))
+            return false;
+    return true;
+}
+
+/* The two longest axes that carry nothing, the inner one along x. A single one is folded over the whole fabric. */
+static void choose_axes(Job *job, const AeBand *band)
+{
+    int longest = NO_AXIS, second = NO_AXIS;
+    for (int axis = 0; axis < band->rank; axis++) {
+        ae_index extent = extent_of(&band->axes[axis]);
+        if (band->axes[axis].carries || extent == 1)
+            continue;
+        if (longest == NO_AXIS || extent >= extent_of(&band->axes[longest])) {
+            second = longest;
+            longest = axis;
+        } else if (second == NO_AXIS || extent >= extent_of(&band->axes[second])) {
+            second = axis;
+        }
+    }
+    bool folded = second == NO_AXIS || job->streamed;
+    job->x_axis = folded ? NO_AXIS : (int)ae_max(longest, second);
+    job->y_axis = folded ? longest : (int)ae_min(longest, second);
+}
+
+/* The extent that spreads the axis over the PEs. */
+static ae_index spread_size(const Job *job, const AeBand *band, int axis)
+{
+    ae_index extent = extent_of(&band->axes[axis]);
+    if (axis == job->x_axis)
+        return parts(extent, job->width);
+    if (axis == job->y_axis) {
+        ae_index columns = job->x_axis == NO_AXIS ? 1 : ae_min(extent_of(&band->axes[job->x_axis]), job->width);
+        return parts(extent, job->height * (job->width / columns));
+    }
+    if (job->y_axis == NO_AXIS && band->rank > 1 && !job->streamed && job->width * job->height > 1)
+        return ae_min(extent, ae_max(WAVEFRONT_TILE, parts(extent, job->width)));
+    return extent;
+}
+
+static void grow_small_tiles(Job *job, const bool *open)
+{
+    const AeBand *band = job->tiling.band;
+    ae_index *size = job->tiling.size;
+    for (;;) {
+        double work = band->work;
+        int shortest = NO_AXIS;
+        for (int axis = 0; axis < band->rank; axis++) {
+            work *= (double)size[axis];
+            if (open[axis] && size[axis] < extent_of(&band->axes[axis]) &&
+                (shortest == NO_AXIS || size[axis] <= size[shortest]))
+                shortest = axis;
+        }
+        if (work >= LEAST_WORK || shortest == NO_AXIS)
+            return;
+        size[shortest] = ae_min(2 * size[shortest], extent_of(&band->axes[shortest]));
+    }
+}
+
+static void spread(Job *job, const AeBand *band, bool *open)
+{
+    choose_axes(job, band);
+    for (int axis = 0; axis < band->rank; axis++) {
+        ae_index requested = ae_tile_request(job->launch, &band->axes[axis]);
+        open[axis] = requested <= 0;
+        job->tiling.size[axis] =
+            open[axis] ? spread_size(job, band, axis) : ae_min(requested, extent_of(&band->axes[axis]));
+    }
+    grow_small_tiles(job, open);
+}
+
+/* Tiles that add to the same elements in the host's memory must take turns. */
+int ae_job_streams(const Job *job)
+{
+    for (int i = 0; i < job->stage->region_count; i++)
+        if (region_array(job, i)->flags & AE_ARRAY_SUMMED)
+            return 1;
+    return (int)ae_min(AE_HOST_CHANNELS, ae_fabric_machine(job->fabric).height);
+}
+
+static bool can_stream(const Job *job, AeSpan *spans)
+{
+    const AeBand *band = job->tiling.band;
+    AeTile tile = job->whole;
+    for (int axis = 0; axis < band->rank; axis++)
+        tile.end[axis] = tile.first[axis] + 1;
+    return room_beside(job, job->stage->access(job->inputs, &tile, spans)) >= (double)ae_stream_bytes();
+}
+
+bool ae_job_choose_tiles(Job *job, const AeBand *band)
+{
+    AeMachine machine = ae_fabric_machine(job->fabric);
+    AeSpan *spans = ae_sim_allocate((size_t)job->span_count * sizeof *spans);
+    bool open[AE_MAX_AXES];
+    job->tiling.band = band;
+    for (int axis = 0; axis < band->rank; axis++) {
+        job->whole.first[axis] = band->axes[axis].first;
+        job->whole.end[axis] = band->axes[axis].end;
+    }
+    job->width = machine.width;
+    job->height = machine.height;
+    spread(job, band, open);
+    job->streamed = !fit(job, open, spans);
+    if (job->streamed) {
+        job->width = 1;
+        job->height = ae_job_streams(job);
+        spread(job, band, open);
+    }
+    for (int axis = 0; axis < band->rank; axis++)
+        job->tiling.count[axis] = parts(extent_of(&band->axes[axis]), job->tiling.size[axis]);
+    bool possible = !job->streamed || can_stream(job, spans);
+    free(spans);
+    return possible;
+}

@@ -1,0 +1,158 @@
+"""Generated programs on the fabric: what they move, what they are charged, and where they run."""
+from pathlib import Path
+from typing import Any
+
+from support import CC, GEN, STRICT, ToolTest
+
+PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
+Report = dict[str, dict[str, Any]]
+
+CONVOLVE = """#include <aecute.h>
+#include <stdio.h>
+#include <stdlib.h>
+static void convolve(int n, int k, int tile, float in[n][n], float c[2 * k + 1][2 * k + 1], float out[n][n])
+{
+    AE_KERNEL(convolve) AE_SPECIALIZE(k, 3)
+    for (int y = k; y < n - k; y++)
+        for (int x = k; x < n - k; x++) {
+            AE_SPACE(y, x);
+            AE_TILE(tile, tile);
+            float sum = 0;
+            for (int u = -k; u <= k; u++)
+                for (int v = -k; v <= k; v++)
+                    sum += c[k + u][k + v] * in[y + u][x + v];
+            out[y][x] = sum;
+        }
+}
+int main(int count, char **arguments)
+{
+    int n = atoi(arguments[1]), k = atoi(arguments[2]), tile = count > 3 ? atoi(arguments[3]) : 0;
+    static float in[1024 * 1024], out[1024 * 1024], c[225];
+    for (int i = 0; i < n * n; i++)
+        in[i] = c[i % 225] = (float)(i % 251) / 7;
+    convolve(n, k, tile, (void *)in, (void *)c, (void *)out);
+    double sum = 0;
+    for (int i = 0; i < n * n; i++)
+        sum += (double)out[i] * (i % 1009);
+    printf("%a\\n", sum);
+}
+"""
+
+# The cycles for each further iteration, counted from the source and the table in docs/fabric.md.
+COUNTS = {
+    "f[i] = s * g[i] + t": 1 + 1 / 4,
+    "f[i] = fmaxf(g[i] - s, t)": 1 / 4 + 1 / 4,
+    "f[i] = g[i]": 1 / 4,
+    "f[i] = g[2 * i] + s": 1,
+    "f[i] = sqrtf(g[i]) / s": 30 + 30,
+    "f[i] = g[i] < s ? t : g[i]": 1 + 1,
+    "f[i] = expf(g[i])": 1 / 4 + 100 + 2 + 2,  # A copy, then for each lane the call, the lane's number and a step.
+    "a[i] = b[i]": 1 / 8,
+    "k[i] = k[i] * n + 1": 8 + 1,
+    "d[i] = d[i] + 1": 60,
+    "s = s * t + 1": 2 + 2 + 2,  # These depend on the iteration before, so they are scalar, and have a loop step.
+    "s = t / s": 30 + 2,
+    "s = sinf(s)": 100 + 2,
+    "u = u / 3 * u + 7": 40 + 8 + 2 + 2,
+    "e = e * e - 1": 60 + 60 + 2,
+    "s = s * s + g[i]": 2 + 2 + 2 + 2,  # And the subscript's addition.
+}
+
+COUNTED = """#include <aecute.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+float f[512], g[1024];
+double d[512];
+int k[512];
+char a[512], b[512];
+int main(int count, char **arguments)
+{
+    int n = atoi(arguments[count - 1]);
+    float s = 0.5f, t = 0.25f;
+    double e = 0.5;
+    unsigned u = 5;
+%s
+    printf("%%f %%f %%u\\n", s, e, u);
+}
+"""
+
+
+class FabricTest(ToolTest):
+    def build(self, source: str | Path, *flags: str) -> None:
+        self.execute(CC, "--target=fabric", "-O2", *flags, source, "-lm", "-o", "program")
+        self.execute("gcc", "-O2", "-ffp-contract=off", f"-I{CC.parents[1] / 'include'}", source, "-lm", "-o", "plain")
+
+    def checked(self, *arguments: str, **environment: str) -> Report:
+        """The report of a run that prints what the plain build does."""
+        actual = self.execute("./program", *arguments, status=0, AECUTE_REPORT="report.json", **environment)
+        self.assertEqual(actual.stdout, self.execute("./plain", *arguments).stdout)
+        return self.last_report()
+
+    def test_a_convolution_loads_each_pixel_once_and_nears_its_arithmetic(self) -> None:
+        self.build(self.write("convolve.c", CONVOLVE))
+        kernel = self.checked("1024", "3")["convolve"]
+        self.assertEqual((kernel["pes"], kernel["passes"], kernel["fallbacks"]), (64 * 64, 1, 0))
+        self.assertLessEqual(kernel["bytes_in"], 1.05 * 4 * (1024 * 1024 + 49))
+        self.assertEqual(kernel["bytes_out"], 4 * 1018 * 1018)
+        self.assertGreater(kernel["cycles"], 15680)
+        self.assertLessEqual(kernel["cycles"], 1.4 * 15680)
+        self.checked("1024", "3", AECUTE_FABRIC_DEPTH="1")
+
+    def test_tiles_follow_the_request_where_it_fits(self) -> None:
+        self.build(self.write("convolve.c", CONVOLVE))
+        self.assertEqual(self.checked("54", "7", "2")["convolve"]["tiles"], 20 * 20)
+        self.assertEqual(self.checked("42", "1", "10", AECUTE_FABRIC="3x5")["convolve"]["tiles"], 4 * 4)
+        self.assertEqual(self.checked("42", "1", AECUTE_TILE="convolve:5x40")["convolve"]["tiles"], 8)
+        too_large = self.checked("300", "1", "1000", AECUTE_FABRIC="1x1")["convolve"]
+        self.assertGreater(too_large["passes"], 1)
+        self.assertEqual(too_large["streamed_tiles"], 0)
+
+    def test_runs_are_deterministic(self) -> None:
+        self.build(self.write("convolve.c", CONVOLVE))
+        first, second = (self.checked("100", "2")["convolve"] | {"seconds": 0} for _ in range(2))
+        self.assertEqual(first, second)
+
+    def test_stencils_of_every_shape_exchange_their_halos(self) -> None:
+        self.build(PROGRAMS / "run" / "stencil_shapes.c", "-O1", "-fsanitize=address,undefined",
+                   "-fno-sanitize-recover=all")
+        report = self.checked(AECUTE_FALLBACK="error")
+        for name, kernel in report.items():
+            self.assertEqual(kernel["streamed_tiles"], 0, name)
+            self.assertGreater(kernel["pes"], 8, name)
+        self.assertLess(report["wide"]["bytes_in"], 3 * 4 * 45 * 67)  # Private halos would take 25 times the image.
+        self.checked(AECUTE_FABRIC="1x1")
+        for tile in ("1x1x1", "2x3x2"):
+            self.checked("19", AECUTE_FABRIC="7x5", AECUTE_FABRIC_DEPTH="1",
+                         AECUTE_TILE=",".join(f"{name}:{tile}" for name in report))
+
+    def test_what_no_pe_can_hold_is_streamed(self) -> None:
+        self.build(PROGRAMS / "edge" / "beyond_local_memory.c")
+        report = self.checked(AECUTE_FABRIC="3x5")
+        locals_kernel = report.pop("growing_locals")
+        self.assertEqual((locals_kernel["launches"], locals_kernel["fallbacks"]), (2, 1))
+        for name, kernel in report.items():
+            self.assertEqual(kernel["fallbacks"], 0, name)
+            self.assertGreater(kernel["streamed_tiles"], 0, name)
+        self.assertIn("local arrays", self.execute("./program", status=1, AECUTE_FALLBACK="error").stderr)
+
+    def test_charges_agree_with_a_count_from_the_source(self) -> None:
+        loops = (f"    AE_KERNEL(k{number}) for (int i = 0; i < n; i++) {body};" for number, body in enumerate(COUNTS))
+        self.build(self.write("counted.c", COUNTED % "\n".join(loops)))
+        short, long = (self.checked(n, AECUTE_FABRIC="1x1") for n in ("256", "512"))
+        for number, (body, cycles) in enumerate(COUNTS.items()):
+            with self.subTest(body):
+                self.assertEqual(long[f"k{number}"]["cycles"] - short[f"k{number}"]["cycles"], 256 * cycles)
+
+    def test_the_pe_program_lies_beside_the_host_file(self) -> None:
+        self.execute(GEN, "--target=fabric", self.write("convolve.c", CONVOLVE), "-o", "out.c")
+        self.assertIn("AE_VECTOR(", self.read("out_convolve_stage1_pe.c"))
+        self.assertIn("{AE_HALO, AE_HALO}", self.read("out.c"))
+        self.assertIn("{AE_INVARIANT, AE_INVARIANT}", self.read("out.c"))
+        for compiler in ("gcc", "clang-19"):
+            self.execute(compiler, *STRICT, f"-I{CC.parents[1] / 'include'}", "-fsyntax-only", "out.c")
+
+    def test_a_bad_machine_is_one_clear_error(self) -> None:
+        self.build(self.write("convolve.c", CONVOLVE))
+        self.assert_one_error("AECUTE_FABRIC=big is not", "./program", "9", "1", AECUTE_FABRIC="big")
+        self.assert_one_error("AECUTE_FABRIC_DEPTH=0 is not", "./program", "9", "1", AECUTE_FABRIC_DEPTH="0")
