@@ -7,30 +7,6 @@
 
 enum { SETTINGS = 4, TIMED_OUT = 124, BUILD_SECONDS = 300, RUN_SECONDS = 60 };
 
-/* Warnings are errors, but for those that only remark on the silliness of a random expression. */
-static const char *const warnings[] = {
-    "-Wall",
-    "-Wextra",
-    "-Werror",
-    "-Wno-sign-compare",
-    "-Wno-type-limits",
-    "-Wno-tautological-compare",
-    "-Wno-overflow",
-    "-Wno-div-by-zero",
-    "-Wno-int-in-bool-context",
-    "-Wno-bool-operation",
-    "-Wno-absolute-value",
-    NULL,
-};
-static const char *const gcc_warnings[] = {"-Wno-bool-compare", NULL};
-static const char *const clang_warnings[] = {"-Wno-constant-conversion",
-                                             "-Wno-literal-conversion",
-                                             "-Wno-self-assign",
-                                             "-Wno-parentheses-equality",
-                                             "-Wno-constant-logical-operand",
-                                             "-Wno-xor-used-as-pow",
-                                             NULL};
-
 typedef struct {
     char *command, *out, *err;
     int status; /* 128 and more for a signal */
@@ -101,8 +77,7 @@ static Verdict failed(Fault fault, const Outcome *outcome, const char *remark)
 
 static void add_compiler_arguments(GStrvBuilder *words, const Setup *setup, int optimisation, const char *program)
 {
-    g_strv_builder_addv(words, (const char **)warnings);
-    g_strv_builder_addv(words, (const char **)(strstr(setup->compiler, "clang") ? clang_warnings : gcc_warnings));
+    g_strv_builder_add_many(words, "-Wall", "-Wextra", "-Werror", NULL);
     if (setup->flags)
         g_strv_builder_addv(words, (const char **)setup->flags);
     add_word(words, "-O%d", optimisation);
@@ -241,7 +216,7 @@ static Verdict judge_file(const Setup *setup, const Recipe *recipes, int count, 
     g_autoptr(GString) source = write_program(recipes, count);
     g_autofree char *path = g_build_filename(setup->folder, "kernels.c", NULL);
     g_autoptr(GError) error = NULL;
-    if (!g_file_set_contents_full(path, source->str, -1, G_FILE_SET_CONTENTS_NONE, 0644, &error))
+    if (!g_file_set_contents_full(path, source->str, -1, G_FILE_SET_CONTENTS_CONSISTENT, 0644, &error))
         g_error("%s", error->message);
     if (recipes->damaged)
         return check_refusals(setup, source->str, count);

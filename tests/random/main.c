@@ -1,5 +1,6 @@
 /* aecute-random: holds the tools against seeded random kernels, and saves a small file for each failure. */
 #include <glib/gstdio.h>
+#include <locale.h>
 
 #include "kernel.h"
 #include "shrink.h"
@@ -201,6 +202,7 @@ int main(int argc, char **argv)
     Campaign campaign = {.options = &options};
     g_autoptr(GError) error = NULL;
     int status = 2;
+    setlocale(LC_CTYPE, "");
     if (parse_options(&options, argc, argv, &error) && prepare(&campaign, &options, &error))
         status = run_campaign(&campaign);
     else
