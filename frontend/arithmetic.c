@@ -129,10 +129,18 @@ static Expr *split_pointer(Expr *pointer, Subscript element, Expr **index)
     return expr_address(&place);
 }
 
+/* (row + w) - row is w. Indices within one array do not wrap. */
+static Expr *index_difference(Expr *to, Expr *from)
+{
+    if (expr_is_binary(to, OP_ADD) && expr_equal(to->operands[0], from))
+        return to->operands[1];
+    return expr_subtract(to, from);
+}
+
 Expr *pointer_distance(Expr *to, Expr *from, Subscript element)
 {
     Expr *to_index, *from_index;
     if (expr_equal(split_pointer(to, element, &to_index), split_pointer(from, element, &from_index)))
-        return expr_subtract(to_index, from_index);
+        return index_difference(to_index, from_index);
     return expr_binary(OP_DIVIDE, expr_subtract(expr_as_index(to), expr_as_index(from)), subscript_stride(&element));
 }

@@ -12,6 +12,7 @@ typedef struct {
     Expr *limit, *step;
     Expr *offset;      /* if the loop's own counter is the variable plus this; it has that counter's type */
     Subscript element; /* if the variable is a pointer */
+    Expr *entry_limit; /* the limit when the loop starts, in other terms if they are at hand */
 } Count;
 
 static bool is_counter_type(const Type *type)
@@ -199,8 +200,8 @@ static Expr *change_counter(Lowering *l, const LoopParts *parts, const Count *co
     Expr *first = loop->value, *last = loop->limit;
     if (expr_uses(first, variable) || !is_invariant(parts, first))
         first = emit_let(l, variable->name, first);
-    Expr *known = last->kind == EXPR_VARIABLE && is_invariant(parts, last) ? current_value(l, last->variable) : last;
-    if (is_invariant(parts, known) && !expr_uses(known, variable))
+    Expr *known = expr_replace(count->entry_limit, variable, first);
+    if (is_invariant(parts, last) && is_invariant(parts, known))
         last = known;
     loop->variable = variable_new(type_index(l->ir), ir_format(l->ir, "%s_index", variable->name));
     loop->value = expr_index(l->ir, 0);
@@ -239,6 +240,7 @@ bool emit_counting_loop(Lowering *l, LoopParts *parts)
     g_ptr_array_remove_index(parts->tests, count.test);
     move_tests_to_body(l, parts);
 
+    count.entry_limit = count.limit->kind == EXPR_VARIABLE ? current_value(l, count.limit->variable) : count.limit;
     const Stmt *initializer = take_initializer(l, parts, count.variable);
     Stmt *loop = IR_NEW(l->ir, Stmt, .kind = STMT_FOR, .variable = count.variable, .compare = count.compare,
                         .value = initializer ? initializer->value : current_value(l, count.variable),

@@ -72,6 +72,12 @@ static void loops_that_count_are_recognised(void **state)
         assert_true(stmt_contains(kernel_of(*state, others[i])->body, STMT_WHILE));
 }
 
+static void a_pointer_walk_counts_to_the_length_of_its_row(void **state)
+{
+    const Kernel *kernel = kernel_of(*state, "{ int *p = a + n, *end = p + w; while (p < end) *p++ = 0; }");
+    assert_contains(describe_body(*state, kernel), "for (p_index = 0; p_index < w; p_index += 1)");
+}
+
 static Place target_of(void **state, const char *assignment)
 {
     return place_of(((const Stmt *)kernel_of(*state, assignment)->body->statements->pdata[0])->target);
@@ -119,6 +125,7 @@ int main(void)
         READING_TEST(simple_helpers_give_plain_values),
         READING_TEST(jumps_need_flags_only_to_leave_loops),
         READING_TEST(loops_that_count_are_recognised),
+        READING_TEST(a_pointer_walk_counts_to_the_length_of_its_row),
         READING_TEST(subscripts_carry_pitches_and_extents),
         READING_TEST(regions_are_accesses_with_spans),
         READING_TEST(a_space_comes_first_with_its_outermost_counter_first),

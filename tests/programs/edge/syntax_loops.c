@@ -75,6 +75,9 @@ static void pointers(int n, const int *in, int *out)
         }
         for (p = in; p < in + n; p++)
             sum += *p;
+        const int *middle = p - n / 2;
+        for (p = in; p < middle; p++)
+            sum ^= *p;
     }
     printf("%d %td\n", sum, p - in);
 }
