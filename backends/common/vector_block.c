@@ -312,7 +312,7 @@ static void append_tables(const Row *row, Stmt *code, Expr *has_rows, Stmt *into
         stmt_append(into, with_comment(stmt_if(expr_and(has_rows, has_columns), NULL, NULL),
                                        "Spread the members of each coefficient over the lanes, once for all blocks"));
     stmt_extend(enter_lanes(blocking, &blocking->block, row->first, branch->body), fill);
-    remove_dead_code(blocking->ir, branch->body);
+    drop_dead_code(blocking->ir, branch->body, NULL);
 }
 
 static void append_row_groups(Row *row, Stmt *into)

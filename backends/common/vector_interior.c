@@ -84,22 +84,16 @@ static bool is_tracked(const Expr *expr)
     return expr->type->kind == TYPE_INTEGER && expr->type->bytes <= 8;
 }
 
-/* Whether it can be evaluated ahead of the loops. */
+/* Whether it can be evaluated ahead of the loops: arithmetic is in 64 bits, which sizes do not overflow. */
 static bool is_invariant(const Simplifier *simplifier, const Expr *expr)
 {
-    FOR_EACH_PART (part, expr)
-        if (!type_is_integral(part->type) || (part->count && part->kind != EXPR_CONVERT &&
-                                              !expr_is_binary(part, OP_MIN) && !expr_is_binary(part, OP_MAX)))
+    FOR_EACH_PART (part, expr) {
+        bool computes = part->kind == EXPR_UNARY || part->kind == EXPR_BINARY;
+        if (!type_is_integral(part->type) || part->kind == EXPR_CALL ||
+            (computes && (part->type != type_index(simplifier->ir) || part->op > OP_MAX)))
             return false;
-    return !expr_uses_any(expr, simplifier->interior->changed);
-}
-
-static InteriorRange *range_of(const Simplifier *simplifier, const Expr *atom)
-{
-    InteriorRange *columns = &simplifier->interior->columns, *rows = &simplifier->interior->rows;
-    if (expr_is_variable(atom, columns->loop->variable))
-        return columns;
-    return rows->loop && expr_is_variable(atom, rows->loop->variable) ? rows : NULL;
+    }
+    return !expr_may_trap(expr) && !expr_uses_any(expr, simplifier->interior->changed);
 }
 
 /* The least that an index can be in the inner loops: factor * the counter of `range`, if any, + rest. */
@@ -109,30 +103,33 @@ typedef struct {
     Expr *rest;
 } Least;
 
+/* 0 unless the index is a constant multiple of the counter plus what does not depend on it. */
+static int64_t factor_of(Expr *index, const Variable *counter)
+{
+    const Expr *step = index_step(index, counter);
+    return step && step->kind == EXPR_INTEGER ? step->integer : 0;
+}
+
 static bool find_least(const Simplifier *simplifier, Expr *index, Least *least)
 {
     for (guint i = simplifier->loops->len; i-- > 0;) {
         const Stmt *loop = simplifier->loops->pdata[i];
-        IndexSum sum = index_sum(index);
-        int64_t factor = index_sum_factor(&sum, loop->variable);
+        int64_t factor = factor_of(index, loop->variable);
         if (factor) {
             Expr *extreme = factor > 0 ? loop->value : expr_plus(loop->limit, -1);
             Expr *change = expr_subtract(extreme, expr_variable(loop->variable));
             index = expr_add(index, expr_multiply(expr_index(simplifier->ir, factor), change));
         }
     }
-    *least = (Least){.rest = index_tidied(index)};
-    IndexSum sum = index_sum(index);
-    for (int term = 0; term < sum.count; term++) {
-        InteriorRange *range = range_of(simplifier, sum.atoms[term]);
-        if (range ? least->range != NULL : !is_invariant(simplifier, sum.atoms[term]))
-            return false;
-        if (range) {
-            Expr *rest = expr_replace(least->rest, range->loop->variable, expr_index(simplifier->ir, 0));
-            *least = (Least){range, sum.factors[term], index_tidied(rest)};
-        }
+    *least = (Least){.rest = expr_collected(index)};
+    InteriorRange *ranges[] = {&simplifier->interior->columns, &simplifier->interior->rows};
+    for (int i = 0; i < 2 && ranges[i]->loop && !least->range; i++) {
+        Variable *counter = ranges[i]->loop->variable;
+        int64_t factor = factor_of(least->rest, counter);
+        if (factor)
+            *least = (Least){ranges[i], factor, expr_collected(expr_replace(least->rest, counter, expr_index(simplifier->ir, 0)))};
     }
-    return true;
+    return is_invariant(simplifier, least->rest);
 }
 
 static Expr *floor_divided(Expr *dividend, int64_t divisor)
@@ -148,9 +145,9 @@ static void add_assumption(Simplifier *simplifier, const Least *least)
         index = expr_add(index, expr_multiply(expr_index(simplifier->ir, least->factor),
                                               expr_variable(least->range->loop->variable)));
     for (guint i = 0; i < simplifier->assumed->len; i++) {
-        IndexSum excess = index_sum(expr_subtract(index, simplifier->assumed->pdata[i]));
-        if (excess.count == 0) {
-            if (excess.constant < 0)
+        const Expr *excess = expr_collected(expr_subtract(index, simplifier->assumed->pdata[i]));
+        if (excess->kind == EXPR_INTEGER) {
+            if (excess->integer < 0)
                 simplifier->assumed->pdata[i] = index;
             return;
         }
@@ -181,20 +178,20 @@ static void narrow_interior(Simplifier *simplifier, Expr *assumed)
             simplifier->interior->holds, expr_binary(OP_GREATER_EQUAL, least.rest, expr_index(simplifier->ir, 0)));
     else if (least.factor > 0)
         range->first = expr_binary(OP_MAX, range->first,
-                                   index_tidied(expr_unary(OP_NEGATE, floor_divided(least.rest, least.factor))));
+                                   expr_collected(expr_unary(OP_NEGATE, floor_divided(least.rest, least.factor))));
     else
         range->end =
-            expr_binary(OP_MIN, range->end, index_tidied(expr_plus(floor_divided(least.rest, -least.factor), 1)));
+            expr_binary(OP_MIN, range->end, expr_collected(expr_plus(floor_divided(least.rest, -least.factor), 1)));
 }
 
 /* Whether, with the counter at `bound`, the index is a few elements or radii from 0. */
 static bool vanishes_near(const Simplifier *simplifier, const Least *least, Expr *bound)
 {
-    IndexSum sum = index_sum(expr_add(least->rest, expr_multiply(expr_index(simplifier->ir, least->factor), bound)));
-    for (int term = 0; term < sum.count; term++)
-        if (!expr_uses_any(sum.atoms[term], simplifier->radii))
+    Expr *index = expr_collected(expr_add(least->rest, expr_multiply(expr_index(simplifier->ir, least->factor), bound)));
+    FOR_EACH_PART (part, index)
+        if (part->kind == EXPR_VARIABLE && !g_hash_table_contains(simplifier->radii, part->variable))
             return false;
-    return sum.constant >= -MAX_BORDER && sum.constant <= MAX_BORDER;
+    return ABS(index_constant(index)) <= MAX_BORDER;
 }
 
 /* 1 or -1 if `difference` changes sign only near an end of the loop, and has that sign in its interior; else 0. */
@@ -265,7 +262,7 @@ static Expr *simplify_index(Simplifier *simplifier, Expr *index)
         return index;
     GPtrArray *provisos = ir_list(simplifier->ir);
     Expr *exact = exact_index(simplifier, index, provisos);
-    return is_linear(simplifier, exact) && assume(simplifier, provisos) ? index_tidied(exact) : index;
+    return is_linear(simplifier, exact) && assume(simplifier, provisos) ? expr_collected(exact) : index;
 }
 
 static Expr *simplify_node(Expr *expr, void *context)
@@ -292,8 +289,8 @@ static Expr *simplify_node(Expr *expr, void *context)
 static void learn(Simplifier *simplifier, Variable *variable, Expr *value)
 {
     Exact exact = {.provisos = ir_list(simplifier->ir)};
-    if (value && (is_tracked(value) || (value->kind == EXPR_INTEGER && value->type->kind == TYPE_BOOL)))
-        exact.index = index_tidied(exact_index(simplifier, value, exact.provisos));
+    if (value && variable->storage == STORAGE_VALUE && (is_tracked(value) || (value->kind == EXPR_INTEGER && value->type->kind == TYPE_BOOL)))
+        exact.index = expr_collected(exact_index(simplifier, value, exact.provisos));
     int size = (int)exact.provisos->len;
     if (exact.index)
         FOR_EACH_PART (part, exact.index)
@@ -324,9 +321,8 @@ static Stmt *simplified_block(Simplifier *simplifier, const Stmt *block)
 /* A loop from x - r to x + r becomes one from -r to r, which is the same for every x. */
 static void centre_loop(const Simplifier *simplifier, Stmt *loop, const InteriorRange *range)
 {
-    IndexSum first = index_sum(loop->value);
-    int64_t factor = range->loop ? index_sum_factor(&first, range->loop->variable) : 0;
-    if (!factor || expr_uses(index_tidied(expr_subtract(loop->limit, loop->value)), range->loop->variable))
+    int64_t factor = range->loop ? factor_of(loop->value, range->loop->variable) : 0;
+    if (!factor || expr_uses(loop_trips(loop), range->loop->variable))
         return;
     Expr *centre = expr_multiply(expr_index(simplifier->ir, factor), expr_variable(range->loop->variable));
     Variable *offset = variable_clone(loop->variable);
@@ -334,8 +330,8 @@ static void centre_loop(const Simplifier *simplifier, Stmt *loop, const Interior
     stmt_replace(loop->body, loop->variable, expr_add(centre, expr_variable(offset)));
     loop->stop = loop->stop ? expr_replace(loop->stop, loop->variable, expr_add(centre, expr_variable(offset))) : NULL;
     loop->variable = offset;
-    loop->value = index_tidied(expr_subtract(loop->value, centre));
-    loop->limit = index_tidied(expr_subtract(loop->limit, centre));
+    loop->value = expr_collected(expr_subtract(loop->value, centre));
+    loop->limit = expr_collected(expr_subtract(loop->limit, centre));
 }
 
 static void simplify_loop(Simplifier *simplifier, Stmt *loop)
@@ -402,6 +398,6 @@ Stmt *simplify_for_interior(Ir *ir, const Stmt *body, Interior *interior)
     Stmt *simplified = simplified_block(&simplifier, body);
     FOR_EACH (Expr, assumed, simplifier.assumed)
         narrow_interior(&simplifier, assumed);
-    remove_dead_code(ir, simplified);
+    drop_dead_code(ir, simplified, NULL);
     return simplified;
 }

@@ -26,14 +26,14 @@ static int walking_direction(const Expr *access, const Variable *outer, const Va
     Expr *outer_step = access_step(access, outer), *inner_step = access_step(access, inner);
     if (!outer_step || !inner_step || expr_is_integer(outer_step, 0))
         return 0;
-    if (expr_is_integer(index_tidied(expr_subtract(outer_step, inner_step)), 0))
+    if (expr_is_integer(expr_collected(expr_subtract(outer_step, inner_step)), 0))
         return 1;
-    return expr_is_integer(index_tidied(expr_add(outer_step, inner_step)), 0) ? -1 : 0;
+    return expr_is_integer(expr_collected(expr_add(outer_step, inner_step)), 0) ? -1 : 0;
 }
 
 static Expr *has_enough_turns(const Stmt *loop, int copies)
 {
-    Expr *turns = index_tidied(expr_subtract(loop->limit, loop->value));
+    Expr *turns = loop_trips(loop);
     return expr_binary(OP_GREATER_EQUAL, turns, expr_index(turns->type->ir, copies - 1));
 }
 
@@ -111,7 +111,7 @@ static void jam_staggered(Jammer *jammer, const Stmt *loop, Stmt *into)
     int last = jammer->how->copies - 1;
     for (int started = 0; started < last; started++)
         jam_turn(jammer, loop, expr_plus(loop->value, started), (Copies){0, started}, into);
-    Expr *first = expr_plus(loop->value, last), *turns = index_tidied(expr_subtract(loop->limit, first));
+    Expr *first = expr_plus(loop->value, last), *turns = expr_collected(expr_subtract(loop->limit, first));
     if (!expr_is_integer(turns, 0)) {
         Stmt *steady = stmt_append(into, stmt_for(variable_clone(loop->variable), first, loop->limit, NULL));
         jam_turn(jammer, loop, expr_variable(steady->variable), (Copies){0, last}, steady->body);

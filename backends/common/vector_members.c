@@ -26,7 +26,7 @@ static int64_t elements_apart(const Expr *access, const Variable *counter)
 static int64_t constant_offset(const Expr *access)
 {
     Place place = place_of(access);
-    return index_sum(place_byte_offset(&place)).constant;
+    return index_constant(place_byte_offset(&place));
 }
 
 static int64_t member_of(const Roller *roller, const Expr *access)
@@ -57,9 +57,8 @@ static bool are_adjacent(const Roller *roller, Expr *const *accesses)
     Place first = place_of(accesses[0]);
     for (int member = 1; member < roller->count; member++) {
         Place place = place_of(accesses[member]);
-        IndexSum gap = index_sum(expr_subtract(place_byte_offset(&place), place_byte_offset(&first)));
-        if (!expr_equal(place.base, first.base) || gap.count ||
-            gap.constant != member * (int64_t)accesses[0]->type->bytes)
+        const Expr *gap = expr_collected(expr_subtract(place_byte_offset(&place), place_byte_offset(&first)));
+        if (!expr_equal(place.base, first.base) || !expr_is_integer(gap, member * (int64_t)accesses[0]->type->bytes))
             return false;
     }
     return true;
@@ -193,7 +192,7 @@ static Stmt *roll_statements(Roller *roller, const Stmt *body)
         roller->partners[member] = ir_table(roller->ir);
         slices[member] = stmt_copy(roller->ir, body);
         stmt_remove(slices[member], stores_another_member, roller);
-        remove_dead_code(roller->ir, slices[member]);
+        drop_dead_code(roller->ir, slices[member], NULL);
         if (!keeps_to_its_member(slices[member], body))
             return NULL;
     }

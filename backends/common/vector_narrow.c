@@ -130,19 +130,18 @@ static void step_through(Narrower *narrower, const Stmt *stmt);
 /* A loop of unknown length gives up on the intervals that its second turn still enlarges. */
 static void step_through_loop(Narrower *narrower, const Stmt *loop)
 {
-    IndexSum turns = {.count = 1};
-    if (loop->canonical)
-        turns = index_sum(expr_subtract(loop->limit, loop->value));
+    const Expr *turns = loop->canonical ? loop_trips(loop) : NULL;
+    bool unknown = !turns || turns->kind != EXPR_INTEGER;
     GPtrArray *carried = stmt_assigned_variables(narrower->ir, loop);
     bool grew = true;
-    for (int64_t turn = 0; grew && !narrower->failed && (turns.count || turn < MAX(turns.constant, 1)); turn++) {
+    for (int64_t turn = 0; grew && !narrower->failed && (unknown || turn < MAX(turns->integer, 1)); turn++) {
         guint before = narrower->grown->len;
         step_through(narrower, loop->body);
         grew = false;
         for (guint i = before, end = narrower->grown->len; i < end; i++) {
             Variable *variable = narrower->grown->pdata[i];
             grew |= list_has(carried, variable);
-            if (turns.count && turn > 0 && list_has(carried, variable))
+            if (unknown && turn > 0 && list_has(carried, variable))
                 set_interval(narrower, variable, whole(variable->type));
         }
     }
@@ -155,7 +154,7 @@ static void step_through(Narrower *narrower, const Stmt *stmt)
     Variable *defined = stmt_defined(stmt);
     if (defined) {
         Interval value =
-            stmt->kind == STMT_FOR || !stmt->value ? whole(defined->type) : interval_of(narrower->now, stmt->value);
+            stmt->kind == STMT_FOR ? whole(defined->type) : stmt->value ? interval_of(narrower->now, stmt->value) : (Interval){0, 0};
         if (stmt->kind == STMT_DECLARE)
             g_hash_table_remove(narrower->now, defined);
         set_interval(narrower, defined, value);

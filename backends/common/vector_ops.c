@@ -1,6 +1,6 @@
 /* The operations that only vector code has, and the steps of linear subscripts. */
 #include "aecute/ir/walk.h"
-#include "backends/common/vector.h"
+#include "backends/common/vector_tidy.h"
 
 #include <string.h>
 
@@ -63,33 +63,33 @@ Expr *vector_stored(const Stmt *stmt)
 
 Expr *index_step(Expr *index, const Variable *counter)
 {
-    Ir *ir = index->type->ir;
-    if (!expr_uses(index, counter))
-        return expr_index(ir, 0);
-    if (index->type->kind != TYPE_INTEGER || index->type->bytes != 8 || index->count > 2)
-        return NULL;
-    if (index->kind == EXPR_VARIABLE)
-        return expr_index(ir, 1);
-
-    Expr *first = index_step(index->operands[0], counter);
-    if (!first || index->kind == EXPR_CONVERT)
-        return first;
-    if (index->kind == EXPR_UNARY && index->op == OP_NEGATE)
-        return expr_unary(OP_NEGATE, first);
-    Expr *second = index->kind == EXPR_BINARY ? index_step(index->operands[1], counter) : NULL;
-    if (!second)
-        return NULL;
-    if (index->op == OP_ADD || index->op == OP_SUBTRACT)
-        return expr_binary(index->op, first, second);
-    if (index->op == OP_MULTIPLY && !expr_uses(index->operands[0], counter))
-        return expr_multiply(expr_as_index(index->operands[0]), second);
-    if (index->op == OP_MULTIPLY && !expr_uses(index->operands[1], counter))
-        return expr_multiply(first, expr_as_index(index->operands[1]));
-    return NULL;
+    return expr_uses(index, counter) ? expr_slope(index, (Variable *)counter) : expr_index(index->type->ir, 0);
 }
 
 Expr *access_step(const Expr *access, const Variable *counter)
 {
     Place place = place_of(access);
     return expr_uses(place.base, counter) ? NULL : index_step(place_byte_offset(&place), counter);
+}
+
+int64_t index_constant(Expr *index)
+{
+    const Polynomial *sum = polynomial_of(ring_new(index->type->ir), index);
+    return sum->count && sum->terms[sum->count - 1].degree == 0 ? sum->terms[sum->count - 1].coefficient : 0;
+}
+
+static Expr *tidy_access(Expr *expr, void *unused)
+{
+    (void)unused;
+    if (expr->kind != EXPR_ACCESS)
+        return expr;
+    Place place = place_of(expr);
+    for (int d = 0; d < place.rank; d++)
+        place.subscripts[d].index = expr_collected(place.subscripts[d].index);
+    return expr_at(expr_access(expr->type, &place), expr->at);
+}
+
+void tidy_subscripts(Stmt *stmt)
+{
+    stmt_rewrite(stmt, tidy_access, NULL);
 }

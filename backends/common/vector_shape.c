@@ -46,7 +46,7 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
     Lanes lanes = lanes_of(blocking, body, active);
     code = vectorize(blocking->ir, code, &lanes);
     stmt_rewrite(code, divide_in_lanes, NULL);
-    remove_dead_code(blocking->ir, code);
+    drop_dead_code(blocking->ir, code, NULL);
     if (blocking->widest <= 2)
         narrow_lanes(blocking->ir, code);
     return code;

@@ -1,27 +1,15 @@
 /* Clean-ups that the steps of the vectoriser share. Each works in place, on vector code or scalar. */
 #pragma once
 
+#include "aecute/passes/passes.h"
+#include "aecute/passes/polynomial.h"
 #include "backends/common/vector.h"
 
-enum { MAX_SUM_TERMS = 12 };
-
-/* An index as a constant plus multiples of distinct atoms, which are whatever is not a sum or a small multiple. */
-typedef struct {
-    int64_t constant;
-    int count;
-    Expr *atoms[MAX_SUM_TERMS];
-    int64_t factors[MAX_SUM_TERMS];
-} IndexSum;
-
-IndexSum index_sum(Expr *index);
-int64_t index_sum_factor(const IndexSum *sum, const Variable *variable);
-/* The index with its like terms collected. */
-Expr *index_tidied(Expr *index);
+/* The constant term of an index. */
+int64_t index_constant(Expr *index);
 
 /* Collects like terms in every subscript, so that equal places are written alike. */
 void tidy_subscripts(Stmt *stmt);
-/* Drops all that serves no store, no check and no variable from outside. */
-void remove_dead_code(Ir *ir, Stmt *block);
 /* Within a stage, distinct arrays do not overlap if one is written. */
 bool accesses_may_overlap(const Expr *a, const Expr *b);
 /* Keeps in a variable each element that a loop updates again and again. */

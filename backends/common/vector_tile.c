@@ -141,7 +141,7 @@ static Stmt *with_own_reductions(const Blocking *blocking, const Stmt *loop, Stm
     const Stmt *steps[] = {reductions->before, reductions->start, code, reductions->merge, reductions->after};
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         stmt_extend(split, steps[i]);
-    Expr *is_long = expr_binary(OP_GREATER_EQUAL, index_tidied(expr_subtract(loop->limit, loop->value)),
+    Expr *is_long = expr_binary(OP_GREATER_EQUAL, loop_trips(loop),
                                 expr_index(blocking->ir, 2 * (int64_t)blocking->costs.lanes));
     return stmt_if(is_long, split, stmt_duplicate(blocking->ir, loop));
 }
@@ -224,13 +224,40 @@ static bool accumulates_across(const Stmt *outer, const Stmt *inner)
     return stores && !outer->parallel;
 }
 
+/* Gives each of the loops in a parallel loop's body its own copy of that loop, so that their rows can be jammed. */
+static void distribute(Chooser *chooser, Stmt *outer)
+{
+    const Stmt *deepest = NULL;
+    FOR_EACH (Stmt, stmt, outer->body->statements) {
+        if (stmt->kind != STMT_FOR)
+            return;
+        const Stmt *inner = sole_statement(stmt->body);
+        if (stmt->parallel ? stmt_has_loop(stmt->body) : inner && inner->parallel)
+            deepest = stmt;
+    }
+    if (!deepest || outer->body->statements->len == 1 || stmt_assigned_variables(chooser->ir, outer)->len)
+        return;
+    Stmt *loops = stmt_block(chooser->ir);
+    int axis = axis_of(chooser, outer);
+    FOR_EACH (Stmt, stmt, outer->body->statements) {
+        Stmt *copy = stmt_append(loops, ir_copy(chooser->ir, outer, sizeof *outer));
+        copy->body = stmt_as_block(chooser->ir, stmt);
+        if (stmt == deepest && axis >= 0)
+            chooser->band[axis] = copy;
+    }
+    *outer = *loops;
+}
+
 /* Of two parallel loops, the one that walks along memory goes inside. Within a parallel loop, one that accumulates goes
  * inside too, where its sums can stay in registers. */
 static void reorder_loops(Chooser *chooser, Stmt *code)
 {
+    FOR_EACH_STMT (outer, code)
+        if (is_free(outer) && !expr_may_trap(outer->value) && !expr_may_trap(outer->limit))
+            distribute(chooser, outer);
     FOR_EACH_STMT (outer, code) {
-        Stmt *inner = outer->kind == STMT_FOR ? sole_statement(outer->body) : NULL;
-        if (!inner || !is_free(outer))
+        Stmt *inner = is_free(outer) ? sole_statement(outer->body) : NULL;
+        if (!inner)
             continue;
         Stmt *innermost = inner->kind == STMT_FOR ? sole_statement(inner->body) : NULL;
         if (innermost && can_exchange(chooser->ir, inner, innermost) && accumulates_across(inner, innermost))
@@ -267,7 +294,8 @@ VectorTile vectorize_tile(Ir *ir, const Stage *stage, const Version *version, co
                        .result = {.lanes = 1, .notes = ir_list(ir)}};
     for (int axis = 0; axis < stage->rank; axis++)
         chooser.band[axis] = sole_statement(axis ? chooser.band[axis - 1]->body : code);
-    remove_dead_code(ir, code);
+    FOR_EACH_STMT (stmt, code)
+        stmt->reason = NULL;
     reorder_loops(&chooser, code);
     promote_elements(ir, code);
 

@@ -93,8 +93,8 @@ int64_t constant_turns(const Costs *costs, const Stmt *loop)
 {
     if (!loop->canonical)
         return -1;
-    IndexSum turns = index_sum(resolved(costs, expr_subtract(loop->limit, loop->value)));
-    return turns.count ? -1 : MAX(turns.constant, 0);
+    const Expr *turns = expr_collected(resolved(costs, expr_subtract(loop->limit, loop->value)));
+    return turns->kind == EXPR_INTEGER ? MAX(turns->integer, 0) : -1;
 }
 
 double likely_turns(const Costs *costs, const Stmt *loop)
