@@ -132,7 +132,8 @@ CXTranslationUnit parse_file(Ir *ir, const char *path, char *const *compiler_fla
 {
     /* Warnings are the business of the user's compiler, also those that clang makes errors and gcc does not. */
     const char *const fixed[] = {"-xc", "-D__AECUTE__=1", "-Wno-everything", "-resource-dir", CLANG_RESOURCE_DIRECTORY,
-                                 "-I", include_directory,
+                                 "-I", include_directory, "-idirafter",
+                                 ir_format(ir, "%s/aecute-openmp", include_directory),
                                  /* The GNU C library gives these to gcc alone. */
                                  "-DCMPLX(x,y)=__builtin_complex((double)(x),(double)(y))",
                                  "-DCMPLXF(x,y)=__builtin_complex((float)(x),(float)(y))",

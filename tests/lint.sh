@@ -17,7 +17,8 @@ parsable() {
 }
 
 tidy() {
-    xargs -0 -P "$(nproc)" -I '{}' clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics '{}' "$@"
+    xargs -0 -P "$(nproc)" -I '{}' clang-tidy-19 --quiet --extra-arg=-fno-caret-diagnostics \
+        --extra-arg=-idirafter"$build/include/aecute-openmp" '{}' "$@"
 }
 
 echo 'lint: clang-format'
