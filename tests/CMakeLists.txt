@@ -21,6 +21,10 @@ endfunction()
 
 add_subdirectory(fabric)
 
+if(AECUTE_EXAMPLES)
+  add_subdirectory(examples)
+endif()
+
 add_subdirectory(frontend)
 
 # ir, model, plan

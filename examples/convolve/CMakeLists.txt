@@ -5,7 +5,7 @@ add_library(convolve-files STATIC filter.c image.c output.c)
 target_compile_definitions(convolve-files PUBLIC _GNU_SOURCE)
 target_link_libraries(convolve-files PUBLIC PkgConfig::STB m)
 
-foreach(target plain cpu)
+foreach(target plain cpu fabric)
   add_executable(convolve-${target} main.c)
   aecute_target_kernels(convolve-${target} TARGET ${target} SOURCES convolve.c)
   target_link_libraries(convolve-${target} PRIVATE convolve-files)

@@ -46,7 +46,7 @@ endforeach()
 
 file(GLOB sections CONFIGURE_DEPENDS sections/*.c)
 add_executable(bench main.c floor.c ${sections} ${others})
-add_dependencies(bench once_on_cpu)
+add_dependencies(bench once_on_cpu once_on_fabric)
 set_source_files_properties(floor.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
 target_link_libraries(bench PRIVATE bench_common bench_kernel_cpu PkgConfig::JANSSON)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/scratch)
