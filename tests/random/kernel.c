@@ -125,7 +125,7 @@ static const Array *write_prefixes(Writer *w, GString *source)
     if (one_in(w->dice, 12))
         g_string_append(source, " AE_SPECIALIZE(k, 3)");
     if (one_in(w->dice, 8))
-        g_string_append(source, " AE_ASSUME(n >= 0 && m < 1000)");
+        g_string_append(source, " AE_ASSUME(k >= 0 && length > k)");
     if (scratch)
         g_string_append_printf(source, " AE_SCRATCH(%s)", last->name);
     for (int a = 0; a < w->array_count; a++)
