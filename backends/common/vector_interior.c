@@ -322,7 +322,7 @@ static Stmt *simplified_block(Simplifier *simplifier, const Stmt *block)
 static void centre_loop(const Simplifier *simplifier, Stmt *loop, const InteriorRange *range)
 {
     int64_t factor = range->loop ? factor_of(loop->value, range->loop->variable) : 0;
-    if (!factor || expr_uses(loop_trips(loop), range->loop->variable))
+    if (!factor || expr_uses(expr_collected(loop_trips(loop)), range->loop->variable))
         return;
     Expr *centre = expr_multiply(expr_index(simplifier->ir, factor), expr_variable(range->loop->variable));
     Variable *offset = variable_clone(loop->variable);
@@ -341,7 +341,7 @@ static void simplify_loop(Simplifier *simplifier, Stmt *loop)
         loop->limit = simplify_index(simplifier, loop->limit);
         centre_loop(simplifier, loop, &simplifier->interior->columns);
         centre_loop(simplifier, loop, &simplifier->interior->rows);
-        FOR_EACH_PART (part, expr_subtract(loop->limit, loop->value))
+        FOR_EACH_PART (part, loop_trips(loop))
             if (part->kind == EXPR_VARIABLE)
                 g_hash_table_add(simplifier->radii, part->variable);
         g_hash_table_add(simplifier->moving, loop->variable);

@@ -33,7 +33,7 @@ static int walking_direction(const Expr *access, const Variable *outer, const Va
 
 static Expr *has_enough_turns(const Stmt *loop, int copies)
 {
-    Expr *turns = loop_trips(loop);
+    Expr *turns = expr_collected(loop_trips(loop));
     return expr_binary(OP_GREATER_EQUAL, turns, expr_index(turns->type->ir, copies - 1));
 }
 

@@ -130,7 +130,7 @@ static void step_through(Narrower *narrower, const Stmt *stmt);
 /* A loop of unknown length gives up on the intervals that its second turn still enlarges. */
 static void step_through_loop(Narrower *narrower, const Stmt *loop)
 {
-    const Expr *turns = loop->canonical ? loop_trips(loop) : NULL;
+    const Expr *turns = loop->canonical ? expr_collected(loop_trips(loop)) : NULL;
     bool unknown = !turns || turns->kind != EXPR_INTEGER;
     GPtrArray *carried = stmt_assigned_variables(narrower->ir, loop);
     bool grew = true;

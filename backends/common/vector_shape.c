@@ -232,7 +232,7 @@ static int shared_chains(const Blocking *blocking)
         if (!stmt_is_loop(loop))
             continue;
         if (!loop->canonical || loop->stop || stmt_has_loop(loop->body) ||
-            expr_uses_any(expr_subtract(loop->limit, loop->value), blocking->interior.changed))
+            expr_uses_any(loop_trips(loop), blocking->interior.changed))
             return 0;
         FOR_EACH (Variable, variable, stmt_assigned_variables(blocking->ir, loop))
             chains += variable->type->kind == TYPE_FLOAT;

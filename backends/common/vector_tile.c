@@ -141,7 +141,7 @@ static Stmt *with_own_reductions(const Blocking *blocking, const Stmt *loop, Stm
     const Stmt *steps[] = {reductions->before, reductions->start, code, reductions->merge, reductions->after};
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         stmt_extend(split, steps[i]);
-    Expr *is_long = expr_binary(OP_GREATER_EQUAL, loop_trips(loop),
+    Expr *is_long = expr_binary(OP_GREATER_EQUAL, expr_collected(loop_trips(loop)),
                                 expr_index(blocking->ir, 2 * (int64_t)blocking->costs.lanes));
     return stmt_if(is_long, split, stmt_duplicate(blocking->ir, loop));
 }

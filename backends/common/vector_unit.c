@@ -93,7 +93,7 @@ int64_t constant_turns(const Costs *costs, const Stmt *loop)
 {
     if (!loop->canonical)
         return -1;
-    const Expr *turns = expr_collected(resolved(costs, expr_subtract(loop->limit, loop->value)));
+    const Expr *turns = expr_collected(resolved(costs, loop_trips(loop)));
     return turns->kind == EXPR_INTEGER ? MAX(turns->integer, 0) : -1;
 }
 
