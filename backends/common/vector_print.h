@@ -1,4 +1,4 @@
-/* Prints what vectorize_tile returns as GNU C vectors, with the macros of <aecute/vector.h>. */
+/* Prints what vectorize_version returns as GNU C vectors, with the macros of <aecute/vector.h>. */
 #pragma once
 
 #include "backends/common/printer.h"

@@ -12,4 +12,4 @@ typedef struct {
 } VectorTile;
 
 /* `streaming` is a bool that is true if the stage's results should bypass the cache. */
-VectorTile vectorize_tile(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit, Expr *streaming);
+VectorTile vectorize_version(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit, Expr *streaming);

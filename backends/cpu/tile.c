@@ -30,7 +30,7 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
 {
     Code code = {level, variable_new(type_bool(ir), "streaming"), ir_list(ir), 1, {0}};
     FOR_EACH (Version, version, stage->versions) {
-        VectorTile tile = vectorize_tile(ir, stage, version, &levels[level].unit, expr_variable(code.streaming));
+        VectorTile tile = vectorize_version(ir, stage, version, &levels[level].unit, expr_variable(code.streaming));
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
         code.lanes = MAX(code.lanes, tile.lanes);
         for (int axis = 0; axis < stage->rank; axis++)
