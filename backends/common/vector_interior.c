@@ -127,7 +127,8 @@ static bool find_least(const Simplifier *simplifier, Expr *index, Least *least)
         Variable *counter = ranges[i]->loop->variable;
         int64_t factor = factor_of(least->rest, counter);
         if (factor)
-            *least = (Least){ranges[i], factor, expr_collected(expr_replace(least->rest, counter, expr_index(simplifier->ir, 0)))};
+            *least = (Least){ranges[i], factor,
+                             expr_collected(expr_replace(least->rest, counter, expr_index(simplifier->ir, 0)))};
     }
     return is_invariant(simplifier, least->rest);
 }
@@ -187,7 +188,8 @@ static void narrow_interior(Simplifier *simplifier, Expr *assumed)
 /* Whether, with the counter at `bound`, the index is a few elements or radii from 0. */
 static bool vanishes_near(const Simplifier *simplifier, const Least *least, Expr *bound)
 {
-    Expr *index = expr_collected(expr_add(least->rest, expr_multiply(expr_index(simplifier->ir, least->factor), bound)));
+    Expr *index =
+        expr_collected(expr_add(least->rest, expr_multiply(expr_index(simplifier->ir, least->factor), bound)));
     FOR_EACH_PART (part, index)
         if (part->kind == EXPR_VARIABLE && !g_hash_table_contains(simplifier->radii, part->variable))
             return false;
@@ -289,7 +291,8 @@ static Expr *simplify_node(Expr *expr, void *context)
 static void learn(Simplifier *simplifier, Variable *variable, Expr *value)
 {
     Exact exact = {.provisos = ir_list(simplifier->ir)};
-    if (value && variable->storage == STORAGE_VALUE && (is_tracked(value) || (value->kind == EXPR_INTEGER && value->type->kind == TYPE_BOOL)))
+    if (value && variable->storage == STORAGE_VALUE &&
+        (is_tracked(value) || (value->kind == EXPR_INTEGER && value->type->kind == TYPE_BOOL)))
         exact.index = expr_collected(exact_index(simplifier, value, exact.provisos));
     int size = (int)exact.provisos->len;
     if (exact.index)

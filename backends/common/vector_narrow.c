@@ -153,8 +153,9 @@ static void step_through(Narrower *narrower, const Stmt *stmt)
     narrower->failed |= ++narrower->steps > MAX_STEPS;
     Variable *defined = stmt_defined(stmt);
     if (defined) {
-        Interval value =
-            stmt->kind == STMT_FOR ? whole(defined->type) : stmt->value ? interval_of(narrower->now, stmt->value) : (Interval){0, 0};
+        Interval value = stmt->kind == STMT_FOR ? whole(defined->type)
+                         : stmt->value          ? interval_of(narrower->now, stmt->value)
+                                                : (Interval){0, 0};
         if (stmt->kind == STMT_DECLARE)
             g_hash_table_remove(narrower->now, defined);
         set_interval(narrower, defined, value);

@@ -282,7 +282,8 @@ static GHashTable *stage_definitions(Ir *ir, const Stage *stage)
     return definitions;
 }
 
-VectorTile vectorize_version(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit, Expr *streaming)
+VectorTile vectorize_version(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit,
+                             Expr *streaming)
 {
     Stmt *code = stmt_copy(ir, version->tile);
     Chooser chooser = {.ir = ir,

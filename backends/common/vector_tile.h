@@ -12,4 +12,5 @@ typedef struct {
 } VectorTile;
 
 /* `streaming` is a bool that is true if the stage's results should bypass the cache. */
-VectorTile vectorize_version(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit, Expr *streaming);
+VectorTile vectorize_version(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit,
+                             Expr *streaming);
