@@ -186,6 +186,14 @@ static bool is_plainly_nested(const AeArray *array)
     return true;
 }
 
+static bool needs_extent(const AeArray *array, const AeArray *arrays, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (must_be_apart(array, &arrays[i]) && !ae_array_is_empty(&arrays[i]))
+            return true;
+    return false;
+}
+
 bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count)
 {
     Piece wholes[count + 1], *next = wholes;
@@ -197,8 +205,11 @@ bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count)
         /* Nothing can be accessed through a null pointer, so an optional array that is absent overlaps nothing. */
         if (status == HULL_EMPTY || !(array->table ? array->table->base : array->base))
             continue;
-        if (status == HULL_TOO_LARGE || (array->table && !(array->table->flags & AE_ARRAY_EXACT)))
-            return blame(launch, array, NULL);
+        if (status == HULL_TOO_LARGE || (array->table && !(array->table->flags & AE_ARRAY_EXACT))) {
+            if (needs_extent(array, arrays, count))
+                return blame(launch, array, NULL);
+            continue;
+        }
         if (is_written(array) && !is_plainly_nested(array) && !ae_array_nests(array))
             return blame(launch, array, array);
         if (array->table)

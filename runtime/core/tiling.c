@@ -65,29 +65,39 @@ static void cut_independent_axes(const Choice *choice, ae_index wanted, bool kee
     }
 }
 
-/* A pipeline needs two axes that carry. It fills and drains soonest with as many tiles along each. */
-static void cut_for_wavefront(const Choice *choice, ae_index wanted)
+static void cut_at_least(const Choice *choice, int axis, ae_index pieces)
 {
-    AeTiling *tiling = choice->tiling;
+    if (choice->open[axis] && choice->tiling->count[axis] < pieces)
+        cut(choice->tiling, axis, pieces, choice->shape->multiple[axis]);
+}
+
+/* A pipeline needs two axes that carry. Filling it idles each worker for about one tile, whatever their shape, so the
+ * inner axis is cut only enough to keep the workers from waiting for each other, and rows stay long. */
+static void cut_for_wavefront(const Choice *choice, int workers, ae_index wanted)
+{
+    enum { FEWEST_TILES = 32, COLUMNS_FOR_A_WORKER = 4 };
+    const AeBand *band = choice->tiling->band;
     int carrying[AE_MAX_AXES], count = 0;
-    for (int axis = 0; axis < tiling->band->rank; axis++)
-        if (tiling->band->axes[axis].carries && extent_of(&tiling->band->axes[axis]) > 1)
+    for (int axis = 0; axis < band->rank; axis++)
+        if (band->axes[axis].carries && extent_of(&band->axes[axis]) > 1)
             carrying[count++] = axis;
-    ae_index pieces = 2 * (ae_index)ceil(sqrt((double)wanted / count_along(tiling, false)) / 2);
-    for (int i = 0; i < 2 && count >= 2; i++)
-        if (choice->open[carrying[i]] && tiling->count[carrying[i]] < pieces)
-            cut(tiling, carrying[i], pieces, choice->shape->multiple[carrying[i]]);
+    if (count < 2 || wanted < FEWEST_TILES)
+        return;
+    ae_index columns = ae_min((ae_index)workers * COLUMNS_FOR_A_WORKER, (ae_index)sqrt((double)wanted));
+    cut_at_least(choice, carrying[0], divide_up(wanted / columns, workers) * workers);
+    cut_at_least(choice, carrying[1], columns);
 }
 
 static void share_out(const Choice *choice, int workers, ae_index affordable)
 {
-    /* Many tiles for each worker even out ragged and triangular work. A pipeline needs the square of that. */
-    enum { TILES_FOR_A_WORKER = 16, ENOUGH_FOR_A_WORKER = 2 };
+    /* Many tiles for each worker even out ragged and triangular work. Those of a pipeline must be larger, since
+     * their edges cross from one worker's cache to another's. */
+    enum { TILES_FOR_A_WORKER = 16, ENOUGH_FOR_A_WORKER = 2, COST_OF_PIPELINING = 4 };
     ae_index wanted = (ae_index)workers * TILES_FOR_A_WORKER;
     cut_independent_axes(choice, ae_min(wanted, affordable), true);
     if (count_along(choice->tiling, false) >= (double)ae_min((ae_index)workers * ENOUGH_FOR_A_WORKER, affordable))
         return;
-    cut_for_wavefront(choice, ae_min(wanted * wanted, affordable));
+    cut_for_wavefront(choice, workers, ae_min(4 * wanted * workers, affordable / COST_OF_PIPELINING));
     if (count_along(choice->tiling, false) < workers && count_along(choice->tiling, true) == 1)
         cut_independent_axes(choice, 2 * (ae_index)workers - 1, false);
 }

@@ -9,7 +9,7 @@
 
 /* In scalar operations, of which a core does about two in a nanosecond. A thread must have work enough to pay for
  * being started and joined, and a tile for being claimed and set up. */
-static const double WORK_FOR_A_THREAD = 16000, WORK_FOR_A_TILE = 6000, WORK_FOR_ALL_THREADS = 1e8;
+static const double WORK_FOR_A_THREAD = 32000, WORK_FOR_A_TILE = 6000, WORK_FOR_ALL_THREADS = 1e8;
 
 /* The most last-level cache that a core can count on. The system's figure is for all the cores of a socket. */
 static const double CACHE_BYTES = 32 << 20;

@@ -162,6 +162,7 @@ static void refuses_what_it_cannot_measure(void **state)
     (void)state;
     AeDimension box = {0, 9, 4}, vast = {LLONG_MIN, LLONG_MAX, 4}, rows[] = {{0, 1LL << 30, 0}, {0, 9, 4}};
     assert_false(disjoint(array_at(memory, WRITTEN, 1, &box), array_at(memory + 64, READ, 1, &vast)));
+    assert_true(disjoint(array_at(memory, READ, 1, &box), array_at(memory + 64, READ, 1, &vast)));
     AeArray table = array_at(memory, AE_ARRAY_READ, 1, &box), array = array_at(NULL, WRITTEN, 2, rows);
     array.table = &table;
     assert_false(disjoint(table, array));

@@ -65,7 +65,8 @@ static void cuts_axes_that_carry_only_for_a_pipeline(void **state)
     assert_true(tiling.count[0] == 1 && tiling.count[1] >= 2);
     AeBand wavefront = {2, 10, {{.end = 1000, .carries = true}, {.end = 1000, .carries = true}}};
     tiling = choose(&wavefront, &any_shape, 2, 10000);
-    assert_true(tiling.count[0] >= 16 && tiling.count[1] >= 16);
+    assert_true(tiling.count[0] >= 16 && tiling.count[1] >= 4);
+    assert_int_equal(choose(&wavefront, &any_shape, 2, 20).total, 1);
 }
 
 static void counts_the_tiles_of_a_vast_band(void **state)
