@@ -1,5 +1,5 @@
-/* The bounds of one dimension of a region. isl bounds each access by itself; their hull is left to run time, where it is a
- * few minima and maxima. */
+/* The bounds of one dimension of a region. isl bounds each piece of an access by itself; their hull is left to run
+ * time, where it is a few minima and maxima. */
 #include "aecute/plan/region_bounds.h"
 
 #include "aecute/ir/walk.h"
@@ -44,26 +44,6 @@ static unsigned axes_of(const Stage *stage, const Expr *expr)
     return axes;
 }
 
-Bounds bounds_of(Bounder *bounder, isl_set *cells, int dimension)
-{
-    Model *model = bounder->model;
-    model_renew_budget(model);
-    isl_set *values = model_keep(model, set_of_dimension(cells, dimension));
-    if (!values)
-        return (Bounds){0};
-    FOR_EACH (Known, known, bounder->known)
-        if (isl_set_plain_is_equal(known->values, values) == isl_bool_true)
-            return known->bounds;
-    Bounds bounds = {0};
-    Interval interval;
-    if (set_interval(model, values, 0, bounder->context, &interval)) {
-        bounds = (Bounds){ir_list(model->ir), axes_of(bounder->stage, interval.first) | axes_of(bounder->stage, interval.last)};
-        g_ptr_array_add(bounds.intervals, ir_copy(model->ir, &interval, sizeof interval));
-    }
-    g_ptr_array_add(bounder->known, IR_NEW(model->ir, Known, values, bounds));
-    return bounds;
-}
-
 static const Polynomial *difference(Bounder *bounder, Expr *a, Expr *b)
 {
     return polynomial_add(polynomial_of(bounder->ring, a), -1, polynomial_of(bounder->ring, b));
@@ -84,7 +64,8 @@ static Interval *joined(Bounder *bounder, const Interval *a, const Interval *b)
     if (!expr_equal(a->nonempty, b->nonempty) || !is_constant(difference(bounder, a->first, b->first), &firsts) ||
         !is_constant(difference(bounder, a->last, b->last), &lasts))
         return NULL;
-    return IR_NEW(bounder->model->ir, Interval, a->nonempty, firsts < 0 ? a->first : b->first, lasts > 0 ? a->last : b->last);
+    return IR_NEW(bounder->model->ir, Interval, a->nonempty, firsts < 0 ? a->first : b->first,
+                  lasts > 0 ? a->last : b->last);
 }
 
 static void add_interval(Bounder *bounder, GPtrArray *intervals, Interval *interval)
@@ -112,6 +93,46 @@ void bounds_extend(Bounder *bounder, Bounds *bounds, const Bounds *other)
     *bounds = (Bounds){intervals, bounds->axes | other->axes};
 }
 
+/* Of one convex piece: isl is slow to find the extremes of a union. */
+static Bounds piece_bounds(Bounder *bounder, isl_set *values)
+{
+    Model *model = bounder->model;
+    FOR_EACH (Known, known, bounder->known)
+        if (isl_set_plain_is_equal(known->values, values) == isl_bool_true)
+            return known->bounds;
+    Bounds bounds = {0};
+    Interval interval;
+    model_renew_budget(model);
+    if (set_interval(model, values, 0, bounder->context, &interval)) {
+        bounds.intervals = ir_list(model->ir);
+        bounds.axes = axes_of(bounder->stage, interval.first) | axes_of(bounder->stage, interval.last);
+        g_ptr_array_add(bounds.intervals, ir_copy(model->ir, &interval, sizeof interval));
+    }
+    g_ptr_array_add(bounder->known, IR_NEW(model->ir, Known, values, bounds));
+    return bounds;
+}
+
+Bounds bounds_of(Bounder *bounder, isl_set *cells, int dimension)
+{
+    Model *model = bounder->model;
+    model_renew_budget(model);
+    isl_set *values = model_keep(model, isl_set_coalesce(set_of_dimension(cells, dimension)));
+    isl_basic_set_list *pieces = isl_set_get_basic_set_list(values);
+    Bounds bounds = {pieces ? ir_list(model->ir) : NULL, 0};
+    for (int i = 0; bounds.intervals && i < isl_basic_set_list_size(pieces); i++) {
+        model_renew_budget(model);
+        isl_set *piece = model_keep(model, isl_set_from_basic_set(isl_basic_set_list_get_at(pieces, i)));
+        Bounds more = piece_bounds(bounder, piece);
+        bounds_extend(bounder, &bounds, &more);
+    }
+    isl_basic_set_list_free(pieces);
+    if (bounds.intervals && !bounds.intervals->len) {
+        Expr *zero = expr_index(model->ir, 0);
+        g_ptr_array_add(bounds.intervals, IR_NEW(model->ir, Interval, expr_bool(model->ir, false), zero, zero));
+    }
+    return bounds;
+}
+
 static bool is_linear(const Expr *expr)
 {
     FOR_EACH_PART (part, expr)
@@ -120,7 +141,8 @@ static bool is_linear(const Expr *expr)
     return true;
 }
 
-/* Far apart are `a[i]` and `a[i + n]`, `a[i + 1000]`, `a[2 * i]` or `a[n - i]`; but not a window or a clamp around `i`. */
+/* Far apart are `a[i]` and `a[i + n]`, `a[i + 1000]`, `a[2 * i]` or `a[n - i]`; but not a window or a clamp around `i`.
+ */
 static bool intervals_are_near(Bounder *bounder, const Interval *a, const Interval *b)
 {
     if (!is_linear(a->first) || !is_linear(b->first) || !is_linear(a->last) || !is_linear(b->last))
@@ -129,7 +151,8 @@ static bool intervals_are_near(Bounder *bounder, const Interval *a, const Interv
     int64_t first, last;
     if (is_constant(firsts, &first) && is_constant(lasts, &last))
         return MIN(first, last) <= NEAR && MAX(first, last) >= -NEAR;
-    return firsts && !axes_of(bounder->stage, polynomial_expr(firsts)) && !is_constant(polynomial_add(firsts, -1, lasts), &first);
+    return firsts && !axes_of(bounder->stage, polynomial_expr(firsts)) &&
+           !is_constant(polynomial_add(firsts, -1, lasts), &first);
 }
 
 bool bounds_are_near(Bounder *bounder, const Bounds *a, const Bounds *b)

@@ -4,7 +4,7 @@
 
 #include "aecute/ir/walk.h"
 #include "backends/common/vector_varying.h"
-#include "backends/fabric/charges.h"
+#include "backends/common/views.h"
 
 typedef struct {
     Expr *value;  /* in the lane at hand */
@@ -27,8 +27,7 @@ static void lower_stmt(Lowering *lowering, const Stmt *stmt);
 
 static Variable *new_block(Lowering *lowering, const Type *element, const char *name)
 {
-    Variable *block = variable_new(type_pointer(lowering->ir), name);
-    block->element = element;
+    Variable *block = variable_pointer(lowering->ir, element, name);
     g_ptr_array_add(lowering->blocks, block);
     return block;
 }

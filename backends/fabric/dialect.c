@@ -29,12 +29,38 @@ Block block_new(Expr *rows, Expr *columns)
                    lane_variable(ir, lane_name)};
 }
 
+static bool is_float_extreme(const char *function)
+{
+    return strcmp(function, "fminf") == 0 || strcmp(function, "fmaxf") == 0;
+}
+
+Width operation_width(const Expr *expr)
+{
+    const Type *type = expr->type;
+    switch (expr->kind) {
+    case EXPR_UNARY:
+    case EXPR_BINARY:
+        type = expr->operands[0]->type;
+        if (type->kind == TYPE_FLOAT)
+            return expr->op == OP_ADD || expr->op == OP_SUBTRACT ? WIDTH_WORD : WIDTH_SINGLE;
+        return type->bytes <= 2 && expr->op != OP_MULTIPLY ? WIDTH_NARROW : WIDTH_SINGLE;
+    case EXPR_SELECT:
+        return type->bytes <= 2 ? WIDTH_NARROW : WIDTH_SINGLE;
+    case EXPR_CALL:
+        return is_float_extreme(expr->function) ? WIDTH_WORD : WIDTH_SINGLE;
+    case EXPR_CONVERT:
+        return WIDTH_SINGLE;
+    default:
+        return type->bytes <= 2 ? WIDTH_NARROW : type->bytes == 4 ? WIDTH_WORD : WIDTH_SINGLE;
+    }
+}
+
 static Stmt *stmt_call(Ir *ir, const char *function, int count, Expr *const *operands)
 {
     return stmt_evaluate(expr_call(type_void(ir), function, count, operands));
 }
 
-Stmt *stmt_charge(Ir *ir, const Work *work)
+static Stmt *stmt_charge(Ir *ir, const Work *work)
 {
     Expr *counts[COSTS];
     for (Cost cost = 0; cost < COSTS; cost++)
@@ -71,9 +97,14 @@ static bool is_call(const Expr *expr, const char *function)
 }
 
 /* A real PE's memory is laid out when its program is built. */
-bool dialect_is_prepaid(const Stmt *stmt)
+static bool is_prepaid(const Stmt *stmt)
 {
     return stmt->kind == STMT_EVALUATE || is_call(stmt->value, allocate);
+}
+
+void charge_pe_code(Ir *ir, Stmt *block)
+{
+    insert_charges(ir, block, &(Charger){stmt_charge, is_prepaid});
 }
 
 static void print_charge(Printer *printer, const Expr *call)

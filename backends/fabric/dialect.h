@@ -1,25 +1,10 @@
 /* The statements that only PE code has. Each is a STMT_EVALUATE of a call, which the hooks print. */
 #pragma once
 
+#include "backends/common/charges.h"
 #include "backends/common/printer.h"
 
-/* The entries of the cost table, <aecute/fabric_model.h>, for scalar work. */
-typedef enum {
-    COST_SCALAR,
-    COST_INTEGER_MULTIPLY,
-    COST_FLOAT_DIVIDE,
-    COST_INTEGER_DIVIDE,
-    COST_DOUBLE,
-    COST_MATH,
-    COSTS,
-    COST_FREE = COSTS,
-} Cost;
-
 typedef enum { WIDTH_NARROW, WIDTH_WORD, WIDTH_SINGLE } Width;
-
-typedef struct {
-    int64_t operations[COSTS];
-} Work;
 
 /* The lanes of vector operations. Only within one do `row`, `column` and `lane` have values. */
 typedef struct {
@@ -36,13 +21,14 @@ typedef struct {
 } VectorOperation;
 
 Block block_new(Expr *rows, Expr *columns);
-Stmt *stmt_charge(Ir *ir, const Work *work);
+/* Of an operation in a vector instruction, if all its operands are contiguous. Any other node is a move. */
+Width operation_width(const Expr *expr);
 Stmt *stmt_vector(const Block *block, const VectorOperation *operation);
 /* Declares the pointer `variable`, to memory of the PE's; and releases that, with all that was allocated later. */
 Stmt *stmt_allocate(Variable *variable, Expr *bytes);
 Stmt *stmt_release(Variable *variable);
-/* Whether it is a vector operation, which charges for itself, or has no cost. */
-bool dialect_is_prepaid(const Stmt *stmt);
+/* Adds the charges for scalar work. Vector operations charge for themselves. */
+void charge_pe_code(Ir *ir, Stmt *block);
 
 /* With `streamed`, the stage whose arrays are reached through ae_stream. */
 PrinterHooks dialect_hooks(const Stage *streamed);

@@ -1,9 +1,10 @@
 /* Prints what a PE runs for one tile: a function for each version, in vector operations where it can be; a scalar one
  * for tiles of few lanes; and one that streams its data. */
 #include "aecute/ir/walk.h"
-#include "backends/fabric/charges.h"
-#include "backends/fabric/hoist.h"
+#include "backends/common/hoist.h"
+#include "backends/fabric/dialect.h"
 #include "backends/fabric/lanes.h"
+#include "backends/fabric/locals.h"
 #include "backends/fabric/stage.h"
 
 /* Fewer lanes than this do not repay the set-up of vector operations. */
@@ -54,7 +55,7 @@ static void print_function(const FabricStage *stage, const char *name, const cha
     allocate_locals(tile);
     stmt_extend(code, tile);
     hoist_indices(site->ir, code);
-    insert_charges(site->ir, code);
+    charge_pe_code(site->ir, code);
     Record partials = *stage->totals;
     partials.variables = site->stage->reductions->partials;
 

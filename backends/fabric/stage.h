@@ -2,7 +2,7 @@
 #pragma once
 
 #include "backends/common/backend.h"
-#include "backends/fabric/views.h"
+#include "backends/common/views.h"
 
 typedef struct {
     StageSite *site;

@@ -1,5 +1,5 @@
 /* Hoists sums and products of indices, from statements that every turn of a loop runs. */
-#include "backends/fabric/hoist.h"
+#include "backends/common/hoist.h"
 
 #include "aecute/ir/walk.h"
 #include "backends/common/vector.h"

@@ -1,6 +1,6 @@
-/* Maps operations to the entries of the cost table. An operand in memory is free, but the arithmetic of its subscripts
+/* Counts operations by kind. An operand in memory is free, but the arithmetic of its subscripts
  * is not. Both arms of a select count. An integer's width is free to change, and an index counts as 32 bits. */
-#include "backends/fabric/charges.h"
+#include "backends/common/charges.h"
 
 #include "aecute/ir/place.h"
 
@@ -14,11 +14,6 @@ static bool is_real(const Type *type)
 static bool is_double(const Type *type)
 {
     return is_real(type) && type->bytes > 4;
-}
-
-static bool is_float_extreme(const char *function)
-{
-    return strcmp(function, "fminf") == 0 || strcmp(function, "fmaxf") == 0;
 }
 
 static Cost call_cost(const Expr *call)
@@ -64,27 +59,6 @@ Cost operation_cost(const Expr *expr)
         return call_cost(expr);
     default:
         return COST_FREE;
-    }
-}
-
-Width operation_width(const Expr *expr)
-{
-    const Type *type = expr->type;
-    switch (expr->kind) {
-    case EXPR_UNARY:
-    case EXPR_BINARY:
-        type = expr->operands[0]->type;
-        if (type->kind == TYPE_FLOAT)
-            return expr->op == OP_ADD || expr->op == OP_SUBTRACT ? WIDTH_WORD : WIDTH_SINGLE;
-        return type->bytes <= 2 && expr->op != OP_MULTIPLY ? WIDTH_NARROW : WIDTH_SINGLE;
-    case EXPR_SELECT:
-        return type->bytes <= 2 ? WIDTH_NARROW : WIDTH_SINGLE;
-    case EXPR_CALL:
-        return is_float_extreme(expr->function) ? WIDTH_WORD : WIDTH_SINGLE;
-    case EXPR_CONVERT:
-        return WIDTH_SINGLE;
-    default:
-        return type->bytes <= 2 ? WIDTH_NARROW : type->bytes == 4 ? WIDTH_WORD : WIDTH_SINGLE;
     }
 }
 
@@ -137,7 +111,7 @@ static void count_branch(Work *work, const Expr *condition)
     work->operations[COST_SCALAR] += condition != NULL;
 }
 
-static void charge_block(Ir *ir, Stmt *block, Work work);
+static void charge_block(Ir *ir, const Charger *charger, Stmt *block, Work work);
 
 /* The work that comes with every turn, besides the body. */
 static Work turn_of(const Stmt *loop)
@@ -149,13 +123,13 @@ static Work turn_of(const Stmt *loop)
     return work;
 }
 
-static void count_stmt(Ir *ir, Work *work, Stmt *stmt)
+static void count_stmt(Ir *ir, const Charger *charger, Work *work, Stmt *stmt)
 {
-    if (dialect_is_prepaid(stmt))
+    if (charger->is_prepaid(stmt))
         return;
     if (stmt->kind == STMT_BLOCK) {
         FOR_EACH (Stmt, inner, stmt->statements)
-            count_stmt(ir, work, inner);
+            count_stmt(ir, charger, work, inner);
     } else if (stmt->kind == STMT_IF || stmt->kind == STMT_WHILE) {
         count_branch(work, stmt->value);
     } else if (stmt->value) {
@@ -163,18 +137,18 @@ static void count_stmt(Ir *ir, Work *work, Stmt *stmt)
         count(work, stmt->kind == STMT_FOR ? stmt->limit : stmt->target);
     }
     if (stmt->body)
-        charge_block(ir, stmt->body, stmt_is_loop(stmt) ? turn_of(stmt) : (Work){0});
+        charge_block(ir, charger, stmt->body, stmt_is_loop(stmt) ? turn_of(stmt) : (Work){0});
     if (stmt->otherwise && !stmt_is_empty(stmt->otherwise))
-        charge_block(ir, stmt->otherwise, (Work){0});
+        charge_block(ir, charger, stmt->otherwise, (Work){0});
 }
 
-static void charge_block(Ir *ir, Stmt *block, Work work)
+static void charge_block(Ir *ir, const Charger *charger, Stmt *block, Work work)
 {
-    count_stmt(ir, &work, block);
-    g_ptr_array_insert(block->statements, 0, stmt_charge(ir, &work));
+    count_stmt(ir, charger, &work, block);
+    g_ptr_array_insert(block->statements, 0, charger->charge(ir, &work));
 }
 
-void insert_charges(Ir *ir, Stmt *block)
+void insert_charges(Ir *ir, Stmt *block, const Charger *charger)
 {
-    charge_block(ir, block, (Work){0});
+    charge_block(ir, charger, block, (Work){0});
 }

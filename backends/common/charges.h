@@ -1,0 +1,30 @@
+/* What code costs on a modelled core, derived from the operations that are printed. */
+#pragma once
+
+#include "aecute/ir/stmt.h"
+
+/* The kinds of scalar operation that a machine's cost table tells apart. */
+typedef enum {
+    COST_SCALAR,
+    COST_INTEGER_MULTIPLY,
+    COST_FLOAT_DIVIDE,
+    COST_INTEGER_DIVIDE,
+    COST_DOUBLE,
+    COST_MATH,
+    COSTS,
+    COST_FREE = COSTS,
+} Cost;
+
+typedef struct {
+    int64_t operations[COSTS];
+} Work;
+
+typedef struct {
+    Stmt *(*charge)(Ir *ir, const Work *work);
+    bool (*is_prepaid)(const Stmt *stmt); /* it has no cost, or charges for itself */
+} Charger;
+
+/* Of the node itself, without its operands. Its types may be vectors. */
+Cost operation_cost(const Expr *expr);
+/* Starts each block with one charge for its own statements, which all run if it is entered. */
+void insert_charges(Ir *ir, Stmt *block, const Charger *charger);
