@@ -42,6 +42,8 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active);
 /* Whether running an iteration twice changes nothing, so that blocks may overlap. */
 bool is_repeatable(const Blocking *blocking);
 
+/* Has vector code load only once what is dear to load and does not change in an inner loop. */
+void keep_fixed_loads(Ir *ir, const VectorUnit *unit, Stmt *code);
 /* Has the block's vector code load from tables what it would pick. Appends their declarations, and what fills them for
  * one phase. */
 void tabulate_picks(const Blocking *blocking, Stmt *code, Stmt *declarations, Stmt *fill);

@@ -196,6 +196,16 @@ static bool vanishes_near(const Simplifier *simplifier, const Least *least, Expr
     return ABS(index_constant(index)) <= MAX_BORDER;
 }
 
+static bool moves_with_window(const Simplifier *simplifier, Expr *index)
+{
+    FOR_EACH (Stmt, loop, simplifier->loops) {
+        const Expr *turns = expr_collected(loop_trips(loop));
+        if (turns->kind == EXPR_INTEGER && turns->integer <= MAX_BORDER && factor_of(index, loop->variable))
+            return true;
+    }
+    return false;
+}
+
 /* 1 or -1 if `difference` changes sign only near an end of the loop, and has that sign in its interior; else 0. */
 static int interior_sign(const Simplifier *simplifier, Expr *difference)
 {
@@ -203,7 +213,9 @@ static int interior_sign(const Simplifier *simplifier, Expr *difference)
     if (!find_least(simplifier, difference, &least) || !least.range)
         return 0;
     bool near_first = vanishes_near(simplifier, &least, least.range->whole_first);
-    if (near_first == vanishes_near(simplifier, &least, least.range->whole_end))
+    /* A window's tap is only ever compared with a border, even if the loop's bound does not show it. */
+    bool near_end = vanishes_near(simplifier, &least, least.range->whole_end) || (!near_first && moves_with_window(simplifier, difference));
+    if (near_first == near_end)
         return 0;
     return near_first == (least.factor > 0) ? 1 : -1;
 }

@@ -147,13 +147,18 @@ static Expr *share_load(Expr *expr, void *context)
     return expr_variable(variable);
 }
 
+bool reads_what_is_stored(const Expr *expr, const Expr *stored)
+{
+    FOR_EACH_PART (part, expr)
+        if (part->kind == EXPR_ACCESS && accesses_may_overlap(part, stored))
+            return true;
+    return false;
+}
+
 static bool spoils(const Stmt *stmt, const Expr *load)
 {
-    const Expr *stored = vector_stored(stmt);
-    if (stored)
-        FOR_EACH_PART (part, load)
-            if (part->kind == EXPR_ACCESS && accesses_may_overlap(part, stored))
-                return true;
+    if (vector_stored(stmt))
+        return reads_what_is_stored(load, vector_stored(stmt));
     return stmt->body || (stmt_defined(stmt) && expr_uses(load, stmt_defined(stmt)));
 }
 

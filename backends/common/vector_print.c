@@ -250,6 +250,8 @@ static const char *operation_text(const Dialect *dialect, const Expr *expr)
         return offsets_text(dialect, expr->type);
     case VECTOR_ANY:
         return any_text(dialect, operands[0]);
+    case VECTOR_RARELY:
+        return TEXT(dialect, "__builtin_expect(%s, 0)", vector_text(dialect, operands[0]));
     case VECTOR_LOAD:
         return load_text(dialect, expr);
     case VECTOR_EACH:

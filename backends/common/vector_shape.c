@@ -49,6 +49,7 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
     drop_dead_code(blocking->ir, code, NULL);
     if (blocking->widest <= 2)
         narrow_lanes(blocking->ir, code);
+    keep_fixed_loads(blocking->ir, blocking->costs.unit, code);
     return code;
 }
 

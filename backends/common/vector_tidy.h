@@ -12,6 +12,8 @@ int64_t index_constant(Expr *index);
 void tidy_subscripts(Stmt *stmt);
 /* Within a stage, distinct arrays do not overlap if one is written. */
 bool accesses_may_overlap(const Expr *a, const Expr *b);
+/* Whether a store to `stored` may change the value of `expr`. */
+bool reads_what_is_stored(const Expr *expr, const Expr *stored);
 /* Keeps in a variable each element that a loop updates again and again. */
 void promote_elements(Ir *ir, Stmt *block);
 /* Gives each vector load a variable, which later loads of the same elements reuse. */

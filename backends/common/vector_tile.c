@@ -10,6 +10,8 @@
 static const double MARGIN = 1.25;
 /* A larger body stays scalar, so that compiling it three times over is no burden. */
 enum { MAX_VECTOR_NODES = 6000 };
+/* The width of a tile whose rows share columns, in blocks. */
+enum { STRIP_BLOCKS = 1 };
 
 typedef struct {
     Ir *ir;
@@ -108,6 +110,30 @@ static double consider_loop(const Costs *costs, Stmt *loop, Stmt *enclosing, dou
     return cost;
 }
 
+/* Whether an inner loop walks down columns that every row of the tile walks down too. */
+static bool rows_share_columns(const Blocking *blocking)
+{
+    FOR_EACH_STMT (inner, blocking->loop->body)
+        if (inner->kind == STMT_FOR)
+            FOR_EACH_EXPR (expr, inner->body)
+                if (expr->kind == EXPR_ACCESS && expr_uses(expr, inner->variable) && expr_uses(expr, blocking->loop->variable) && !expr_uses(expr, blocking->row_loop->variable))
+                    return true;
+    return false;
+}
+
+static void note_shape(Chooser *chooser, const Stmt *loop, const Blocking *blocking)
+{
+    VectorTile *result = &chooser->result;
+    int columns = axis_of(chooser, loop), rows = axis_of(chooser, blocking->row_loop);
+    result->lanes = MAX(result->lanes, blocking->costs.lanes);
+    if (columns >= 0)
+        result->multiples[columns] = blocking->costs.lanes * blocking->vectors;
+    if (rows >= 0)
+        result->multiples[rows] = blocking->rows;
+    if (columns >= 0 && rows >= 0 && rows_share_columns(blocking))
+        result->largest[columns] = STRIP_BLOCKS * result->multiples[columns];
+}
+
 static void note_choice(Chooser *chooser, const Stmt *loop, const Blocking *blocking)
 {
     const char *name = loop->variable->name;
@@ -125,12 +151,6 @@ static void note_choice(Chooser *chooser, const Stmt *loop, const Blocking *bloc
         g_string_append_printf(note, ", and %d rows of `%s` share their loads", blocking->rows,
                                blocking->row_loop->variable->name);
     g_ptr_array_add(chooser->result.notes, ir_own_string(chooser->ir, g_string_append_c(note, '.')));
-
-    chooser->result.lanes = MAX(chooser->result.lanes, lanes);
-    if (axis_of(chooser, loop) >= 0)
-        chooser->result.multiples[axis_of(chooser, loop)] = lanes * blocking->vectors;
-    if (axis_of(chooser, blocking->row_loop) >= 0)
-        chooser->result.multiples[axis_of(chooser, blocking->row_loop)] = blocking->rows;
 }
 
 /* Merging lanes costs more than a short loop does. */
@@ -172,6 +192,7 @@ static void apply_choices(Chooser *chooser, Stmt *stmt)
         return;
     }
     note_choice(chooser, loop, blocking);
+ note_shape(chooser, loop, blocking);
     Stmt *code = blocked_loops(blocking);
     if (blocking->reductions == chooser->stage->reductions)
         chooser->band_choice = blocking;

@@ -114,7 +114,7 @@ static double movement_cost(const Costs *costs, const Expr *operation)
     case MOVE_SHUFFLED:
         return 2.0 * (double)movement_step(operation)->integer / operation->operands[1]->type->bytes;
     default:
-        return costs->lanes * (masked ? 2 + BRANCH_COST : 2);
+        return costs->lanes * (masked ? 3 + BRANCH_COST : 2);
     }
 }
 
@@ -191,8 +191,7 @@ static double expr_cost(const Costs *costs, const Expr *expr)
         return movement_cost(costs, expr) + expr_cost(costs, expr->operands[2]);
     case VECTOR_EACH:
     case VECTOR_SCATTER:
-        return costs->lanes *
-               (1 + operands_cost(costs, expr, 1) + (vector_is_all(expr->operands[0]) ? 0 : BRANCH_COST));
+        return costs->lanes * (2 + operands_cost(costs, expr, 1) + (vector_is_all(expr->operands[0]) ? 0 : BRANCH_COST));
     default:
         break;
     }
@@ -222,6 +221,8 @@ static double cost_within(const Costs *costs, Stmt *stmt, Stmt *enclosing)
     /* Some lane is likely to take each branch, and the slowest lane decides how long a loop runs. */
     bool diverges = vector_op(stmt->value) == VECTOR_ANY;
     double body = cost_within(costs, stmt->body, stmt_is_loop(stmt) ? stmt : NULL);
+    if (vector_op(stmt->value) == VECTOR_RARELY)
+        return body / GUESSED_TURNS + !costs->loads_only;
     if (stmt->kind == STMT_IF)
         return cost + (costs->loads_only ? 0 : BRANCH_COST) +
                (diverges ? body : (body + cost_within(costs, stmt->otherwise, NULL)) * 0.7);

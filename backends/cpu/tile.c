@@ -23,18 +23,20 @@ typedef struct {
     Variable *streaming;
     GPtrArray *tiles; /* VectorTile, one for each version */
     int lanes;
-    int multiples[MAX_AXES];
+    int multiples[MAX_AXES], largest[MAX_AXES];
 } Code;
 
 static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
 {
-    Code code = {level, variable_new(type_bool(ir), "streaming"), ir_list(ir), 1, {0}};
+    Code code = {level, variable_new(type_bool(ir), "streaming"), ir_list(ir), 1, {0}, {0}};
     FOR_EACH (Version, version, stage->versions) {
         VectorTile tile = vectorize_version(ir, stage, version, &levels[level].unit, expr_variable(code.streaming));
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
         code.lanes = MAX(code.lanes, tile.lanes);
-        for (int axis = 0; axis < stage->rank; axis++)
+        for (int axis = 0; axis < stage->rank; axis++) {
             code.multiples[axis] = MAX(code.multiples[axis], tile.multiples[axis]);
+            code.largest[axis] = MAX(code.largest[axis], tile.largest[axis]);
+        }
     }
     return code;
 }
@@ -123,12 +125,15 @@ static const char *level_condition(Ir *ir, const Code *codes, int level)
     return condition;
 }
 
+static const char *extents_text(Ir *ir, const int *extents)
+{
+    return ir_format(ir, "{%d, %d, %d, %d}", extents[0], extents[1], extents[2], extents[3]);
+}
+
 static void print_table_entry(StageSite *site, const Code *code)
 {
-    const int *multiples = code->multiples;
-    print_line(site->printer, "    [%s] = {%s, %d, {.multiple = {%d, %d, %d, %d}}},",
-               macro_name(site->ir, "AE_CPU", code->level), function_name(site, code->level), code->lanes, multiples[0],
-               multiples[1], multiples[2], multiples[3]);
+    Ir *ir = site->ir;
+    print_line(site->printer, "    [%s] = {%s, %d, {.multiple = %s, .largest = %s}},", macro_name(ir, "AE_CPU", code->level), function_name(site, code->level), code->lanes, extents_text(ir, code->multiples), extents_text(ir, code->largest));
 }
 
 const char *print_tile_functions(StageSite *site, const TileRecords *records)
