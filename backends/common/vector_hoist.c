@@ -39,7 +39,9 @@ static Expr *keep_load(Expr *expr, void *context)
     Expr *lacking = stmt_let(hoister->before, "lacking", vector_all(hoister->ir));
     Expr *mask = expr->operands[0];
     Expr *is_needed = mask_any(mask_and(mask, lacking));
-    Stmt *load = stmt_append(hoister->here, stmt_if(vector_call(VECTOR_RARELY, is_needed->type, 1, &is_needed), NULL, NULL))->body;
+    Stmt *load =
+        stmt_append(hoister->here, stmt_if(vector_call(VECTOR_RARELY, is_needed->type, 1, &is_needed), NULL, NULL))
+            ->body;
     stmt_append(load, stmt_assign(value, vector_is_all(mask) ? expr : expr_select(mask, expr, value)));
     stmt_append(load, stmt_assign(lacking, expr_and(lacking, expr_not(mask))));
     return value;

@@ -214,7 +214,8 @@ static int interior_sign(const Simplifier *simplifier, Expr *difference)
         return 0;
     bool near_first = vanishes_near(simplifier, &least, least.range->whole_first);
     /* A window's tap is only ever compared with a border, even if the loop's bound does not show it. */
-    bool near_end = vanishes_near(simplifier, &least, least.range->whole_end) || (!near_first && moves_with_window(simplifier, difference));
+    bool near_end = vanishes_near(simplifier, &least, least.range->whole_end) ||
+                    (!near_first && moves_with_window(simplifier, difference));
     if (near_first == near_end)
         return 0;
     return near_first == (least.factor > 0) ? 1 : -1;

@@ -4,7 +4,7 @@
 #include "backends/common/vector_tidy.h"
 
 /* A long block forgets older loads and leaves later elements in memory, so that it takes linear time. */
-enum { MAX_SHARED_LOADS = 64, MAX_PROMOTED = 16 };
+enum { MAX_SHARED_LOADS = 64, MAX_PROMOTED = 16, MAX_GROUPED = 16 };
 
 bool accesses_may_overlap(const Expr *a, const Expr *b)
 {
@@ -194,4 +194,40 @@ bool has_elements_of_its_own(const Stmt *loop, const Expr *store)
             return true;
     }
     return false;
+}
+
+static bool is_scatter(const Stmt *stmt)
+{
+    return stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_SCATTER;
+}
+
+/* Whether the scatters can wait until after `stmt`, or be joined by it. */
+static bool can_wait(const Stmt *group, const Stmt *stmt)
+{
+    FOR_EACH (Stmt, scatter, group->statements)
+        if (is_scatter(stmt) ? !expr_equal(stmt->value->operands[0], scatter->value->operands[0])
+                             : stmt->kind != STMT_DECLARE ||
+                                   (stmt->value && reads_what_is_stored(stmt->value, vector_stored(scatter))))
+            return false;
+    return group->statements->len < MAX_GROUPED;
+}
+
+void group_scatters(Ir *ir, Stmt *code)
+{
+    FOR_EACH_STMT (block, code) {
+        if (block->kind != STMT_BLOCK)
+            continue;
+        Stmt *rebuilt = stmt_block(ir), *group = NULL;
+        FOR_EACH (Stmt, stmt, block->statements) {
+            if (group && !can_wait(group, stmt))
+                group = NULL;
+            if (!group && is_scatter(stmt))
+                group = stmt_append(rebuilt, stmt_block(ir));
+            if (group && is_scatter(stmt))
+                stmt_append(group, stmt);
+            else
+                g_ptr_array_insert(rebuilt->statements, (int)rebuilt->statements->len - (group != NULL), stmt);
+        }
+        block->statements = rebuilt->statements;
+    }
 }

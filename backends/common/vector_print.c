@@ -306,8 +306,7 @@ static void print_effect(Dialect *dialect, const Expr *call)
     Expr *const *operands = call->operands;
     switch (vector_op(call)) {
     case VECTOR_SCATTER:
-        print_in_each_lane(dialect, operands[0],
-                           TEXT(dialect, "%s = %s", c_expr(printer, operands[1]), c_expr(printer, operands[2])));
+        print_line(printer, "%s = %s;", c_expr(printer, operands[1]), c_expr(printer, operands[2]));
         break;
     case VECTOR_PREFETCH:
         print_line(printer, "ae_prefetch(%s);", c_address(printer, operands[0]));
@@ -328,9 +327,15 @@ static bool stmt_hook(Printer *printer, const Stmt *stmt, void *context)
 {
     Dialect *dialect = context;
     if (stmt->kind == STMT_BLOCK) {
-        /* A shape lasts to the end of its block. */
+        /* A shape lasts to the end of its block, and scatters have blocks of their own. */
         Dialect outer = *dialect;
+        const Stmt *first = stmt_is_empty(stmt) ? NULL : stmt->statements->pdata[0];
+        bool scatters = first && first->kind == STMT_EVALUATE && vector_op(first->value) == VECTOR_SCATTER;
+        if (scatters)
+            print_open_lanes(dialect, first->value->operands[0]);
         print_plain_stmt(printer, stmt);
+        if (scatters)
+            print_close(printer);
         *dialect = outer;
         return true;
     }

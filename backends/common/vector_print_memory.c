@@ -216,12 +216,14 @@ void print_store(const Dialect *dialect, const Expr *store)
     } else {
         print_open_block(dialect->printer);
         print_line(dialect->printer, "%s ae_stored = %s;", format_name(dialect, moved), text);
-        if (movement == MOVE_SHUFFLED)
+        if (movement == MOVE_SHUFFLED) {
             print_interleaved(dialect, access, stride_of(store), "ae_stored");
-        else
-            print_in_each_lane(dialect, store->operands[0],
-                               TEXT(dialect, "%s = %s", element_text(dialect, store),
-                                    lane_text(dialect, access->type, "ae_stored", "ae_lane")));
+        } else {
+            print_open_lanes(dialect, store->operands[0]);
+            print_line(dialect->printer, "%s = %s;", element_text(dialect, store),
+                       lane_text(dialect, access->type, "ae_stored", "ae_lane"));
+            print_close(dialect->printer);
+        }
         print_close(dialect->printer);
     }
 }

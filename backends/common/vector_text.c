@@ -96,11 +96,10 @@ const char *lane_text(const Dialect *dialect, const Type *type, const char *text
     return type->kind == TYPE_FLOAT ? element : TEXT(dialect, "((%s)%s)", type->spelling, element);
 }
 
-void print_in_each_lane(const Dialect *dialect, const Expr *mask, const char *text)
+void print_open_lanes(const Dialect *dialect, const Expr *mask)
 {
     if (vector_is_all(mask))
-        print_line(dialect->printer, "AE_FOR_LANES(%d)", dialect->lanes);
+        print_open(dialect->printer, "AE_FOR_LANES(%d)", dialect->lanes);
     else
-        print_line(dialect->printer, "AE_FOR_LANES(%d) if (%s[ae_lane])", dialect->lanes, vector_text(dialect, mask));
-    print_line(dialect->printer, "    %s;", text);
+        print_open(dialect->printer, "AE_FOR_LANES(%d) if (%s[ae_lane])", dialect->lanes, vector_text(dialect, mask));
 }

@@ -45,5 +45,5 @@ const char *vector_text(const Dialect *dialect, const Expr *expr);
 const char *load_text(const Dialect *dialect, const Expr *load);
 const char *pick_text(const Dialect *dialect, const Expr *pick);
 void print_store(const Dialect *dialect, const Expr *store);
-/* Runs the scalar statement `text` with each `ae_lane` in which `mask` is set. */
-void print_in_each_lane(const Dialect *dialect, const Expr *mask, const char *text);
+/* Opens a scope that runs with each `ae_lane` in which `mask` is set. */
+void print_open_lanes(const Dialect *dialect, const Expr *mask);

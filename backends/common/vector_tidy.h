@@ -18,6 +18,9 @@ bool reads_what_is_stored(const Expr *expr, const Expr *stored);
 void promote_elements(Ir *ir, Stmt *block);
 /* Gives each vector load a variable, which later loads of the same elements reuse. */
 void share_loads(Ir *ir, Stmt *block);
+/* Gathers neighbouring scatters with one mask into a block that holds nothing else, for one loop over the lanes to
+ * make: the members of a struct share a cache line, which may be gone after the other lanes. */
+void group_scatters(Ir *ir, Stmt *code);
 /* Whether each iteration of `loop` has its own elements of the array that `store` writes, as its subscripts alone show.
  */
 bool has_elements_of_its_own(const Stmt *loop, const Expr *store);

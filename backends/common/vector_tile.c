@@ -11,7 +11,7 @@ static const double MARGIN = 1.25;
 /* A larger body stays scalar, so that compiling it three times over is no burden. */
 enum { MAX_VECTOR_NODES = 6000 };
 /* The width of a tile whose rows share columns, in blocks. */
-enum { STRIP_BLOCKS = 1 };
+enum { STRIP_BLOCKS = 2 };
 
 typedef struct {
     Ir *ir;
@@ -116,7 +116,8 @@ static bool rows_share_columns(const Blocking *blocking)
     FOR_EACH_STMT (inner, blocking->loop->body)
         if (inner->kind == STMT_FOR)
             FOR_EACH_EXPR (expr, inner->body)
-                if (expr->kind == EXPR_ACCESS && expr_uses(expr, inner->variable) && expr_uses(expr, blocking->loop->variable) && !expr_uses(expr, blocking->row_loop->variable))
+                if (expr->kind == EXPR_ACCESS && expr_uses(expr, inner->variable) &&
+                    expr_uses(expr, blocking->loop->variable) && !expr_uses(expr, blocking->row_loop->variable))
                     return true;
     return false;
 }
@@ -192,8 +193,9 @@ static void apply_choices(Chooser *chooser, Stmt *stmt)
         return;
     }
     note_choice(chooser, loop, blocking);
- note_shape(chooser, loop, blocking);
+    note_shape(chooser, loop, blocking);
     Stmt *code = blocked_loops(blocking);
+    group_scatters(chooser->ir, code);
     if (blocking->reductions == chooser->stage->reductions)
         chooser->band_choice = blocking;
     else if (blocking->reductions)

@@ -8,8 +8,8 @@ typedef struct {
     Stmt *code;
     int lanes;               /* the most that any loop has; 1 if all are scalar */
     int multiples[MAX_AXES]; /* of which a tile's extents should be, for whole blocks */
-    int largest[MAX_AXES]; /* that they should be, so that what all rows share stays in the cache; or 0 */
- GPtrArray *notes;        /* char *: sentences on how each loop runs, or why none has lanes */
+    int largest[MAX_AXES];   /* that they should be, so that what all rows share stays in the cache; or 0 */
+    GPtrArray *notes;        /* char *: sentences on how each loop runs, or why none has lanes */
 } VectorTile;
 
 /* `streaming` is a bool that is true if the stage's results should bypass the cache. */

@@ -114,7 +114,7 @@ static double movement_cost(const Costs *costs, const Expr *operation)
     case MOVE_SHUFFLED:
         return 2.0 * (double)movement_step(operation)->integer / operation->operands[1]->type->bytes;
     default:
-        return costs->lanes * (masked ? 3 + BRANCH_COST : 2);
+        return costs->lanes * (masked ? 3 + BRANCH_COST : vector_op(operation) == VECTOR_LOAD ? 2 : 4);
     }
 }
 
@@ -191,7 +191,8 @@ static double expr_cost(const Costs *costs, const Expr *expr)
         return movement_cost(costs, expr) + expr_cost(costs, expr->operands[2]);
     case VECTOR_EACH:
     case VECTOR_SCATTER:
-        return costs->lanes * (2 + operands_cost(costs, expr, 1) + (vector_is_all(expr->operands[0]) ? 0 : BRANCH_COST));
+        return costs->lanes *
+               (2 + operands_cost(costs, expr, 1) + (vector_is_all(expr->operands[0]) ? 0 : BRANCH_COST));
     default:
         break;
     }

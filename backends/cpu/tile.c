@@ -133,7 +133,9 @@ static const char *extents_text(Ir *ir, const int *extents)
 static void print_table_entry(StageSite *site, const Code *code)
 {
     Ir *ir = site->ir;
-    print_line(site->printer, "    [%s] = {%s, %d, {.multiple = %s, .largest = %s}},", macro_name(ir, "AE_CPU", code->level), function_name(site, code->level), code->lanes, extents_text(ir, code->multiples), extents_text(ir, code->largest));
+    print_line(site->printer, "    [%s] = {%s, %d, {.multiple = %s, .largest = %s}},",
+               macro_name(ir, "AE_CPU", code->level), function_name(site, code->level), code->lanes,
+               extents_text(ir, code->multiples), extents_text(ir, code->largest));
 }
 
 const char *print_tile_functions(StageSite *site, const TileRecords *records)
