@@ -21,6 +21,11 @@ tidy() {
         --extra-arg=-idirafter"$build/include/aecute-openmp" '{}' "$@"
 }
 
+# Every check runs, so that one pass shows all there is to fix.
+set +e
+status=0
+trap 'status=1' ERR
+
 echo 'lint: clang-format'
 find "${folders[@]}" \( -name '*.[ch]' -o -name '*.cpp' \) -exec clang-format-19 --dry-run --Werror {} +
 
@@ -37,3 +42,4 @@ find "${folders[@]}" \( -path "${annotated[0]}" -o -path "${annotated[1]}" \) -p
 # What is refused need not be valid C.
 find "${annotated[@]}" tests/bench/peers/polly.c -name refused -prune -o -name '*.c' -print0 |
     tidy -- -std=c11 -I. -Iaecute/include -DVARIANT=variant
+exit "$status"

@@ -14,7 +14,7 @@ foreach(folder run edge refused stops)
     cmake_path(GET program STEM LAST_ONLY name)
     add_test(NAME programs/${folder}/${name}
              COMMAND Python3::Interpreter ${CMAKE_CURRENT_SOURCE_DIR}/check_programs.py --build ${PROJECT_BINARY_DIR}
-                     --spread ${configurations} ${program})
+                     ${configurations} ${program})
     set_tests_properties(programs/${folder}/${name} PROPERTIES LABELS programs SKIP_RETURN_CODE 77)
   endforeach()
 endforeach()

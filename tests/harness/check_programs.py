@@ -7,6 +7,7 @@
   stops/    it builds, then stops with a non-zero status and the text of its /* stops: text */ on stderr
 
 Kernels must run on the target unless the file says /* may fall back */. /* not on fabric */ leaves that target out.
+In stops/, /* with verify */ sets AECUTE_VERIFY=1.
 """
 import argparse
 import json
@@ -17,7 +18,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import zlib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -30,6 +30,7 @@ C_FLAGS = ["-std=c11", "-pthread"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
 AWKWARD_TILES = ["1x1x1", "3x7x2", "5x33x3"]
 INSTRUCTION_SETS = {"avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}, "avx2": {"avx2", "fma"}}
+DIAGNOSTIC = re.compile(r"^(?:(\S.*?):(\d+):\d+: )?(error|note): (.*)$", re.MULTILINE)
 SANITIZER_REPORT = re.compile(r"runtime error:|ERROR: \w+Sanitizer")
 
 Environment = dict[str, str]
@@ -44,14 +45,13 @@ class Configuration:
     target: str
     compiler: str
     flags: Sequence[str]
-    one_in: int  # With --spread, the configuration is tried on one program in so many.
 
 
 CONFIGURATIONS = {
-    "gcc": Configuration("cpu", "gcc", ["-O2"], 1),
-    "clang": Configuration("cpu", "clang-19", ["-O2"], 4),
-    "sanitize": Configuration("cpu", "gcc", ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"], 8),
-    "fabric": Configuration("fabric", "gcc", ["-O2"], 2),
+    "gcc": Configuration("cpu", "gcc", ["-O2"]),
+    "clang": Configuration("cpu", "clang-19", ["-O2"]),
+    "sanitize": Configuration("cpu", "gcc", ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]),
+    "fabric": Configuration("fabric", "gcc", ["-O2"]),
 }
 
 
@@ -122,7 +122,7 @@ def errors_by_line(stderr: str, source: Path) -> dict[int, str]:
     """The messages of each line's errors and their notes. Quoted source is left out: it holds the marker's own text."""
     messages: dict[int, str] = {}
     line = 0
-    for file, number, kind, message in re.findall(r"^(?:(\S.*?):(\d+):\d+: )?(error|note): (.*)$", stderr, re.MULTILINE):
+    for file, number, kind, message in DIAGNOSTIC.findall(stderr):
         if kind == "error":
             line = int(number) if Path(file).name == source.name else 0
         messages[line] = messages.get(line, "") + message + "\n"
@@ -141,13 +141,11 @@ class Program:
         self.may_fall_back = "/* may fall back */" in self.text
         self.plain_outputs: dict[tuple[str, ...], str] = {}
 
-    def takes(self, name: str, spread: bool) -> bool:
+    def takes(self, name: str) -> bool:
         configuration = CONFIGURATIONS[name]
         if configuration.target == "fabric" and "/* not on fabric */" in self.text:
             return False
-        if self.kind == "refused":
-            return name != "clang"  # No compiler is reached.
-        return not spread or zlib.crc32(f"{self.source.name} {name}".encode()) % configuration.one_in == 0
+        return self.kind != "refused" or name != "clang"  # A refusal reaches no compiler.
 
     def check(self, name: str) -> None:
         checks = {"run": self.check_result, "edge": self.check_result, "refused": self.check_refusal,
@@ -242,9 +240,6 @@ class Program:
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("-c", "--configuration", action="append", choices=CONFIGURATIONS, help="default: all")
-    parser.add_argument("--spread", action="store_true",
-                        help="try the dearer configurations on a fixed share of the programs, unless "
-                             "AECUTE_TEST_ALL=1 is set")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder with the tools")
     parser.add_argument("--keep", action="store_true", help="keep what was built for a program that fails")
     parser.add_argument("paths", nargs="*", type=Path, default=[PROGRAMS], help="programs, or folders of them")
@@ -256,15 +251,15 @@ def main() -> int:
     for path in arguments.paths:
         if not path.exists():
             sys.exit(f"{path}: no such file or folder")
-    sources = [s.resolve() for path in arguments.paths for s in (sorted(path.rglob("*.c")) if path.is_dir() else [path])]
-    spread = arguments.spread and os.environ.get("AECUTE_TEST_ALL") != "1"
+    sources = [source.resolve() for path in arguments.paths
+               for source in (sorted(path.rglob("*.c")) if path.is_dir() else [path])]
     passed = failed = 0
     for source in sources:
         program = Program(source, arguments.build.resolve(), Path(tempfile.mkdtemp(prefix="aecute-test-")))
         failed_before = failed
         for name in arguments.configuration or CONFIGURATIONS:
             try:
-                if program.takes(name, spread):
+                if program.takes(name):
                     program.check(name)
                     passed += 1
             except Failure as failure:
