@@ -276,7 +276,7 @@ static isl_set *comparison(Model *model, Op op, Expr *left, Expr *right, const S
     /* Where data only meets data, the outcome says nothing about any subscript that could be proved. */
     Expr *difference = effects_expand(model->effects, expr_binary(OP_BIT_XOR, left, right));
     if (!with_data && (expr_contains(difference, EXPR_ACCESS) || expr_uses_any(difference, model->effects->assigned)) &&
-        !model->for_proofs)
+        !(model->for_proofs && names_counter(model, difference)))
         return NULL;
     return compared(op, affine_value(model, left, site), affine_value(model, right, site));
 }

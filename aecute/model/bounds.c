@@ -10,6 +10,8 @@
 #include <isl/id.h>
 #include <isl/val.h>
 
+enum { MAX_EXACT_DIVISIONS = 2 };
+
 static Expr *from_ast(const Model *model, __isl_take isl_ast_expr *ast);
 
 static Expr *as_truth(Expr *expr)
@@ -79,13 +81,17 @@ static Expr *from_ast(const Model *model, isl_ast_expr *ast)
     return result;
 }
 
-static Expr *extreme(const Model *model, isl_set *values, isl_set *context, bool greatest)
+static Expr *from_function(const Model *model, __isl_take isl_pw_aff *function, isl_set *context)
 {
-    isl_pw_aff *bound = greatest ? isl_set_dim_max(isl_set_copy(values), 0) : isl_set_dim_min(isl_set_copy(values), 0);
     isl_ast_build *build = isl_ast_build_from_context(isl_set_copy(context));
-    Expr *result = from_ast(model, isl_ast_build_expr_from_pw_aff(build, isl_pw_aff_coalesce(bound)));
+    Expr *result = from_ast(model, isl_ast_build_expr_from_pw_aff(build, isl_pw_aff_coalesce(function)));
     isl_ast_build_free(build);
     return result;
+}
+
+static Expr *extreme(const Model *model, isl_set *values, isl_set *context, bool greatest)
+{
+    return from_function(model, (greatest ? isl_set_dim_max : isl_set_dim_min)(isl_set_copy(values), 0), context);
 }
 
 static Expr *condition(const Model *model, isl_set *set, isl_set *context)
@@ -98,19 +104,65 @@ static Expr *condition(const Model *model, isl_set *set, isl_set *context)
     return result ? as_truth(result) : NULL;
 }
 
+static isl_set *one_dimension(isl_set *set, int dimension)
+{
+    int rank = isl_set_dim(set, isl_dim_set);
+    set = isl_set_project_out(isl_set_copy(set), isl_dim_set, dimension + 1, rank - dimension - 1);
+    return isl_set_coalesce(isl_set_project_out(set, isl_dim_set, 0, dimension));
+}
+
+static isl_stat collect_piece(isl_set *domain, isl_aff *piece, void *pieces)
+{
+    isl_set_free(domain);
+    g_ptr_array_add(pieces, piece);
+    return isl_stat_ok;
+}
+
+/* Of the pieces of the exact bound that hold everywhere, the one that follows a counter. */
+Expr *set_affine_bound(const Model *model, isl_set *set, int dimension, isl_set *context, bool greatest)
+{
+    isl_set *values = set ? model_keep(model, one_dimension(set, dimension)) : NULL;
+    if (isl_set_is_bounded(values) != isl_bool_true)
+        return NULL;
+    isl_pw_aff *exact = greatest ? isl_set_dim_max(isl_set_copy(values), 0) : isl_set_dim_min(isl_set_copy(values), 0);
+    g_autoptr(GPtrArray) pieces = g_ptr_array_new();
+    isl_pw_aff_foreach_piece(exact, collect_piece, pieces);
+    Expr *best = NULL;
+    FOR_EACH (isl_aff, piece, pieces) {
+        isl_pw_aff *bound = isl_pw_aff_from_aff(piece);
+        isl_set *broken =
+            (greatest ? isl_pw_aff_gt_set : isl_pw_aff_lt_set)(isl_pw_aff_copy(exact), isl_pw_aff_copy(bound));
+        Expr *expr = set_is_empty(broken) ? from_function(model, isl_pw_aff_copy(bound), context) : NULL;
+        if (expr && (!best || (!names_counter(model, best) && names_counter(model, expr))))
+            best = expr;
+        isl_pw_aff_free(bound);
+    }
+    isl_pw_aff_free(exact);
+    return best;
+}
+
+static isl_stat count_divisions(isl_basic_set *piece, void *count)
+{
+    *(int *)count += isl_basic_set_dim(piece, isl_dim_div);
+    isl_basic_set_free(piece);
+    return isl_stat_ok;
+}
+
 bool set_interval(const Model *model, isl_set *set, int dimension, isl_set *context, Interval *interval)
 {
     if (!set)
         return false;
-    int rank = isl_set_dim(set, isl_dim_set);
-    isl_set *values = isl_set_project_out(isl_set_copy(set), isl_dim_set, dimension + 1, rank - dimension - 1);
-    values = isl_set_drop_unused_params(isl_set_coalesce(isl_set_project_out(values, isl_dim_set, 0, dimension)));
+    isl_set *values = one_dimension(set, dimension);
+    int divisions = 0;
+    isl_set_foreach_basic_set(values, count_divisions, &divisions);
+    bool loose = divisions > MAX_EXACT_DIVISIONS;
+    values = isl_set_drop_unused_params(loose ? isl_set_coalesce(isl_set_remove_divs(values)) : values);
     /* What the types imply goes unsaid, and takes the pieces for wrapping with it. */
     isl_set *known = set_with_ranges(model, isl_set_universe(isl_space_params(isl_set_get_space(values))));
     known = model_keep(model, context ? isl_set_intersect(known, isl_set_copy(context)) : known);
     values = model_keep(model, isl_set_coalesce(isl_set_gist_params(values, isl_set_copy(known))));
     if (isl_set_is_empty(values) == isl_bool_true) {
-        *interval = (Interval){expr_bool(model->ir, false), expr_index(model->ir, 0), expr_index(model->ir, -1)};
+        *interval = (Interval){expr_bool(model->ir, false), expr_index(model->ir, 0), expr_index(model->ir, -1), false};
         return true;
     }
     if (isl_set_is_bounded(values) != isl_bool_true)
@@ -120,7 +172,7 @@ bool set_interval(const Model *model, isl_set *set, int dimension, isl_set *cont
     isl_set *where =
         model_keep(model, isl_set_intersect(isl_set_copy(nonempty), isl_set_copy(model_keep(model, assumed))));
     *interval = (Interval){condition(model, nonempty, assumed), extreme(model, values, where, false),
-                           extreme(model, values, where, true)};
+                           extreme(model, values, where, true), loose};
     return interval->nonempty && interval->first && interval->last;
 }
 
@@ -129,7 +181,7 @@ bool value_interval(Model *model, Expr *expr, const Site *site, Interval *interv
     model_renew_budget(model);
     isl_set *values =
         isl_set_intersect_params(isl_set_from_pw_aff(affine_value(model, expr, site)), isl_set_copy(site->domain));
-    return set_interval(model, model_keep(model, set_projected(values, 1, false)), 0, NULL, interval);
+    return set_interval(model, model_keep(model, set_projected(values, 1, false)), 0, model->outside.domain, interval);
 }
 
 /* The product of those leaves of a term that the block leaves alone, if it has others too; else 1. */

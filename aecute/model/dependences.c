@@ -27,6 +27,15 @@ isl_set *runs_before(const Model *model, const Loop *innermost, int depth, bool 
     return before;
 }
 
+isl_set *precedes_on_element(const Model *model, const Access *source, const Access *sink, int depth)
+{
+    const Loop *shared = source->site.loop;
+    while (shared && !loop_encloses(shared, &sink->site))
+        shared = shared->outer;
+    return isl_set_intersect_params(same_element(source, sink, depth),
+                                    runs_before(model, shared, depth, source->order < sink->order));
+}
+
 static bool is_repeat(const GPtrArray *accesses, const Access *access)
 {
     FOR_EACH (Access, other, accesses)

@@ -21,6 +21,8 @@ bool band_is_permutable(Model *model, Loop *const *band, int count, Leave leave,
 
 /* Where the two touch one element; the symbols of `source` are primed from `depth` on. */
 __isl_give isl_set *same_element(const Access *source, const Access *sink, int depth);
+/* The same, where besides `source` runs first, the loops outside `depth` being at one iteration. */
+__isl_give isl_set *precedes_on_element(const Model *model, const Access *source, const Access *sink, int depth);
 /* Where the primed counter of `loop` stands in this relation to the plain one. */
 __isl_give isl_set *counter_order(const Loop *loop, Op relation);
 /* Where the primed iteration of the loops from `depth` down to `innermost` comes before the plain one, or with

@@ -126,7 +126,7 @@ static void record_access(Model *model, Expr *expr, const Site *site, bool write
 {
     GPtrArray *list = annotation ? model->regions : model->accesses;
     Access *access =
-        IR_NEW(model->ir, Access, expr, array_for(model, expr), writes, *site, list->len, annotation, NULL, 0);
+        IR_NEW(model->ir, Access, expr, array_for(model, expr), writes, *site, list->len, annotation, NULL, 0, false);
     model_renew_budget(model);
     Subscript subscripts[MAX_RANK];
     isl_set *indices = isl_set_universe(isl_space_set_alloc(model->isl, 0, 0));
@@ -157,12 +157,24 @@ static Site site_within(Model *model, const Site *site, isl_set *condition, bool
     return inside;
 }
 
+bool names_counter(const Model *model, const Expr *expr)
+{
+    if (expr->kind == EXPR_VARIABLE)
+        return type_is_integral(expr->type) && g_hash_table_contains(model->effects->changed, expr->variable);
+    for (int i = 0; expr->kind != EXPR_ACCESS && i < expr->count; i++)
+        if (names_counter(model, expr->operands[i]))
+            return true;
+    return false;
+}
+
 static Site site_if(Model *model, const Site *site, Expr *condition, bool outcome)
 {
     bool exact = true;
     model_renew_budget(model);
     isl_set *where = affine_condition(model, condition, outcome, site, false, &exact);
-    return site_within(model, site, where, exact);
+    Site inside = site_within(model, site, where, exact);
+    inside.ties |= inside.doubt == site_depth(site) && names_counter(model, effects_expand(model->effects, condition));
+    return inside;
 }
 
 static Site *add_mark(Model *model, const Site *site)
@@ -270,8 +282,8 @@ static void note_addressing(Model *model, Expr *expr)
 Model *model_build(isl_ctx *isl, Ir *ir, Stmt *block, const GPtrArray *assumptions, bool for_proofs)
 {
     Model *model = IR_NEW(ir, Model, ir, isl, block, effects_of(ir, block, block), ir_list(ir), ir_list(ir),
-                          ir_list(ir), ir_list(ir), ir_list(ir), ir_list(ir), ir_table(ir), for_proofs, expr_table(ir),
-                          ir_table(ir), ir_table(ir), expr_table(ir));
+                          ir_list(ir), ir_list(ir), ir_list(ir), ir_list(ir), ir_table(ir), {0}, for_proofs,
+                          expr_table(ir), ir_table(ir), ir_table(ir), expr_table(ir));
     FOR_EACH_STMT (stmt, block)
         if (stmt->canonical) {
             note_addressing(model, stmt->value);
@@ -282,12 +294,14 @@ Model *model_build(isl_ctx *isl, Ir *ir, Stmt *block, const GPtrArray *assumptio
             note_addressing(model, expr->operands[i]);
 
     model_renew_budget(model);
-    Site site = {block, NULL, model_keep(model, isl_pw_aff_domain(constant_value(model, 0))), -1};
+    Site site = {block, NULL, model_keep(model, isl_pw_aff_domain(constant_value(model, 0))), -1, false};
     for (guint i = 0; assumptions && i < assumptions->len; i++) {
         Site assumed = site_if(model, &site, assumptions->pdata[i], true);
         if (for_proofs || assumed.doubt < 0)
             site.domain = assumed.domain;
     }
+    site.doubt = -1;
+    model->outside = site;
     visit_block(model, block, site, NULL);
     return model;
 }

@@ -37,6 +37,7 @@ typedef struct {
     Loop *loop;      /* the innermost around it, or NULL */
     isl_set *domain; /* it is reached only there */
     int doubt;       /* the depth of the innermost condition that `domain` leaves out or that data decides; or -1 */
+    bool ties;       /* a condition that is left out may tie counters together, as u * u + v * v < r does */
 } Site;
 
 struct Loop {
@@ -59,6 +60,7 @@ typedef struct {
     Stmt *annotation; /* if it is a declared region, not an access */
     isl_set *cells;   /* { [subscripts] } over the symbols, within the domain */
     int data_depth;   /* the greatest depth of a data symbol that decides its subscripts; or -1 */
+    bool whole;       /* a region that is AE_ALL throughout */
 } Access;
 
 typedef struct {
@@ -70,6 +72,7 @@ typedef struct {
     GPtrArray *marks;   /* Site: of the annotations and requirements, and of each EXPR_CHECKED */
     GHashTable *checks; /* from such a Site to its EXPR_CHECKED */
 
+    Site outside;
     bool for_proofs; /* nothing will be evaluated, so inputs need no limit */
     GHashTable *shapes, *scopes, *variables, *addressing;
 } Model;
@@ -86,6 +89,8 @@ isl_set *model_keep(const Model *model, __isl_take isl_set *set);
 /* False if that is not known. */
 bool set_is_empty(__isl_take isl_set *set);
 
+/* Outside its subscripts. A variable that is assigned, or that was not expanded, may hide one. */
+bool names_counter(const Model *model, const Expr *expr);
 int site_depth(const Site *site);
 Loop *model_loop(const Model *model, const Stmt *stmt);
 bool loop_encloses(const Loop *loop, const Site *site);

@@ -27,9 +27,8 @@ static const Stmt *loop_counting(const Finder *finder, const Expr *counter, guin
 static Space *new_space(Finder *finder, const Stmt *marker, const Stmt **loops)
 {
     Ir *ir = finder->ir;
-    Space *space =
-        IR_NEW(ir, Space, .ir = ir, .at = marker->at, .origin = ir_next_id(ir), .direct = true, .uniform = true,
-               .distances = ir_list(ir), .annotations = ir_list(ir), .findings = ir_list(ir));
+    Space *space = IR_NEW(ir, Space, .at = marker->at, .origin = ir_next_id(ir), .direct = true, .uniform = true,
+                          .distances = ir_list(ir), .annotations = ir_list(ir), .findings = ir_list(ir));
     FOR_EACH (Expr, counter, marker->arguments) {
         guint depth;
         const Stmt *loop = loop_counting(finder, counter, &depth);
@@ -111,8 +110,8 @@ static void apply_reduce(const Finder *finder, Space *space, const Stmt *reduce,
         }
         FOR_EACH_STMT (stmt, block)
             stmt->regroups |= stmt->kind == STMT_ASSIGN && names_target(named, stmt->target);
-        space_note(space, VERDICT_PROMISED,
-                   ir_format(finder->ir, "the order in which '%s' is accumulated does not matter", name));
+        add_finding(finder->ir, space->findings, VERDICT_PROMISED,
+                    ir_format(finder->ir, "the order in which '%s' is accumulated does not matter", name));
     }
 }
 
@@ -183,10 +182,10 @@ bool space_promises(const Space *space, int position)
     return true;
 }
 
-void space_note(Space *space, Verdict verdict, const char *text)
+void add_finding(Ir *ir, GPtrArray *findings, Verdict verdict, const char *text)
 {
-    FOR_EACH (Finding, finding, space->findings)
+    FOR_EACH (Finding, finding, findings)
         if (strcmp(finding->text, text) == 0)
             return;
-    g_ptr_array_add(space->findings, IR_NEW(space->ir, Finding, verdict, text));
+    g_ptr_array_add(findings, IR_NEW(ir, Finding, verdict, text));
 }

@@ -13,7 +13,6 @@ typedef struct {
 } Finding;
 
 typedef struct {
-    Ir *ir;
     Position at;
     int origin; /* of its AE_SPACE, and of all its other annotations */
     int count;
@@ -34,4 +33,4 @@ Space *space_of_loop(const GPtrArray *spaces, const Stmt *loop, int *position);
 Space *space_of_annotation(const GPtrArray *spaces, const Stmt *annotation);
 /* Whether the user's precedence says that iterations which first differ at this position never conflict. */
 bool space_promises(const Space *space, int position);
-void space_note(Space *space, Verdict verdict, const char *text);
+void add_finding(Ir *ir, GPtrArray *findings, Verdict verdict, const char *text);

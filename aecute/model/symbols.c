@@ -86,6 +86,17 @@ Symbol *symbol_for(Model *model, Expr *expr, const Site *site)
     return symbol;
 }
 
+bool symbol_is_fixed_in(const Model *model, const Symbol *symbol, const Loop *loop)
+{
+    FOR_EACH_PART (part, symbol->expr) {
+        const Declared *declared =
+            part->kind == EXPR_VARIABLE ? g_hash_table_lookup(model->variables, part->variable) : NULL;
+        if (declared && !declared->counter && site_depth(&declared->site) >= loop->depth)
+            return false;
+    }
+    return effects_is_stable(loop->effects, symbol->expr);
+}
+
 static isl_set *everywhere(isl_ctx *isl)
 {
     return isl_set_universe(isl_space_params_alloc(isl, 0));
@@ -186,6 +197,14 @@ isl_set *set_projected(isl_set *set, int depth, bool keep_data)
         if (symbol->depth >= depth || (symbol->kind == SYMBOL_DATA && !keep_data))
             set = isl_set_project_out(set, isl_dim_param, i, 1);
     }
+    return set;
+}
+
+isl_set *set_without_primed(isl_set *set)
+{
+    for (int i = set_symbol_count(set); set && i-- > 0;)
+        if (set_is_primed(set, i))
+            set = isl_set_project_out(set, isl_dim_param, i, 1);
     return set;
 }
 

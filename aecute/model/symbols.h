@@ -15,6 +15,8 @@ Declared *symbols_declare(Model *model, Variable *variable, const Site *site);
 Symbol *symbol_for_counter(Model *model, Expr *counter, int depth);
 /* The symbol that stands for `expr` at a site, the same wherever it certainly has the same value. */
 Symbol *symbol_for(Model *model, Expr *expr, const Site *site);
+/* Whether it can be evaluated at the top of the body of `loop`, from counters and from what lies outside the block. */
+bool symbol_is_fixed_in(const Model *model, const Symbol *symbol, const Loop *loop);
 /* As a function; defined only within the range of its type, where that is narrow or unsigned. */
 __isl_give isl_pw_aff *symbol_value(const Symbol *symbol);
 __isl_give isl_pw_aff *symbol_primed_value(const Symbol *symbol);
@@ -33,5 +35,6 @@ __isl_give isl_set *set_primed(__isl_take isl_set *set, int depth);
 /* For some values of the symbols of at least this depth, primed or not; and of all data symbols, unless they are kept.
  */
 __isl_give isl_set *set_projected(__isl_take isl_set *set, int depth, bool keep_data);
+__isl_give isl_set *set_without_primed(__isl_take isl_set *set);
 /* The greatest depth among its data symbols, or -1. */
 int set_data_depth(__isl_keep isl_set *set);

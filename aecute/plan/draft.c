@@ -186,7 +186,7 @@ static bool rows_always_overlap(Model *model, const Array *array)
     for (int d = 0; d < 2; d++)
         spans[d] = isl_pw_aff_sub(isl_set_dim_max(isl_set_copy(cells), inner - d),
                                   isl_set_dim_min(isl_set_copy(cells), inner - d));
-    Site outside = {model->root, NULL, model_keep(model, isl_set_params(isl_set_copy(cells))), -1};
+    Site outside = {model->root, NULL, model_keep(model, isl_set_params(isl_set_copy(cells))), -1, false};
     isl_pw_aff *pitch = affine_value(model, array->strides[inner - 1], &outside);
     pitch = isl_pw_aff_max(isl_pw_aff_neg(isl_pw_aff_copy(pitch)), pitch);
     isl_pw_aff *width = isl_pw_aff_scale_val(spans[0], isl_val_int_from_si(model->isl, array->strides[inner]->integer));

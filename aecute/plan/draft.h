@@ -6,10 +6,11 @@
 #include "aecute/plan/plan.h"
 
 /* What the stages of one kernel share. */
-typedef struct {
+typedef struct Planner {
     Ir *ir;
     isl_ctx *isl;
-    Effects *effects; /* of the whole kernel */
+    Stmt *body;       /* the kernel's, simplified */
+    Effects *effects; /* of that */
     GPtrArray *spaces;
     GPtrArray *assumptions;     /* Expr */
     GPtrArray *scratch;         /* Expr */

@@ -134,8 +134,10 @@ static bool measure_dimension(Model *model, Array *array, const Access *access, 
             !value_interval(model, expr_index(model->ir, 0), &access->site, &interval))
             return false;
         interval.last = expr_plus(expr_speculated(subscript.extent), -1);
-        array->extent = EXTENT_BOUND;
+        interval.loose = true;
     }
+    if (interval.loose)
+        array->extent = EXTENT_BOUND;
     const Stmt *previous = setup->statements->pdata[setup->statements->len - 1];
     if (previous->kind != STMT_IF || !expr_equal(previous->value, interval.nonempty))
         previous = stmt_append(setup, stmt_if(interval.nonempty, NULL, NULL));

@@ -35,10 +35,17 @@ static Gain gain_of(const Stage *stage)
 static Gain plan_inside(Planner *planner, const Stmt *loop, Stmt **control)
 {
     *control = stmt_duplicate(planner->ir, loop);
+    guint assumed = planner->assumptions->len;
     if (loop->variable)
         g_ptr_array_add(planner->counters, loop->variable);
+    /* Its sign saves the model many cases. */
+    if (loop->variable && loop->value->kind == EXPR_INTEGER && loop->step->kind == EXPR_INTEGER &&
+        loop->step->integer > 0 && loop->value->type->is_signed && loop->value->type->bytes == (int)sizeof(int))
+        g_ptr_array_add(planner->assumptions,
+                        expr_binary(OP_GREATER_EQUAL, expr_variable(loop->variable), loop->value));
     Gain gain = plan_block(planner, (*control)->body);
     g_ptr_array_remove(planner->counters, loop->variable);
+    g_ptr_array_set_size(planner->assumptions, (int)assumed);
     return gain;
 }
 
@@ -139,7 +146,7 @@ Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *dia
     Planner *planner = IR_NEW(ir, Planner, .ir = ir, .isl = model_context(ir), .assumptions = ir_list(ir),
                               .scratch = ir_list(ir), .specializations = ir_list(ir), .counters = ir_list(ir));
     read_prefixes(planner, plan, body, diagnostics);
-    plan->spaces = planner->spaces = find_spaces(ir, body, diagnostics);
+    planner->spaces = find_spaces(ir, body, diagnostics);
     FOR_EACH_STMT (stmt, body)
         stmt->regroups |=
             float_mode == FP_FAST && stmt->kind == STMT_ASSIGN && stmt->target->type->kind != TYPE_INTEGER;
@@ -154,13 +161,15 @@ Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *dia
         tables_fixed = tables_fixed && store->type->bytes > 1;
     simplify(ir, body, live, tables_fixed);
 
-    prove_annotations(planner->isl, ir, body, planner->spaces, planner->assumptions, diagnostics);
+    plan->findings = prove_annotations(planner->isl, ir, body, planner->spaces, planner->assumptions, diagnostics);
     if (diagnostics_count(diagnostics) > earlier_errors)
         return NULL;
     stmt_remove(body, is_settled, NULL);
     drop_dead_code(ir, body, live);
 
-    planner->effects = effects_of(ir, body, body);
+    plan->planner = planner;
+    planner->body = stmt_duplicate(ir, body);
+    planner->effects = effects_of(ir, planner->body, planner->body);
     plan_block(planner, body);
     strip_for_printing(body);
     FOR_EACH_STMT (stmt, body)

@@ -75,7 +75,9 @@ typedef struct {
     /* Runs on the host, on the captured variables. It holds no annotation, and each of its loops holds a stage. */
     Stmt *control;
     GPtrArray *stages;
-    GPtrArray *spaces; /* Space */
+    /* For explanations. */
+    const struct Planner *planner;
+    GPtrArray *findings; /* about shapes */
 } Plan;
 
 /* Proves the kernel's annotations and plans it. Returns NULL after reporting those that are false. */

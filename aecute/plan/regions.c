@@ -53,7 +53,7 @@ static void find_origins(const Expr *expr, GHashTable *origins)
 
 static isl_set *tile_context(Model *model, const Stage *stage)
 {
-    Site site = {model->root, NULL, model_keep(model, isl_pw_aff_domain(constant_value(model, 0))), -1};
+    Site site = model->outside;
     isl_set *context = isl_set_copy(site.domain);
     for (const Axis *axis = stage->axes; axis < stage->axes + stage->rank; axis++) {
         isl_pw_aff *first = affine_value(model, expr_variable(axis->tile_first), &site);

@@ -1,4 +1,5 @@
 /* aecute-gen: from an annotated C file to the C files of one target. */
+#include "aecute/plan/explain.h"
 #include "aecute/tools/output.h"
 #include "aecute/tools/tool.h"
 #include "backends/common/host_file.h"
@@ -12,7 +13,7 @@
 typedef struct {
     char *target, *fp, *output;
     char **inputs;
-    gboolean keep_includes, version;
+    gboolean keep_includes, explain, version;
     char **compiler_flags;
     const Backend *backend;
     FloatMode float_mode;
@@ -26,6 +27,7 @@ static bool parse_options(Options *options, char **arguments)
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "The host file; device files go beside it", "FILE"},
         {"fp", 0, 0, G_OPTION_ARG_FILENAME, &options->fp,
          "strict (the default), contract (fuse multiply and add) or fast (reorder too)", "MODE"},
+        {"explain", 0, 0, G_OPTION_ARG_NONE, &options->explain, "Print the metadata and the plan of each kernel", NULL},
         {"keep-includes", 0, 0, G_OPTION_ARG_NONE, &options->keep_includes,
          "Leave #include \"...\" as written; compile with -iquote SOURCE_FOLDER", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Print the version", NULL},
@@ -66,6 +68,8 @@ static bool check_options(Options *options)
                           options->inputs[1]);
     if (!is_readable(options->inputs[0]))
         return false;
+    if (options->explain && !options->output)
+        return true;
     if (!options->output)
         return tool_error("no output file; name it with -o, or use -o - for the standard output");
     return output_is_allowed(options->output, options->inputs[0]);
@@ -132,7 +136,10 @@ static bool generate(Ir *ir, const Options *options)
         diagnostics_print(diagnostics, stderr);
         return false;
     }
-    return write_code(ir, options, source, plans);
+    if (options->explain)
+        FOR_EACH (Plan, plan, plans)
+            fputs(plan_explain(ir, plan, options->backend->explain), stdout);
+    return !options->output || write_code(ir, options, source, plans);
 }
 
 int main(int count, char **arguments)

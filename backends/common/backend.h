@@ -45,6 +45,8 @@ typedef struct {
      *     AeArray ae_arrays[];    in the order of stage->arrays; a null pointer if there are none
      *     AeBand ae_band; */
     void (*run)(StageSite *site);
+    /* Sentences for --explain on how a stage that has no obstacle is vectorised, or why not. May be NULL. */
+    GPtrArray *(*explain)(Ir *ir, const Stage *stage);
 } Backend;
 
 /* For `run`, while the user's memory is as it was: falls back if the C text `condition` holds, because of the C string

@@ -117,4 +117,5 @@ const Backend cpu_backend = {
     .runs_in_line = runs_in_line,
     .define = define,
     .run = run,
+    .explain = explain_tile_functions,
 };
