@@ -64,7 +64,7 @@ static Interval *joined(Bounder *bounder, const Interval *a, const Interval *b)
     if (!expr_equal(a->nonempty, b->nonempty) || !is_constant(difference(bounder, a->first, b->first), &firsts) ||
         !is_constant(difference(bounder, a->last, b->last), &lasts))
         return NULL;
-    return IR_NEW(bounder->model->ir, Interval, a->nonempty, firsts < 0 ? a->first : b->first,
+    return IR_NEW(bounder->model->ir, Interval, .nonempty = a->nonempty, firsts < 0 ? a->first : b->first,
                   lasts > 0 ? a->last : b->last);
 }
 
@@ -128,7 +128,8 @@ Bounds bounds_of(Bounder *bounder, isl_set *cells, int dimension)
     isl_basic_set_list_free(pieces);
     if (bounds.intervals && !bounds.intervals->len) {
         Expr *zero = expr_index(model->ir, 0);
-        g_ptr_array_add(bounds.intervals, IR_NEW(model->ir, Interval, expr_bool(model->ir, false), zero, zero));
+        g_ptr_array_add(bounds.intervals,
+                        IR_NEW(model->ir, Interval, .nonempty = expr_bool(model->ir, false), zero, zero));
     }
     return bounds;
 }
