@@ -49,7 +49,7 @@ static const Type *arithmetic_type(Ir *ir, CXType type)
 static void describe_array(CType *array)
 {
     array->kind = C_ARRAY;
-    array->inner = c_type(array->types, clang_getArrayElementType(array->clang));
+    array->inner = c_type_from_clang(array->types, clang_getArrayElementType(array->clang));
     array->count = MAX(clang_getArraySize(array->clang), 0);
     array->is_variable = array->clang.kind == CXType_VariableArray;
     array->bytes = array->count * array->inner->bytes;
@@ -77,7 +77,7 @@ static void describe(CType *type)
     case CXType_Pointer:
         type->kind = C_POINTER;
         type->scalar = type_pointer(ir);
-        type->inner = c_type(type->types, clang_getPointeeType(type->clang));
+        type->inner = c_type_from_clang(type->types, clang_getPointeeType(type->clang));
         break;
     case CXType_Record:
         type->kind = C_RECORD;
@@ -95,7 +95,7 @@ static void describe(CType *type)
     type->alignment = (int)MAX(clang_Type_getAlignOf(type->clang), 1);
 }
 
-const CType *c_type(CTypes *types, CXType type)
+const CType *c_type_from_clang(CTypes *types, CXType type)
 {
     type = clang_getCanonicalType(type);
     /* The first word is what clang_equalTypes compares; the second is the translation unit. */
@@ -139,7 +139,7 @@ static enum CXVisitorResult add_field(CXCursor cursor, CXClientData record)
     if (clang_Cursor_isAnonymousRecordDecl(clang_getTypeDeclaration(type)) || !*name)
         name = NULL;
     g_ptr_array_add(owner->fields,
-                    IR_NEW(owner->types->ir, Field, name, cursor, c_type(owner->types, type),
+                    IR_NEW(owner->types->ir, Field, name, cursor, c_type_from_clang(owner->types, type),
                            clang_Cursor_getOffsetOfField(cursor), MAX(clang_getFieldDeclBitWidth(cursor), 0)));
     return CXVisit_Continue;
 }

@@ -35,7 +35,7 @@ typedef struct {
     int width; /* of a bit-field, or 0 */
 } Field;
 
-const CType *c_type(CTypes *types, CXType type);
+const CType *c_type_from_clang(CTypes *types, CXType type);
 const CType *c_type_of_scalar(const Type *scalar);
 const CType *c_type_pointer(const CType *pointee);
 const CType *c_type_array(const CType *element, int64_t count);

@@ -147,7 +147,7 @@ static enum CXChildVisitResult add_node(CXCursor cursor, CXCursor unused, CXClie
     Unit *unit = builder->unit;
     Node *parent = builder->parent;
     Node *node = IR_NEW(unit->ir, Node, .cursor = cursor, .kind = cursor.kind, .function = builder->function,
-                        .type = c_type(&unit->types, clang_getCursorType(cursor)), .parent = parent,
+                        .type = c_type_from_clang(&unit->types, clang_getCursorType(cursor)), .parent = parent,
                         .order = (int)unit->nodes->len, .depth = parent ? parent->depth + 1 : 0);
     g_ptr_array_add(unit->nodes, node);
     note_node(builder, node);

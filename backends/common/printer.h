@@ -55,7 +55,6 @@ const char *c_operand(Printer *printer, const Expr *expr);
 const char *c_plain_expr(Printer *printer, const Expr *expr);
 /* Where an EXPR_ACCESS or EXPR_ADDRESS points, as a `void *`. It may be computed from a null base. */
 const char *c_address(Printer *printer, const Expr *access);
-#define c_type c_type_text /* the front end has a function of this name */
 const char *c_type(Printer *printer, const Type *type);
 /* "float *in", for parameters and the like. The name lasts until the current scope closes, and hides no other. */
 const char *c_declarator(Printer *printer, const Variable *variable);

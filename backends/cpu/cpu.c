@@ -113,7 +113,7 @@ static void run(StageSite *site)
 const Backend cpu_backend = {
     .name = "cpu",
     .headers = (const char *const[]){"aecute/cpu.h", "aecute/vector.h", NULL},
-    .libraries = (const char *const[]){"-laecute_cpu", AECUTE_OPENMP_LIBRARY, NULL},
+    .libraries = (const char *const[]){"-laecute_cpu", "-L" AECUTE_OPENMP_DIRECTORY, "-l" AECUTE_OPENMP_NAME, NULL},
     .runs_in_line = runs_in_line,
     .define = define,
     .run = run,

@@ -1,16 +1,9 @@
 /* Entering and leaving a kernel, and falling back. */
+#include "runtime/core/clock.h"
 #include "runtime/core/record.h"
 
 #include <errno.h>
 #include <stdio.h>
-#include <time.h>
-
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + (double)time.tv_nsec * 1e-9;
-}
 
 void ae_launch_begin(AeLaunch *launch, AeKernel *kernel)
 {
@@ -25,14 +18,14 @@ void ae_launch_begin(AeLaunch *launch, AeKernel *kernel)
                          .saved_errno = saved_errno};
     if (launch->reporting) {
         ae_report_add(launch, "launches", 1);
-        launch->started = now();
+        launch->started = ae_seconds();
     }
 }
 
 void ae_launch_end(AeLaunch *launch)
 {
     if (launch->reporting)
-        ae_report_seconds(launch, now() - launch->started);
+        ae_report_seconds(launch, ae_seconds() - launch->started);
     errno = launch->saved_errno;
 }
 

@@ -17,6 +17,7 @@ typedef struct {
     void *totals;
     AeTiling tiling;
     bool streaming;
+    bool insists_on_threads; /* even on a busy machine */
 } Job;
 
 static inline void ae_run_tile(const Job *job, const ae_index *place, const void *inputs, void *totals)

@@ -8,7 +8,8 @@
 #include <stdatomic.h>
 
 /* In scalar operations, of which a core does about two in a nanosecond. A thread must have work enough to pay for
- * being started and joined, and a tile for being claimed and set up. */
+ * being started and joined, and a tile for being claimed and set up. The last outlasts a time slice, so it
+ * pays for threads even on a busy machine. */
 static const double WORK_FOR_A_THREAD = 32000, WORK_FOR_A_TILE = 6000, WORK_FOR_ALL_THREADS = 1e8;
 
 /* The most last-level cache that a core can count on. The system's figure is for all the cores of a socket. */
@@ -130,6 +131,7 @@ __attribute__((noinline)) static void run_in_tiles(AeLaunch *launch, const AeCpu
     double work = total_work(band, code);
     if (all_threads)
         work = fmax(work, WORK_FOR_ALL_THREADS);
+    job.insists_on_threads = work >= WORK_FOR_ALL_THREADS;
     int threads = launch->verifying ? 1 : choose_threads(&job, work);
     if (launch->verifying)
         ae_tiling_choose(&job.tiling, launch, band, &code->shape, WORKERS_WHEN_VERIFYING, PLENTY_OF_TILES);

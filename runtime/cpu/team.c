@@ -3,11 +3,13 @@
  * A *chain* is the tiles along the last axis that carries, or a single tile if none does; one thread runs it in order.
  * If other axes carry too, each tile waits for its neighbours in earlier chains, and the chains form a pipeline. A
  * *share* is consecutive chains with totals of their own. Those are merged in order, so results do not depend on which
- * thread ran what. */
+ * thread ran what, or on how many took part. */
+#include "runtime/core/clock.h"
+#include "runtime/cpu/contention.h"
+#include "runtime/cpu/float_control.h"
 #include "runtime/cpu/job.h"
 #include "runtime/cpu/summed.h"
 
-#include <fenv.h>
 #include <omp.h>
 #include <sched.h>
 #include <stdatomic.h>
@@ -53,19 +55,23 @@ static void form_chains(Team *team)
     team->shares = (team->chains - 1) / team->chains_in_share + 1;
 }
 
+/* The time that this thread has spent giving way to others. */
+static _Thread_local double yielded_seconds;
+
 static void wait_for(const Counter *progress, ae_index tiles)
 {
-    for (int spins = 0; atomic_load_explicit(&progress->value, memory_order_acquire) < tiles;) {
-        /* With more threads than processors, the one that is awaited may need this one's. */
-        if (spins == SPINS_BEFORE_YIELDING) {
-            sched_yield();
-            continue;
-        }
-        spins++;
+    for (int spins = 0; spins < SPINS_BEFORE_YIELDING; spins++) {
+        if (atomic_load_explicit(&progress->value, memory_order_acquire) >= tiles)
+            return;
 #if defined(__x86_64__)
         __builtin_ia32_pause();
 #endif
     }
+    /* With more threads than processors, the one that is awaited may need this one's. */
+    double start = ae_seconds();
+    while (atomic_load_explicit(&progress->value, memory_order_acquire) < tiles)
+        sched_yield();
+    yielded_seconds += ae_seconds() - start;
 }
 
 static void run_chain(const Team *team, ae_index chain, const void *inputs, void *totals)
@@ -111,16 +117,25 @@ static void claim_shares(const Team *team, Counter *claims, ae_index first, ae_i
     }
 }
 
+/* The first thread adds to the user's own arrays. */
+static char *copy_of(const Team *team, ae_index thread)
+{
+    return thread && team->copy_bytes ? team->copies + (thread - 1) * team->copy_bytes : NULL;
+}
+
 /* OpenMP may give fewer threads than were asked for. No order below waits for a share that nobody will take. */
 static void work(const Team *team, int thread, int present)
 {
     if (team->copy_bytes) {
         /* Which copy an addend goes into decides its rounding, so shares are dealt out in a fixed way. */
-        char *copy = thread ? team->copies + (thread - 1) * team->copy_bytes : NULL;
-        if (copy)
-            ae_copy_start(team->job, copy);
-        for (ae_index share = thread; share < team->shares; share += present)
-            run_share(team, share, copy ? copy : team->job->inputs);
+        for (int owner = thread; owner < team->threads; owner += present)
+            if (owner)
+                ae_copy_start(team->job, copy_of(team, owner));
+        for (ae_index share = 0; share < team->shares; share++) {
+            ae_index owner = share % team->threads;
+            if (owner % present == thread)
+                run_share(team, share, owner ? copy_of(team, owner) : team->job->inputs);
+        }
     } else if (team->pipelined) {
         claim_shares(team, team->claims, 0, team->shares);
     } else {
@@ -133,45 +148,16 @@ static void work(const Team *team, int thread, int present)
     }
 }
 
-/* Rounding and the treatment of subnormals belong to a thread. On x86-64 two registers hold them, and are far quicker
- * to exchange than the whole of a fenv_t. */
-#if defined(__x86_64__)
-typedef struct {
-    unsigned sse;
-    unsigned short x87;
-} FloatControl;
-
-static FloatControl get_float_control(void)
-{
-    FloatControl control;
-    __asm__ volatile("stmxcsr %0; fnstcw %1" : "=m"(control.sse), "=m"(control.x87));
-    return control;
-}
-
-static void set_float_control(const FloatControl *control)
-{
-    __asm__ volatile("ldmxcsr %0; fldcw %1" : : "m"(control->sse), "m"(control->x87) : "memory");
-}
-#else
-typedef fenv_t FloatControl;
-
-static FloatControl get_float_control(void)
-{
-    FloatControl control;
-    fegetenv(&control);
-    return control;
-}
-
-static void set_float_control(const FloatControl *control)
-{
-    fesetenv(control);
-}
-#endif
-
 static int run_threads(const Team *team)
 {
+    if (!team->job->insists_on_threads && ae_is_contended()) {
+        work(team, 0, 1);
+        return 1;
+    }
     FloatControl callers = get_float_control();
     int present = 1;
+    double start = ae_seconds();
+    atomic_llong worked_nanoseconds = 0;
 #pragma omp parallel num_threads(team->threads)
     {
         int thread = omp_get_thread_num();
@@ -179,9 +165,12 @@ static int run_threads(const Team *team)
             present = omp_get_num_threads();
         FloatControl own = get_float_control();
         set_float_control(&callers);
+        double joined = ae_seconds() - yielded_seconds;
         work(team, thread, omp_get_num_threads());
+        worked_nanoseconds += (long long)((ae_seconds() - yielded_seconds - joined) * 1e9);
         set_float_control(&own);
     }
+    ae_contention_observe(ae_seconds() - start, (double)worked_nanoseconds * 1e-9);
     return present;
 }
 
@@ -214,8 +203,8 @@ int ae_run_on_team(const Job *job, int threads)
     int present = run_threads(&team);
     for (ae_index share = 0; job->stage->merge && share < team.shares; share++)
         job->stage->merge(job->inputs, job->totals, team.totals + share * team.totals_bytes);
-    for (int thread = 1; team.copy_bytes && thread < present; thread++)
-        ae_copy_merge(job, team.copies + (thread - 1) * team.copy_bytes);
+    for (int thread = 1; team.copy_bytes && thread < team.threads; thread++)
+        ae_copy_merge(job, copy_of(&team, thread));
     free(team.claims);
     return present;
 }

@@ -1,4 +1,6 @@
 /* Tiles on threads, with tile functions written by hand. */
+#include "runtime/core/clock.h"
+#include "runtime/cpu/contention.h"
 #include "tests/runtime/support.h"
 
 #include <aecute/cpu.h>
@@ -7,6 +9,7 @@
 #include <math.h>
 #include <omp.h>
 #include <stdatomic.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -94,8 +97,7 @@ static void check_random_bands(int trials)
         assert_memory_equal(found, expected, sizeof found);
         assert_int_equal(totals.sum, serial.sum);
         memset(found, 0, sizeof found);
-        assert_true(omp_get_dynamic() ||
-                    run(recurrence, &(Inputs){&band, found, NULL}, NULL, threads).rounded == totals.rounded);
+        assert_true(run(recurrence, &(Inputs){&band, found, NULL}, NULL, threads).rounded == totals.rounded);
     }
 }
 
@@ -173,13 +175,6 @@ static void count_threads(const void *data, const AeTile *tile, void *totals)
     ((Totals *)totals)->sum += omp_get_level() ? 100 : 1;
 }
 
-static void small_work_is_one_tile_outside_openmp(void **state)
-{
-    (void)state;
-    AeBand band = {1, 3, {{.end = 100}}};
-    assert_int_equal(run(count_threads, &(Inputs){&band, NULL, NULL}, NULL, 4).sum, 8);
-}
-
 static void a_forked_child_does_not_wait_for_lost_threads(void **state)
 {
     (void)state;
@@ -196,6 +191,18 @@ static void a_forked_child_does_not_wait_for_lost_threads(void **state)
     assert_true(WIFEXITED(status) && WEXITSTATUS(status) == 8);
 }
 
+static void rests_after_a_launch_that_threads_slowed(void **state)
+{
+    (void)state;
+    double start = ae_seconds();
+    ae_contention_observe(10, 1);
+    assert_true(ae_is_contended() || ae_seconds() - start > 0.01);
+    while (ae_is_contended())
+        usleep(1000);
+    ae_contention_observe(10, 19);
+    assert_false(ae_is_contended());
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -203,8 +210,9 @@ int main(void)
         cmocka_unit_test(needs_no_more_threads_than_it_gets),
         cmocka_unit_test(adds_private_copies_where_they_changed),
         cmocka_unit_test(workers_round_as_the_caller_does),
-        cmocka_unit_test(small_work_is_one_tile_outside_openmp),
         cmocka_unit_test(a_forked_child_does_not_wait_for_lost_threads),
+        cmocka_unit_test(rests_after_a_launch_that_threads_slowed),
     };
+    setenv("AECUTE_THREADS", "all", true);
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -67,6 +67,11 @@ class Compiler(ToolTest):
         self.execute("gcc", "main.c", "./libscale.so")
         self.assertIn("scale", self.report("./a.out"))
 
+    def test_ways_of_linking(self) -> None:
+        for flags in ["-static"], ["-O2", "-flto"]:
+            self.execute(CC, "--cc=gcc", *flags, "source/scale.c", "main.c")
+            self.assertEqual(self.execute("./a.out", AECUTE_THREADS="all").stdout, "9\n")
+
     def test_files_with_one_name_and_one_kernel_name(self) -> None:
         self.write("other/scale.c", SCALE.replace("void scale", "void other"))
         self.execute(CC, "--cc=clang-19", *STRICT, "source/scale.c", "other/scale.c", "main.c", "-lm", "-Wl,-O1")
