@@ -35,6 +35,7 @@ function(aecute_layer name)
   target_include_directories(${name} PUBLIC ${PROJECT_SOURCE_DIR})
   target_compile_options(${name} PRIVATE ${AECUTE_WARNINGS})
   target_link_libraries(${name} PUBLIC ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY AECUTE_LAYERS ${name})
 endfunction()
 
 enable_testing()

@@ -4,6 +4,10 @@ target_compile_definitions(aecute_tool PRIVATE AECUTE_VERSION="${PROJECT_VERSION
 
 add_executable(aecute-gen gen.c)
 target_link_libraries(aecute-gen PRIVATE aecute_tool aecute_frontend)
+# Linked whole, two layers that define one name are an error; otherwise the linker silently takes the first.
+get_property(layers GLOBAL PROPERTY AECUTE_LAYERS)
+list(JOIN layers , layers)
+set_property(TARGET aecute-gen PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${layers})
 
 # It runs aecute-gen rather than link it, so that files without kernels do not wait for libclang to load.
 add_executable(aecute-cc cc.c cc_arguments.c)
