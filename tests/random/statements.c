@@ -98,7 +98,7 @@ static void write_border_guard(Writer *w, int depth)
 
 static void write_switch(Writer *w, int depth)
 {
-    line(w, "switch (%s %% 4) {", integer(w, 30, 1));
+    line(w, "switch ((q + %s) %% 4) {", integer(w, 29, 1));
     line(w, "case 1:");
     line(w, "case -2: {");
     write_indented(w, depth - 1);

@@ -7,7 +7,7 @@ void suffix_sums(int n, int *a)
     for (int i = n - 2; i >= 0; i--) {
         AE_SPACE(i);
         AE_AFTER(i + 1);
-        AE_AFTER(i - 1); /* refused */
+        AE_AFTER(i - 1); /* refused: AE_AFTER must name an earlier iteration */
         a[i] += a[i + 1];
     }
 }

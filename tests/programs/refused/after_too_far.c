@@ -6,7 +6,7 @@ void echo(int n, float *a)
     AE_KERNEL(echo)
     for (int i = 3; i < n; i++) {
         AE_SPACE(i);
-        AE_AFTER(i - 2); /* refused */
+        AE_AFTER(i - 2); /* refused: add AE_AFTER(i - 3) */
         a[i] += a[i - 3];
     }
 }

@@ -7,7 +7,7 @@ float total(int n, const float *a)
     AE_KERNEL(total)
     for (int i = 0; i < n; i++) {
         AE_SPACE(i);
-        AE_INDEPENDENT(); /* refused */
+        AE_INDEPENDENT(); /* refused: add AE_REDUCE(sum) */
         sum += a[i];
     }
     return sum;

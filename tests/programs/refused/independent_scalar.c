@@ -7,7 +7,7 @@ void differences(int n, const float *in, float *out)
     AE_KERNEL(differences)
     for (int i = 0; i < n; i++) {
         AE_SPACE(i);
-        AE_INDEPENDENT(); /* refused */
+        AE_INDEPENDENT(); /* refused: reads 'previous' */
         out[i] = in[i] - previous;
         previous = in[i];
     }

@@ -7,8 +7,8 @@ void prefix_sums(int n, const float *in, float *out)
     AE_KERNEL(prefix_sums)
     for (int i = 0; i < n; i++) {
         AE_SPACE(i);
-        AE_REDUCE(sum); /* refused */
+        AE_REDUCE(sum); /* refused: its running value is used */
         sum += in[i];
-        out[i] = sum; /* refused */
+        out[i] = sum;
     }
 }

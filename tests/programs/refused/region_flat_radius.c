@@ -11,7 +11,7 @@ void box(int h, int w, int k, const int *in, int *out)
             int sum = 0;
             for (int u = -k; u <= k; u++)
                 for (int v = -k; v <= k; v++)
-                    sum += in[(y + u) * w + x + v]; /* refused */
+                    sum += in[(y + u) * w + x + v]; /* refused: AE_READS(in[AE_AROUND(y, k) * w + AE_AROUND(x, k)]) */
             out[y * w + x] = sum;
         }
 }

@@ -3,7 +3,7 @@
 
 static float slope(const float *a, int i)
 {
-    return a[i + 1] - a[i - 1]; /* refused */
+    return a[i + 1] - a[i - 1]; /* refused: AE_READS(in[AE_AROUND(i, 1)]) would be right */
 }
 
 void differentiate(int n, const float *in, float *out)

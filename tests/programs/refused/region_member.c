@@ -11,6 +11,6 @@ void measure(int n, struct bead *beads)
     for (int i = 0; i < n - 1; i++) {
         AE_SPACE(i);
         AE_READS(beads[i].position);
-        beads[i].gap = beads[i + 1].position - beads[i].position; /* refused */
+        beads[i].gap = beads[i + 1].position - beads[i].position; /* refused: beads[AE_SPAN(i, i + 1)].position */
     }
 }

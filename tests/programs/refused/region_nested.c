@@ -10,7 +10,7 @@ void smooth(int h, int w, const float in[h][w], float out[h][w])
         for (int x = 1; x < w; x++) {
             AE_SPACE(x);
             AE_READS(in[y][x]);
-            out[y][x] = in[y][x] + in[y][x - 1]; /* refused */
+            out[y][x] = in[y][x] + in[y][x - 1]; /* refused: AE_READS(in[y][AE_SPAN(x - 1, x)]) would be right */
         }
     }
 }

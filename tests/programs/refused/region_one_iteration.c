@@ -9,6 +9,6 @@ void patch(int n, const int *in, int *out)
         AE_READS(in[i]);
         out[i] = in[i];
         if (i == 1000)
-            out[i] += in[0]; /* refused */
+            out[i] += in[0]; /* refused: iteration i = 1000 */
     }
 }

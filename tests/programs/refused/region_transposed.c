@@ -8,6 +8,6 @@ void transpose(int n, const float in[n][n], float out[n][n])
         for (int x = 0; x < n; x++) {
             AE_SPACE(y, x);
             AE_READS(in[y][x]);
-            out[y][x] = in[x][y]; /* refused */
+            out[y][x] = in[x][y]; /* refused: AE_READS(in[x][y]) would be right */
         }
 }

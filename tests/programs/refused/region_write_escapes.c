@@ -8,6 +8,6 @@ void duplicate(int n, const float *in, float *out)
         AE_SPACE(i);
         AE_WRITES(out[2 * i]);
         out[2 * i] = in[i];
-        out[2 * i + 1] = in[i]; /* refused */
+        out[2 * i + 1] = in[i]; /* refused: AE_WRITES(out[AE_SPAN(2 * i, 2 * i + 1)]) would be right */
     }
 }
