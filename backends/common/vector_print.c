@@ -309,7 +309,7 @@ static void print_effect(Dialect *dialect, const Expr *call)
         print_line(printer, "%s = %s;", c_expr(printer, operands[1]), c_expr(printer, operands[2]));
         break;
     case VECTOR_PREFETCH:
-        print_line(printer, "ae_prefetch(%s);", c_address(printer, operands[0]));
+        print_line(printer, "ae_prefetch(%s);", address_text(dialect, operands[0], 0));
         break;
     case VECTOR_KEEP:
         print_line(printer, "ae_keep(%s);", c_expr(printer, operands[0]));

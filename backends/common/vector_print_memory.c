@@ -1,10 +1,37 @@
 /* Prints vector loads and stores. */
 #include "backends/common/vector_text.h"
+#include "backends/common/vector_tidy.h"
 
-static const char *address_text(const Dialect *dialect, const Expr *access, int elements)
+#include <inttypes.h>
+
+enum { MAX_DISPLACEMENT = 1 << 12 };
+
+/* Returns the address without its constant part, which goes to `*bytes`. Compilers then keep one pointer for a row. */
+static const char *row_text(const Dialect *dialect, const Expr *access, int64_t *bytes)
 {
-    const char *address = c_address(dialect->printer, access);
-    return elements ? TEXT(dialect, "AE_ADDRESS(%s, %d)", address, elements * access->type->bytes) : address;
+    Place place = place_of(access);
+    *bytes = 0;
+    for (Subscript *subscript = place.subscripts; subscript < place.subscripts + place.rank; subscript++) {
+        int64_t constant = index_constant(subscript->index);
+        if (expr_is_integer(subscript->pitch, 1) && constant > -MAX_DISPLACEMENT && constant < MAX_DISPLACEMENT &&
+            subscript->bytes < MAX_DISPLACEMENT) {
+            subscript->index = expr_collected(expr_plus(subscript->index, -constant));
+            *bytes += constant * subscript->bytes;
+        }
+    }
+    return c_address(dialect->printer, expr_access(access->type, &place));
+}
+
+static const char *displaced_text(const Dialect *dialect, const char *address, int64_t bytes)
+{
+    return bytes ? TEXT(dialect, "AE_WITHIN(%s, %" PRId64 ")", address, bytes) : address;
+}
+
+const char *address_text(const Dialect *dialect, const Expr *access, int elements)
+{
+    int64_t bytes;
+    const char *row = row_text(dialect, access, &bytes);
+    return displaced_text(dialect, row, bytes + (int64_t)elements * access->type->bytes);
 }
 
 /* A bool is moved as the byte that it is. */
@@ -200,6 +227,17 @@ static void print_interleaved(const Dialect *dialect, const Expr *access, int st
     }
 }
 
+/* The vectors of a row make the same test of alignment, which compilers then make once. */
+static void print_stream(const Dialect *dialect, const Expr *store, const char *text)
+{
+    int64_t bytes;
+    const char *row = row_text(dialect, store->operands[1], &bytes);
+    int64_t odd = bytes % dialect->unit->bytes;
+    print_line(dialect->printer, "ae_stream(%s, %s, %" PRId64 ", %s, %s);",
+               held_name(dialect, store->operands[1]->type), displaced_text(dialect, row, odd), bytes - odd, text,
+               c_expr(dialect->printer, store->operands[4]));
+}
+
 void print_store(const Dialect *dialect, const Expr *store)
 {
     const Expr *access = store->operands[1];
@@ -207,8 +245,7 @@ void print_store(const Dialect *dialect, const Expr *store)
     const char *text = stored_text(dialect, store->operands[2]);
     Movement movement = movement_of(dialect->unit, store);
     if (vector_op(store) == VECTOR_STREAM) {
-        print_line(dialect->printer, "ae_stream(%s, %s, %s, %s);", format_name(dialect, moved),
-                   c_address(dialect->printer, access), text, c_expr(dialect->printer, store->operands[4]));
+        print_stream(dialect, store, text);
     } else if (movement == MOVE_CONTIGUOUS) {
         print_run(dialect, access, 0, text, move_mask(dialect, store));
     } else if (movement == MOVE_REVERSED) {

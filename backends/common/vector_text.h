@@ -42,6 +42,8 @@ const char *each_lane_text(const Dialect *dialect, const Type *type, const Expr 
 const char *lane_text(const Dialect *dialect, const Type *type, const char *text, const char *lane);
 const char *vector_text(const Dialect *dialect, const Expr *expr);
 
+/* Of the element that lies `elements` past the access. */
+const char *address_text(const Dialect *dialect, const Expr *access, int elements);
 const char *load_text(const Dialect *dialect, const Expr *load);
 const char *pick_text(const Dialect *dialect, const Expr *pick);
 void print_store(const Dialect *dialect, const Expr *store);

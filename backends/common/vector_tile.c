@@ -53,6 +53,14 @@ static void take_loop(const Chooser *chooser, Stmt *loop, Blocking *blocking)
     blocking->loop = copy;
 }
 
+static bool uses_local_array(const Stmt *loop)
+{
+    FOR_EACH_EXPR (expr, loop)
+        if (expr->kind == EXPR_ACCESS && (!expr->layout->array || expr->layout->array->local))
+            return true;
+    return false;
+}
+
 static double blocked_cost(const Chooser *chooser, const Stmt *loop, const Blocking *blocking)
 {
     int lanes = blocking->costs.lanes;
@@ -61,6 +69,9 @@ static double blocked_cost(const Chooser *chooser, const Stmt *loop, const Block
     if (turns >= 0 && turns * blocking->block.members.count < lanes)
         return G_MAXDOUBLE;
     double cost = lane_cost(blocking) * MARGIN * (likely_turns(&chooser->costs, loop) + lanes / 2.0);
+    /* A short loop's vectors wait for the scalar stores just before it, and the scalar loads after it for them. */
+    if (turns >= 0 && turns < 2 * (int64_t)lanes && uses_local_array(loop))
+        return G_MAXDOUBLE;
     if (blocking->reductions && axis_of(chooser, loop) < 0)
         cost += 3.0 * lanes * blocking->reductions->partials->len;
     return cost;

@@ -141,7 +141,7 @@ AE_VECTORS(32)
 #define ae_store(T, address, vector) ((void)(AE_AT(T, address, 0) = (vector)))
 
 /* Far enough ahead to cover the latency of main memory. */
-#define ae_prefetch(address) __builtin_prefetch(AE_ADDRESS(address, 1280))
+#define ae_prefetch(address) __builtin_prefetch(AE_WITHIN(address, 1280))
 
 /* AVX2 and AVX-512. Instructions are named in assembly, which unlike the builtins is the same for every compiler and
  * every width of vector. */
@@ -154,19 +154,22 @@ AE_VECTORS(32)
 #define AE_TARGET_AVX512 __attribute__((__target__("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2")))
 #endif
 
-#define AE_RESULT_OF(T, text, ...)                     \
-    __extension__({                                    \
-        T ae_output;                                   \
-        __asm__(text : "=v"(ae_output) : __VA_ARGS__); \
-        ae_output;                                     \
+/* `registers` is "x" for the instructions that AVX-512 lacks, since the user's flags may add its registers to "v". */
+#define AE_RESULT_IN(registers, T, text, ...)                   \
+    __extension__({                                             \
+        T ae_output;                                            \
+        __asm__(text : "=" registers(ae_output) : __VA_ARGS__); \
+        ae_output;                                              \
     })
+#define AE_RESULT_OF(T, text, ...) AE_RESULT_IN("v", T, text, __VA_ARGS__)
 #define ae_instruction1(name, T, first) AE_RESULT_OF(T, name " {%1, %0|%0, %1}", "v"(first))
 #define ae_instruction2(name, T, first, second) \
     AE_RESULT_OF(T, name " {%2, %1, %0|%0, %1, %2}", "v"(first), "v"(second))
 /* The third operand is also the instruction's destination. */
 #define ae_instruction3(name, T, first, second, third) \
     AE_RESULT_OF(T, name " {%2, %1, %0|%0, %1, %2}", "v"(first), "v"(second), "0"(third))
-#define ae_round(name, mode, T, vector) AE_RESULT_OF(T, name " {$" #mode ", %1, %0|%0, %1, " #mode "}", "v"(vector))
+#define ae_round(name, mode, T, vector) \
+    AE_RESULT_IN("x", T, name " {$" #mode ", %1, %0|%0, %1, " #mode "}", "x"(vector))
 
 /* gcc converts between widths in many steps, and loads a value again for each use rather than keep it. */
 #ifdef __clang__
@@ -190,24 +193,23 @@ typedef struct __attribute__((__may_alias__)) {
 } AeVectorSpan;
 #define AE_SPAN_AT(address) (*(AeVectorSpan *)(address))
 #define ae_load_avx2(name, T, address, mask) \
-    AE_RESULT_OF(T, name " {%1, %2, %0|%0, %2, %1}", "m"(AE_SPAN_AT(address)), "v"(mask))
+    AE_RESULT_IN("x", T, name " {%1, %2, %0|%0, %2, %1}", "m"(AE_SPAN_AT(address)), "x"(mask))
 #define ae_load_avx512(name, T, address, bits) \
     AE_RESULT_OF(T, name " {%1, %0%{%2%}%{z%}|%0%{%2%}%{z%}, %1}", "m"(AE_SPAN_AT(address)), "Yk"((unsigned)(bits)))
 #define ae_store_avx2(name, T, address, mask, vector) \
-    __asm__(name " {%2, %1, %0|%0, %1, %2}" : "+m"(AE_SPAN_AT(address)) : "v"(mask), "v"((T)(vector)))
+    __asm__(name " {%2, %1, %0|%0, %1, %2}" : "+m"(AE_SPAN_AT(address)) : "x"(mask), "x"((T)(vector)))
 #define ae_store_avx512(name, T, address, bits, vector) \
     __asm__(name " {%2, %0%{%1%}|%0%{%1%}, %2}" : "+m"(AE_SPAN_AT(address)) : "Yk"((unsigned)(bits)), "v"((T)(vector)))
 
 /* In each lane, that one of 2, 3 or 4 adjacent 32-bit elements whose number `member` has there. The numbers count up
  * cyclically, from 0 unless there are 3. A load that broadcasts takes no arithmetic unit, as a masked one would. */
-#define AE_BROADCAST(name, T, bytes, address) \
-    AE_RESULT_OF(T, name " {%1, %0|%0, %1}",  \
-                 "m"(*(const struct __attribute__((__may_alias__)) { char ae_bytes[bytes]; } *)(address)))
-#define ae_pick2_avx2(T, member, address) AE_BROADCAST("vbroadcastsd", T, 8, address)
+#define AE_BROADCAST(registers, name, T, Span, address) \
+    AE_RESULT_IN(registers, T, name " {%1, %0|%0, %1}", "m"(AE_AT(Span, address, 0)))
+#define ae_pick2_avx2(T, member, address) AE_BROADCAST("v", "vbroadcastsd", T, double, address)
 #define ae_pick2_avx512 ae_pick2_avx2
-#define ae_pick4_avx2(T, member, address) AE_BROADCAST("vbroadcastf128", T, 16, address)
-#define ae_pick4_avx512(T, member, address) AE_BROADCAST("vbroadcastf32x4", T, 16, address)
-#define AE_THIRD(T, address) AE_BROADCAST("vbroadcastss", T, 4, AE_WITHIN(address, 8))
+#define ae_pick4_avx2(T, member, address) AE_BROADCAST("x", "vbroadcastf128", T, ae_f32x4, address)
+#define ae_pick4_avx512(T, member, address) AE_BROADCAST("v", "vbroadcastf32x4", T, ae_f32x4, address)
+#define AE_THIRD(T, address) AE_BROADCAST("v", "vbroadcastss", T, float, AE_WITHIN(address, 8))
 #define ae_pick3_avx2(T, member, address) \
     ae_instruction2("vpermilps", T,       \
                     ae_instruction2("vunpcklpd", T, ae_pick2_avx2(T, member, address), AE_THIRD(T, address)), member)
@@ -215,14 +217,13 @@ typedef struct __attribute__((__may_alias__)) {
     ae_instruction3("vpermt2ps", T, (member) | ((member) & 2) << 3, AE_THIRD(T, address), \
                     ae_pick2_avx2(T, member, address))
 
-/* A store that goes past the cache if `wanted` and the address is aligned, and else fetches ahead. ae_fence makes it
- * visible to other threads.
- */
-#define ae_stream(T, address, vector, wanted)                                                      \
+/* Stores a whole number of vectors' `bytes` past `row`. If `wanted` and that is aligned, the store goes past the cache,
+ * and needs ae_fence before other threads may look; otherwise it fetches ahead. */
+#define ae_stream(T, row, bytes, vector, wanted)                                                   \
     do {                                                                                           \
-        void *ae_address = (address);                                                              \
+        void *ae_row = (row), *ae_address = AE_WITHIN(ae_row, bytes);                              \
         T ae_streamed = (vector);                                                                  \
-        if ((__UINTPTR_TYPE__)ae_address & ((sizeof(T) - 1) | ((__UINTPTR_TYPE__)(wanted) - 1)))   \
+        if ((__UINTPTR_TYPE__)ae_row & ((sizeof(T) - 1) | ((__UINTPTR_TYPE__)(wanted) - 1)))       \
             ae_prefetch(ae_address), ae_store(T, ae_address, ae_streamed);                         \
         else                                                                                       \
             __asm__("vmovntps {%1, %0|%0, %1}" : "+m"(AE_SPAN_AT(ae_address)) : "v"(ae_streamed)); \

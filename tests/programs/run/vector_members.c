@@ -59,6 +59,20 @@ static void smooth_channels(int n, const int *weight, const uint8_t *in, uint8_t
             out[3 * i + c] = (uint8_t)((in[3 * i - 3 + c] + weight[c] * in[3 * i + c] + in[3 * i + 3 + c]) / 7);
 }
 
+static void weigh(int n, const float weights[4], float (*pairs)[2], float (*quads)[4])
+{
+    AE_KERNEL(weigh)
+    {
+        for (int i = 0; i < n; i++) {
+            pairs[i][0] *= weights[2];
+            pairs[i][1] *= weights[3];
+        }
+        for (int i = 0; i < n; i++)
+            for (int c = 0; c < 4; c++)
+                quads[i][c] *= weights[c];
+    }
+}
+
 static void square(int n, const complex_number *in, complex_number *out)
 {
     AE_KERNEL(square)
@@ -86,6 +100,11 @@ int main(int argc, char **argv)
         to_grey(n, smooth, grey);
         PRINT_ARRAY(smooth, 3 * n);
         PRINT_ARRAY(grey, n);
+
+        float(*pairs)[2] = random_floats(2 * (size_t)n), (*quads)[4] = random_floats(4 * (size_t)n);
+        weigh(n, random_floats(4), pairs, quads);
+        PRINT_ARRAY(pairs, n);
+        PRINT_ARRAY(quads, n);
 
         complex_number *squares = allocate(n, sizeof *squares);
         square(n, random_doubles(2 * (size_t)n), squares);
