@@ -17,7 +17,7 @@ endfunction()
 
 # One add_subdirectory line for each suite, by name.
 
-# cpu
+add_subdirectory(cpu)
 
 add_subdirectory(fabric)
 

@@ -2,7 +2,7 @@
 #include "backends/common/printer.h"
 
 /* Inlined helpers and specialised values give comparisons with a fixed result, and code that is wrong only on paths
- * that never run. The user's own compiler still warns about the source, in the plain build. */
+ * that never run; vector macros nest. The user's own compiler still warns about the source, in the plain build. */
 static const char *const gcc_warnings[] = {"address",
                                            "aggressive-loop-optimizations",
                                            "array-bounds",
@@ -10,6 +10,7 @@ static const char *const gcc_warnings[] = {"address",
                                            "div-by-zero",
                                            "maybe-uninitialized",
                                            "overflow",
+                                           "shadow",
                                            "shift-count-negative",
                                            "shift-count-overflow",
                                            "shift-negative-value",
@@ -25,6 +26,7 @@ static const char *const clang_warnings[] = {"array-bounds",
                                              "integer-overflow",
                                              "overlength-strings",
                                              "self-assign",
+                                             "shadow",
                                              "shift-count-negative",
                                              "shift-count-overflow",
                                              "shift-negative-value",

@@ -185,13 +185,23 @@ static void narrow_interior(Simplifier *simplifier, Expr *assumed)
             expr_binary(OP_MIN, range->end, expr_collected(expr_plus(floor_divided(least.rest, -least.factor), 1)));
 }
 
+/* What bounds an inner loop, unless it is the size that the range grows with. */
+static bool is_radius(const Simplifier *simplifier, const InteriorRange *range, const Variable *variable)
+{
+    const Polynomial *end = polynomial_of(ring_new(simplifier->ir), range->whole_end);
+    for (const Term *term = end->terms; term < end->terms + end->count; term++)
+        if (term->degree && term->coefficient > 0 && expr_uses(end->ring->leaves->pdata[term->leaves[0]], variable))
+            return false;
+    return g_hash_table_contains(simplifier->radii, variable);
+}
+
 /* Whether, with the counter at `bound`, the index is a few elements or radii from 0. */
 static bool vanishes_near(const Simplifier *simplifier, const Least *least, Expr *bound)
 {
     Expr *index =
         expr_collected(expr_add(least->rest, expr_multiply(expr_index(simplifier->ir, least->factor), bound)));
     FOR_EACH_PART (part, index)
-        if (part->kind == EXPR_VARIABLE && !g_hash_table_contains(simplifier->radii, part->variable))
+        if (part->kind == EXPR_VARIABLE && !is_radius(simplifier, least->range, part->variable))
             return false;
     return ABS(index_constant(index)) <= MAX_BORDER;
 }
@@ -357,9 +367,6 @@ static void simplify_loop(Simplifier *simplifier, Stmt *loop)
         loop->limit = simplify_index(simplifier, loop->limit);
         centre_loop(simplifier, loop, &simplifier->interior->columns);
         centre_loop(simplifier, loop, &simplifier->interior->rows);
-        FOR_EACH_PART (part, loop_trips(loop))
-            if (part->kind == EXPR_VARIABLE)
-                g_hash_table_add(simplifier->radii, part->variable);
         g_hash_table_add(simplifier->moving, loop->variable);
         g_ptr_array_add(simplifier->loops, loop);
     }
@@ -395,6 +402,22 @@ static void simplify_stmt(Simplifier *simplifier, const Stmt *stmt, Stmt *into)
     }
 }
 
+/* Goes backwards, from the bounds to what they are computed from. */
+static void find_radii(GHashTable *radii, const Stmt *stmt)
+{
+    for (guint i = stmt->statements ? stmt->statements->len : 0; i-- > 0;)
+        find_radii(radii, stmt->statements->pdata[i]);
+    if (stmt->body)
+        find_radii(radii, stmt->body);
+    if (stmt->otherwise)
+        find_radii(radii, stmt->otherwise);
+    if (stmt->kind == STMT_FOR || g_hash_table_contains(radii, stmt_defined(stmt)))
+        FOR_EACH_SLOT (slot, stmt)
+            FOR_EACH_PART (part, *slot)
+                if (part->kind == EXPR_VARIABLE)
+                    g_hash_table_add(radii, part->variable);
+}
+
 Stmt *simplify_for_interior(Ir *ir, const Stmt *body, Interior *interior)
 {
     GPtrArray *roots = stmt_assigned_variables(ir, body);
@@ -411,6 +434,7 @@ Stmt *simplify_for_interior(Ir *ir, const Stmt *body, Interior *interior)
     g_hash_table_add(simplifier.moving, interior->columns.loop->variable);
     if (interior->rows.loop)
         g_hash_table_add(simplifier.moving, interior->rows.loop->variable);
+    find_radii(simplifier.radii, body);
     Stmt *simplified = simplified_block(&simplifier, body);
     FOR_EACH (Expr, assumed, simplifier.assumed)
         narrow_interior(&simplifier, assumed);

@@ -205,10 +205,10 @@ typedef struct __attribute__((__may_alias__)) {
  * cyclically, from 0 unless there are 3. A load that broadcasts takes no arithmetic unit, as a masked one would. */
 #define AE_BROADCAST(registers, name, T, Span, address) \
     AE_RESULT_IN(registers, T, name " {%1, %0|%0, %1}", "m"(AE_AT(Span, address, 0)))
-#define ae_pick2_avx2(T, member, address) AE_BROADCAST("v", "vbroadcastsd", T, double, address)
+#define ae_pick2_avx2(T, member, address) ((void)(member), AE_BROADCAST("v", "vbroadcastsd", T, double, address))
 #define ae_pick2_avx512 ae_pick2_avx2
-#define ae_pick4_avx2(T, member, address) AE_BROADCAST("x", "vbroadcastf128", T, ae_f32x4, address)
-#define ae_pick4_avx512(T, member, address) AE_BROADCAST("v", "vbroadcastf32x4", T, ae_f32x4, address)
+#define ae_pick4_avx2(T, member, address) ((void)(member), AE_BROADCAST("x", "vbroadcastf128", T, ae_f32x4, address))
+#define ae_pick4_avx512(T, member, address) ((void)(member), AE_BROADCAST("v", "vbroadcastf32x4", T, ae_f32x4, address))
 #define AE_THIRD(T, address) AE_BROADCAST("v", "vbroadcastss", T, float, AE_WITHIN(address, 8))
 #define ae_pick3_avx2(T, member, address) \
     ae_instruction2("vpermilps", T,       \

@@ -58,6 +58,30 @@ static void periodic(int h, int w, const int in[h][w], int out[h][w])
             out[y][x] = in[(y + 1) % h][x] + 2 * in[(y + h - 1) % h][(x + 1) % w] - in[y][(x + w - 1) % w];
 }
 
+static void shrinking(int h, int w, int k, const float in[h][w], float out[h][w])
+{
+    AE_KERNEL(shrinking)
+    for (int y = 0; y < h; y++)
+        for (int x = 0; x < w; x++) {
+            float sum = 0;
+            for (int u = y > k ? y - k : 0; u <= (y + k < h ? y + k : h - 1); u++)
+                for (int v = x > k ? x - k : 0; v <= (x + k < w ? x + k : w - 1); v++)
+                    sum = 0.5f * sum + in[u][v] * (float)(v - u);
+            out[y][x] = sum;
+        }
+}
+
+enum { ROWS = 3, GAP = 4096, WIDTH = 1031 };
+
+/* The box of `out` is larger than a cache, so its stores go past the cache, though they are few. */
+static void streamed(int w, const float in[ROWS][w], float (*out)[w])
+{
+    AE_KERNEL(streamed)
+    for (int y = 0; y < ROWS; y++)
+        for (int x = 1; x < w; x++)
+            out[GAP * y][x] = in[y][x] - in[y][x - 1];
+}
+
 static void try_size(int h, int w)
 {
     size_t count = (size_t)h * w;
@@ -66,6 +90,8 @@ static void try_size(int h, int w)
     int *cells = random_ints(count, 1000), *next = random_ints(count, 1000);
     for (int k = 0; k <= 2; k++) {
         flipped(h, w, k, in, c, out);
+        PRINT_ARRAY(out, count);
+        shrinking(h, w, k, (void *)in, (void *)out);
         PRINT_ARRAY(out, count);
         padded(h, w, k, (void *)wide, (void *)wide_out);
         PRINT_ARRAY(wide_out, count);
@@ -83,5 +109,10 @@ int main(int argc, char **argv)
         try_size(1 + w % 14, w);
     /* Long enough for blocks to align their stores. */
     try_size(9, 7 * widest + 3);
+
+    float(*far)[WIDTH] = allocate((size_t)ROWS * GAP, sizeof *far);
+    streamed(WIDTH, random_floats((size_t)ROWS * WIDTH), far);
+    for (size_t y = 0; y < ROWS; y++)
+        PRINT_ARRAY(far[GAP * y], WIDTH);
     return 0;
 }
