@@ -1,5 +1,5 @@
 /* Tries a table of rows with a column index that stays inside the allocation but leaves its row. */
-/* stops: AE_SHAPE */
+/* stops: uses in[4][43], which the AE_SHAPE */
 #include <aecute.h>
 
 #include "../support.h"

@@ -1,5 +1,5 @@
 /* Tries a false AE_ASSUME where a fallback is an error. */
-/* stops: AE_ASSUME */
+/* stops: AE_ASSUME(n % 8 == 0) is false */
 #include <aecute.h>
 
 #include "../support.h"

@@ -1,5 +1,5 @@
 /* Tries a computed index that is one beyond the declared shape. */
-/* stops: AE_SHAPE */
+/* stops: uses table[37], which the AE_SHAPE */
 #include <aecute.h>
 
 #include "../support.h"

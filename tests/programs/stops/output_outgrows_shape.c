@@ -1,5 +1,5 @@
 /* Tries a compaction that keeps more elements than its output is declared to hold. */
-/* stops: AE_SHAPE */
+/* stops: uses kept[50], which the AE_SHAPE */
 #include <aecute.h>
 
 #include "../support.h"

@@ -1,5 +1,5 @@
 /* Tries a gather whose index, in one iteration, leaves the declared band. */
-/* stops: AE_READS */
+/* stops: iteration i = 41 reads x[77], which the AE_READS */
 #include <aecute.h>
 
 #include "../support.h"

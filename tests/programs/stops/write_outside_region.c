@@ -1,5 +1,5 @@
 /* Tries a scatter whose index is so wild that touching it would fault before any message. */
-/* stops: AE_WRITES */
+/* stops: iteration i = 63 writes out[-2000000000], which the AE_WRITES */
 #include <aecute.h>
 
 #include "../support.h"
