@@ -48,6 +48,7 @@ Expr *vector_all(Ir *ir);
 bool vector_is_all(const Expr *mask);
 /* Whether its operands after the first are evaluated only if needed. */
 bool expr_is_lazy(const Expr *expr);
+bool stmt_is_scatter(const Stmt *stmt);
 /* The access that this statement itself stores to, in vector code or scalar; or NULL. */
 Expr *vector_stored(const Stmt *stmt);
 

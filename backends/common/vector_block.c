@@ -144,11 +144,10 @@ static Stmt *jammed_body(const Blocking *blocking, Stmt *code, Expr **requiremen
     if (blocking->rows > 1)
         code = with_prefetches(blocking, code);
     Jam columns = {members->position, blocking->vectors, (int64_t)blocking->costs.lanes * members->count,
-                   blocking->reductions ? blocking->shares : NULL, NULL};
+                   blocking->reductions ? blocking->shares : NULL, false};
     code = jam(ir, code, &columns, requirement);
     if (blocking->rows > 1)
-        code = jam(ir, code, &(Jam){blocking->row_loop->variable, blocking->rows, 1, NULL, blocking->interior.changed},
-                   requirement);
+        code = jam(ir, code, &(Jam){blocking->row_loop->variable, blocking->rows, 1, NULL, true}, requirement);
     share_loads(ir, code);
     if (blocking->rows > 1)
         keep_shared_loads(code);

@@ -93,7 +93,8 @@ static bool is_invariant(const Simplifier *simplifier, const Expr *expr)
             (computes && (part->type != type_index(simplifier->ir) || part->op > OP_MAX)))
             return false;
     }
-    return !expr_may_trap(expr) && !expr_uses_any(expr, simplifier->interior->changed);
+    return !expr_may_trap(expr) && !expr_uses_any(expr, simplifier->interior->changed) &&
+           !expr_uses_any(expr, simplifier->moving);
 }
 
 /* The least that an index can be in the inner loops: factor * the counter of `range`, if any, + rest. */

@@ -9,6 +9,7 @@ typedef struct {
     Ir *ir;
     const Jam *how;
     Varying varying;                /* between copies */
+    GHashTable *changed;            /* by the body, and the counter */
     GHashTable *staggered;          /* from loops to the direction in which they walk the rows */
     GHashTable *values[MAX_COPIES]; /* what each copy has for a variable */
 } Jammer;
@@ -37,13 +38,14 @@ static Expr *has_enough_turns(const Stmt *loop, int copies)
     return expr_binary(OP_GREATER_EQUAL, turns, expr_index(turns->type->ir, copies - 1));
 }
 
-static int stagger_direction(const Stmt *loop, const Jam *how)
+static int stagger_direction(const Jammer *jammer, const Stmt *loop)
 {
-    if (!how->changed || !loop->canonical || loop->stop)
+    const Jam *how = jammer->how;
+    if (!how->staggers || !loop->canonical || loop->stop)
         return 0;
     Expr *enough = has_enough_turns(loop, how->copies);
-    if (expr_is_integer(enough, false) || expr_may_trap(enough) || expr_uses_any(loop->value, how->changed) ||
-        expr_uses_any(loop->limit, how->changed))
+    if (expr_is_integer(enough, false) || expr_may_trap(enough) || expr_uses_any(loop->value, jammer->changed) ||
+        expr_uses_any(loop->limit, jammer->changed))
         return 0;
     int direction = 0;
     FOR_EACH_EXPR (expr, loop->body)
@@ -55,7 +57,7 @@ static int stagger_direction(const Stmt *loop, const Jam *how)
 static void find_staggered(Jammer *jammer, const Stmt *block, GPtrArray *loops)
 {
     FOR_EACH (Stmt, stmt, block->statements) {
-        int direction = stagger_direction(stmt, jammer->how);
+        int direction = stagger_direction(jammer, stmt);
         if (direction) {
             g_hash_table_insert(jammer->staggered, stmt, GINT_TO_POINTER(direction));
             g_ptr_array_add(loops, stmt);
@@ -161,7 +163,8 @@ static void jam_block(Jammer *jammer, Copies copies, const Stmt *block, Stmt *in
 
 Stmt *jam(Ir *ir, const Stmt *body, const Jam *how, Expr **requirement)
 {
-    Jammer jammer = {.ir = ir, .how = how, .staggered = ir_table(ir)};
+    Jammer jammer = {.ir = ir, .how = how, .changed = stmt_changed(ir, body), .staggered = ir_table(ir)};
+    g_hash_table_add(jammer.changed, how->counter);
     GPtrArray *loops = ir_list(ir), *roots = ir_list(ir);
     if (how->copies > 1)
         find_staggered(&jammer, body, loops);

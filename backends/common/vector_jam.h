@@ -12,11 +12,11 @@ typedef struct {
     /* For each copy, or NULL: its own instances of the outer variables that the body assigns. The body names the first
      * copy's. */
     GPtrArray *const *shares;
-    /* The variables that change within the loops being blocked. If set, an inner loop that walks the same rows as
-     * `counter` is staggered, so that the copies reach each row together and each keeps its own order. */
-    GHashTable *changed;
+    /* Whether to stagger an inner loop that walks the same rows as `counter`, so that the copies reach each row
+     * together and each keeps its own order. */
+    bool staggers;
 } Jam;
 
-/* Returns the new body. It is right only if the test that is added to `*requirement` holds, which reads no changed
- * variable and no memory. */
+/* Returns the new body. It is right only if the test that is added to `*requirement` holds, which reads no memory, and
+ * no variable that the body changes or that is `counter`. */
 Stmt *jam(Ir *ir, const Stmt *body, const Jam *how, Expr **requirement);

@@ -196,18 +196,13 @@ bool has_elements_of_its_own(const Stmt *loop, const Expr *store)
     return false;
 }
 
-static bool is_scatter(const Stmt *stmt)
-{
-    return stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_SCATTER;
-}
-
 /* Whether the scatters can wait until after `stmt`, or be joined by it. */
 static bool can_wait(const Stmt *group, const Stmt *stmt)
 {
     FOR_EACH (Stmt, scatter, group->statements)
-        if (is_scatter(stmt) ? !expr_equal(stmt->value->operands[0], scatter->value->operands[0])
-                             : stmt->kind != STMT_DECLARE ||
-                                   (stmt->value && reads_what_is_stored(stmt->value, vector_stored(scatter))))
+        if (stmt_is_scatter(stmt) ? !expr_equal(stmt->value->operands[0], scatter->value->operands[0])
+                                  : stmt->kind != STMT_DECLARE ||
+                                        (stmt->value && reads_what_is_stored(stmt->value, vector_stored(scatter))))
             return false;
     return group->statements->len < MAX_GROUPED;
 }
@@ -221,9 +216,9 @@ void group_scatters(Ir *ir, Stmt *code)
         FOR_EACH (Stmt, stmt, block->statements) {
             if (group && !can_wait(group, stmt))
                 group = NULL;
-            if (!group && is_scatter(stmt))
+            if (!group && stmt_is_scatter(stmt))
                 group = stmt_append(rebuilt, stmt_block(ir));
-            if (group && is_scatter(stmt))
+            if (group && stmt_is_scatter(stmt))
                 stmt_append(group, stmt);
             else
                 g_ptr_array_insert(rebuilt->statements, (int)rebuilt->statements->len - (group != NULL), stmt);

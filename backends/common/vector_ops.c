@@ -52,6 +52,11 @@ bool expr_is_lazy(const Expr *expr)
     return expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
 }
 
+bool stmt_is_scatter(const Stmt *stmt)
+{
+    return stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_SCATTER;
+}
+
 Expr *vector_stored(const Stmt *stmt)
 {
     if (stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_ACCESS)

@@ -305,9 +305,6 @@ static void print_effect(Dialect *dialect, const Expr *call)
     Printer *printer = dialect->printer;
     Expr *const *operands = call->operands;
     switch (vector_op(call)) {
-    case VECTOR_SCATTER:
-        print_line(printer, "%s = %s;", c_expr(printer, operands[1]), c_expr(printer, operands[2]));
-        break;
     case VECTOR_PREFETCH:
         print_line(printer, "ae_prefetch(%s);", address_text(dialect, operands[0], 0));
         break;
@@ -323,19 +320,35 @@ static void print_effect(Dialect *dialect, const Expr *call)
     }
 }
 
+/* A scatter, or a block of them with one mask, is one loop over the lanes. */
+static bool print_scatters(const Dialect *dialect, const Stmt *stmt)
+{
+    const Stmt *block = stmt_as_block(dialect->ir, (Stmt *)stmt);
+    const Expr *mask = NULL;
+    FOR_EACH (Stmt, scatter, block->statements) {
+        if (!stmt_is_scatter(scatter) || (mask && !expr_equal(mask, scatter->value->operands[0])))
+            return false;
+        mask = scatter->value->operands[0];
+    }
+    if (!mask)
+        return false;
+    print_open_lanes(dialect, mask);
+    FOR_EACH (Stmt, scatter, block->statements)
+        print_line(dialect->printer, "%s = %s;", c_expr(dialect->printer, scatter->value->operands[1]),
+                   c_expr(dialect->printer, scatter->value->operands[2]));
+    print_close(dialect->printer);
+    return true;
+}
+
 static bool stmt_hook(Printer *printer, const Stmt *stmt, void *context)
 {
     Dialect *dialect = context;
+    if ((stmt->kind == STMT_BLOCK || stmt_is_scatter(stmt)) && print_scatters(dialect, stmt))
+        return true;
     if (stmt->kind == STMT_BLOCK) {
-        /* A shape lasts to the end of its block, and scatters have blocks of their own. */
+        /* A shape lasts to the end of its block. */
         Dialect outer = *dialect;
-        const Stmt *first = stmt_is_empty(stmt) ? NULL : stmt->statements->pdata[0];
-        bool scatters = first && first->kind == STMT_EVALUATE && vector_op(first->value) == VECTOR_SCATTER;
-        if (scatters)
-            print_open_lanes(dialect, first->value->operands[0]);
         print_plain_stmt(printer, stmt);
-        if (scatters)
-            print_close(printer);
         *dialect = outer;
         return true;
     }

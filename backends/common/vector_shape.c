@@ -143,7 +143,7 @@ static void plan_rows(Blocking *blocking, const Stmt *row_loop, int rows)
         return;
     Stmt *code = vector_body(blocking, &body, NULL);
     Expr *requirement = expr_bool(blocking->ir, true);
-    Stmt *jammed = jam(blocking->ir, code, &(Jam){row_loop->variable, rows, 1, NULL, interior.changed}, &requirement);
+    Stmt *jammed = jam(blocking->ir, code, &(Jam){row_loop->variable, rows, 1, NULL, true}, &requirement);
     if (widest_lane(code) > blocking->widest || loads_in(blocking, jammed) >= 0.8 * rows * loads_in(blocking, code))
         return;
     blocking->row_loop = row_loop;
@@ -179,10 +179,12 @@ static void plan_copies(Blocking *blocking, const Stmt *row_loop, const Stmt *co
 
 static void start_plan(Blocking *blocking)
 {
-    const Stmt *outermost = blocking->row_loop ? blocking->row_loop : blocking->loop;
+
     blocking->interior = (Interior){.columns = whole_range(blocking, blocking->loop),
                                     .holds = expr_bool(blocking->ir, true),
-                                    .changed = stmt_changed(blocking->ir, outermost)};
+                                    .changed = stmt_changed(blocking->ir, blocking->loop)};
+    if (blocking->row_loop && !blocking->reductions)
+        g_hash_table_add(blocking->interior.changed, blocking->row_loop->variable);
     blocking->row_loop = NULL;
     blocking->rows = blocking->vectors = 1;
 }

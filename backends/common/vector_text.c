@@ -3,7 +3,7 @@
 
 Format stored_format(const Type *type)
 {
-    return (Format){type->kind == TYPE_FLOAT ? 'f' : type->is_signed ? 'i' : 'u', type->bytes};
+    return (Format){(char)(type->kind == TYPE_FLOAT ? 'f' : type->is_signed ? 'i' : 'u'), type->bytes};
 }
 
 Format held_format(const Dialect *dialect, const Type *type)

@@ -189,7 +189,7 @@ static void apply_choices(Chooser *chooser, Stmt *stmt)
     Stmt *loop = stmt, *inner = stmt_is_loop(stmt) ? sole_statement(stmt->body) : NULL;
     const Blocking *blocking = g_hash_table_lookup(chooser->choices, loop);
     const Blocking *within = g_hash_table_lookup(chooser->choices, inner);
-    if (!blocking && within && within->row_loop == stmt) {
+    if (!blocking && inner && within && within->row_loop == stmt) {
         loop = inner;
         blocking = within;
     }

@@ -296,7 +296,7 @@ Expr *widen(Widener *widener, Expr *expr)
     bool serial = is_serial(expr);
     for (int i = 0; i < expr->count; i++)
         serial |= expr->operands[i]->type->bytes > 8;
-    Expr *operands[expr->count], node = *expr;
+    Expr **operands = ir_alloc(widener->ir, expr->count * sizeof *operands), node = *expr;
     for (int i = 0; i < expr->count; i++)
         operands[i] = serial ? widened_lane(widener, expr->operands[i]) : widen(widener, expr->operands[i]);
     if (serial)
