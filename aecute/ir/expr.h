@@ -72,6 +72,7 @@ typedef struct {
     Position at;
     const char *message;
     const char *summary; /* the same without the values */
+    bool of_shape;
 } Check;
 
 typedef struct Layout Layout;

@@ -34,5 +34,6 @@ struct Array {
 
     /* The box that the whole stage uses, inclusive, and empty if any last < first. The stage's setup declares these. */
     ExtentKind extent;
+    bool exists; /* though only a bound, all of it may be read: the user's declarations say so */
     Variable *first[MAX_RANK], *last[MAX_RANK];
 };

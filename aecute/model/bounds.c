@@ -196,9 +196,16 @@ static Term fixed_factor(Model *model, const Ring *ring, const Term *term)
     return term->degree > 1 ? factor : (Term){.coefficient = 1};
 }
 
-/* The polynomial is a sum of fixed factors times affine parts; each part is bounded by itself. */
-bool polynomial_least(Model *model, Expr *expr, const Site *site, Interval *interval)
+bool is_never_negative(Model *model, Expr *expr, const Site *site)
 {
+    model_renew_budget(model);
+    isl_set *negative = isl_pw_aff_lt_set(affine_value(model, expr, site), constant_value(model, 0));
+    return set_is_empty(set_with_ranges(model, isl_set_intersect(negative, isl_set_copy(site->domain))));
+}
+
+bool polynomial_least(Model *model, Expr *expr, const Site *site, Interval *interval, bool *adds_up)
+{
+    *adds_up = true;
     Ring *ring = ring_new(model->ir);
     const Polynomial *rest = polynomial_of(ring, expr);
     Expr *zero = expr_index(model->ir, 0);
@@ -209,13 +216,14 @@ bool polynomial_least(Model *model, Expr *expr, const Site *site, Interval *inte
         const Polynomial *part = polynomial_constant(ring, 0), *scale = polynomial_term(ring, factor);
         for (int i = 0; i < rest->count; i++) {
             Term own = fixed_factor(model, ring, &rest->terms[i]);
-            if (own.degree == factor.degree && term_divide(&own, &factor, &quotient) &&
-                term_divide(&rest->terms[i], &factor, &quotient))
+            bool same_factor = own.degree == factor.degree && term_divide(&own, &factor, &quotient);
+            if (term_divide(&rest->terms[i], &factor, &quotient) && (same_factor || quotient.degree == 0))
                 part = polynomial_add(part, 1, polynomial_term(ring, quotient));
         }
         Interval range;
         if (!part || !value_interval(model, polynomial_expr(part), site, &range))
             return false;
+        *adds_up = *adds_up && is_never_negative(model, polynomial_expr(part), site);
         Expr *weight = expr_speculated(polynomial_expr(scale));
         interval->first =
             expr_add(interval->first,

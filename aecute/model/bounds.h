@@ -18,5 +18,7 @@ Expr *set_affine_bound(const Model *model, __isl_keep isl_set *set, int dimensio
                        bool greatest);
 /* The values that an expression of the index type takes at a site, over the whole block. */
 bool value_interval(Model *model, Expr *expr, const Site *site, Interval *interval);
-/* A lower bound on a polynomial at a site, valid where `interval->nonempty`; `last` is not set. */
-bool polynomial_least(Model *model, Expr *expr, const Site *site, Interval *interval);
+/* A lower bound on a polynomial at a site, valid where `interval->nonempty`; `last` is not set. It is a sum of fixed
+ * factors times affine parts, and `*adds_up` says whether no part is ever negative. */
+bool polynomial_least(Model *model, Expr *expr, const Site *site, Interval *interval, bool *adds_up);
+bool is_never_negative(Model *model, Expr *expr, const Site *site);

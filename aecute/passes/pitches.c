@@ -56,12 +56,24 @@ static const Polynomial *factor_of(const Splitter *splitter, const Polynomial *i
     return factor;
 }
 
-/* Higher degree first, then fewer terms (`a[i * n + i]` steps by n + 1, in rows of n), then the larger constant. */
-static bool is_better_pitch(const Polynomial *a, const Polynomial *b)
+static int variable_terms(const Polynomial *polynomial)
+{
+    return polynomial->count - (polynomial->count && polynomial->terms[polynomial->count - 1].degree == 0);
+}
+
+/* Higher degree first, then fewer terms, then the larger constant. */
+static const Polynomial *better_pitch(const Polynomial *a, const Polynomial *b)
 {
     if (a->terms[0].degree != b->terms[0].degree)
-        return a->terms[0].degree > b->terms[0].degree;
-    return a->count != b->count ? a->count < b->count : a->terms[0].coefficient > b->terms[0].coefficient;
+        return a->terms[0].degree > b->terms[0].degree ? a : b;
+    /* The two diagonals step by n + 1 and n - 1, in rows of n. */
+    const Polynomial *difference = polynomial_add(a, -1, b);
+    if (a->terms[0].degree && difference && difference->count == 1 && !variable_terms(difference) &&
+        ABS(difference->terms[0].coefficient) == 2)
+        return polynomial_add(b, difference->terms[0].coefficient / 2, polynomial_constant(b->ring, 1));
+    if (a->count != b->count)
+        return a->count < b->count ? a : b;
+    return a->terms[0].coefficient >= b->terms[0].coefficient ? a : b;
 }
 
 static const Polynomial *next_pitch(const Splitter *splitter, const Column *column)
@@ -77,25 +89,32 @@ static const Polynomial *next_pitch(const Splitter *splitter, const Column *colu
             factor = polynomial_divide(factor, factor->terms[0].coefficient < 0 ? -content : content);
             if (!factor->terms[0].degree)
                 least_step = MIN(least_step, factor->terms[0].coefficient);
-            if (!best || is_better_pitch(factor, best))
-                best = factor;
+            best = best ? better_pitch(best, factor) : factor;
         }
     if (best && !best->terms[0].degree && best->terms[0].coefficient / least_step < LEAST_CONSTANT_PITCH)
         return NULL;
     return best;
 }
 
-static int variable_terms(const Polynomial *polynomial)
+static bool shares_a_leaf(const Term *a, const Term *b)
 {
-    return polynomial->count - (polynomial->count && polynomial->terms[polynomial->count - 1].degree == 0);
+    for (int i = 0; i < a->degree; i++)
+        for (int j = 0; j < b->degree; j++)
+            if (a->leaves[i] == b->leaves[j])
+                return true;
+    return false;
 }
 
-static bool is_negative(const Polynomial *polynomial)
+/* Taking every leaf to be positive. Multiples of an inner pitch outweigh the other terms. */
+static bool is_negative(const Polynomial *remainder, const Polynomial *pitch)
 {
-    for (int i = 0; i < polynomial->count; i++)
-        if (polynomial->terms[i].coefficient > 0)
+    bool has_rows = false;
+    for (int i = 0; pitch->terms[0].degree > 1 && i < remainder->count; i++)
+        has_rows = has_rows || shares_a_leaf(&remainder->terms[i], &pitch->terms[0]);
+    for (int i = 0; i < remainder->count; i++)
+        if (remainder->terms[i].coefficient > 0 && (!has_rows || shares_a_leaf(&remainder->terms[i], &pitch->terms[0])))
             return false;
-    return polynomial->count > 0;
+    return remainder->count > 0;
 }
 
 /* Returns the quotient, and leaves the remainder in `index`. Any split is exact; this one tries to keep the remainder
@@ -126,7 +145,7 @@ static const Polynomial *divide(const Splitter *splitter, const Polynomial **ind
     }
     /* `i * n + n - 1 - j` lies in row i. */
     const Polynomial *raised = polynomial_add(*index, 1, pitch);
-    if (!is_negative(*index) || !raised)
+    if (!is_negative(*index, pitch) || !raised)
         return quotient;
     *index = raised;
     return polynomial_add(quotient, -1, polynomial_constant(ring, 1));
@@ -220,10 +239,16 @@ static bool stays_whole(const Splitter *splitter, const Expr *shape, const GPtrA
         (base->kind == EXPR_VARIABLE && base->variable->storage == STORAGE_OBJECT &&
          g_hash_table_contains(splitter->effects->changed, base->variable)))
         return true;
-    FOR_EACH (Expr, access, accesses)
+    bool checked = false;
+    FOR_EACH (Expr, access, accesses) {
         if (splitter->rules->whole && list_has(splitter->rules->whole, GINT_TO_POINTER(access->layout->origin)))
             return true;
-    return false;
+        checked = checked || expr_contains(access, EXPR_CHECKED);
+    }
+    /* A check bounds the subscript as a whole, and rows matter only to what is written. */
+    FOR_EACH (Expr, store, splitter->effects->stores)
+        checked = checked && !effects_may_meet(splitter->effects, store, shape);
+    return checked;
 }
 
 GHashTable *split_subscripts(Ir *ir, Stmt *block, const IndexRules *rules)

@@ -3,15 +3,13 @@
 
 #include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
-#include "aecute/model/affine.h"
+
 #include "aecute/model/bounds.h"
-#include "aecute/model/symbols.h"
+#include "aecute/model/rows.h"
 #include "aecute/passes/cells.h"
 #include "aecute/passes/indices.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
-
-#include <isl/val.h>
 
 /* Sizes that the control derives from others are written out, so that the model sees how they are related. */
 static void substitute_outer_definitions(const Planner *planner, Stmt *block)
@@ -71,29 +69,24 @@ static void require_modest_inputs(Draft *draft, const Model *model, GHashTable *
     }
 }
 
-/* Where data decides whether a site is reached, a test for all that may reach it could fail for no reason: `a[i - 1]`
- * under a mask that is never set at 0. An upper limit of a type, or a sum of sizes, is in no such danger. */
-static bool may_fail_needlessly(Expr *value, const Site *site)
+/* A size that could reach the limit of its type is beyond any array that a mask would keep a loop from. */
+static bool is_limit_of_type(Expr *value)
 {
     const Polynomial *polynomial = polynomial_of(ring_new(value->type->ir), value);
-    bool subtracts = false;
-    for (int i = 0; i < polynomial->count; i++) {
-        if (polynomial->terms[i].degree == 0 && polynomial->terms[i].coefficient >= INT32_MAX / 2)
-            return false;
-        subtracts |= polynomial->terms[i].coefficient < 0;
-    }
-    return subtracts && site->doubt >= 0;
+    const Term *last = polynomial->count ? &polynomial->terms[polynomial->count - 1] : NULL;
+    return last && last->degree == 0 && last->coefficient >= INT32_MAX / 2;
 }
 
-/* Appends to `tests` a requirement that `value` is not negative wherever the site is reached. */
+/* Appends to `tests` a requirement that `value` is not negative wherever the site is reached. Where data decides that,
+ * the test could fail for no reason: think of `a[i - 1]` under a mask that is never set at 0. */
 static bool lift(Model *model, Expr *value, const Site *site, const char *reason, Stmt *tests)
 {
-    model_renew_budget(model);
-    isl_set *violated = isl_pw_aff_lt_set(affine_value(model, value, site), constant_value(model, 0));
-    if (set_is_empty(set_with_ranges(model, isl_set_intersect(violated, isl_set_copy(site->domain)))))
+    if (is_never_negative(model, value, site))
         return true;
     Interval least;
-    if (may_fail_needlessly(value, site) || !polynomial_least(model, value, site, &least))
+    bool adds_up;
+    if (!polynomial_least(model, value, site, &least, &adds_up) ||
+        (site->doubt >= 0 && !adds_up && !is_limit_of_type(value)))
         return false;
     Expr *holds =
         expr_or(expr_not(least.nonempty), expr_binary(OP_GREATER_EQUAL, least.first, expr_index(model->ir, 0)));
@@ -165,38 +158,6 @@ static bool lift_requirements(Draft *draft, GHashTable *required)
     return true;
 }
 
-/* Whether the rows that flat indexing suggested overlap whenever there are several: then they are no rows. */
-static bool rows_always_overlap(Model *model, const Array *array)
-{
-    int inner = array->rank - 1;
-    if (array->strides[inner]->kind != EXPR_INTEGER)
-        return false;
-    model_renew_budget(model);
-    isl_set *cells = NULL;
-    FOR_EACH (Access, access, model->accesses) {
-        if (access->array != array)
-            continue;
-        if (access->data_depth >= 0 || !access->cells)
-            return isl_set_free(cells);
-        isl_set *own = set_projected(isl_set_copy(access->cells), 1, false);
-        cells = cells ? isl_set_coalesce(isl_set_union(cells, own)) : own;
-    }
-    cells = model_keep(model, cells);
-    isl_pw_aff *spans[2];
-    for (int d = 0; d < 2; d++)
-        spans[d] = isl_pw_aff_sub(isl_set_dim_max(isl_set_copy(cells), inner - d),
-                                  isl_set_dim_min(isl_set_copy(cells), inner - d));
-    Site outside = {model->root, NULL, model_keep(model, isl_set_params(isl_set_copy(cells))), -1, false};
-    isl_pw_aff *pitch = affine_value(model, array->strides[inner - 1], &outside);
-    pitch = isl_pw_aff_max(isl_pw_aff_neg(isl_pw_aff_copy(pitch)), pitch);
-    isl_pw_aff *width = isl_pw_aff_scale_val(spans[0], isl_val_int_from_si(model->isl, array->strides[inner]->integer));
-    isl_set *several = isl_set_intersect(isl_pw_aff_ge_set(spans[1], constant_value(model, 1)),
-                                         isl_pw_aff_ge_set(isl_pw_aff_copy(width), constant_value(model, 1)));
-    isl_set *fitting = isl_set_intersect(isl_pw_aff_lt_set(width, pitch), isl_set_copy(several));
-    bool never_fit = set_is_empty(fitting);
-    return !set_is_empty(several) && never_fit;
-}
-
 /* Returns NULL after making `rules` more careful, if they assumed too much. */
 static Draft *attempt(const Planner *planner, const Stmt *loop, IndexRules *rules, GPtrArray *whole)
 {
@@ -233,8 +194,8 @@ static Draft *attempt(const Planner *planner, const Stmt *loop, IndexRules *rule
     GHashTable *judged = ir_table(ir);
     guint known = whole->len;
     FOR_EACH (Access, access, draft->model->accesses) {
-        Expr *flat = access->writes ? g_hash_table_lookup(old_shapes, access_shape(access->expr)) : NULL;
-        if (flat && g_hash_table_add(judged, access->array) && rows_always_overlap(draft->model, access->array))
+        if (g_hash_table_contains(old_shapes, access_shape(access->expr)) && g_hash_table_add(judged, access->array) &&
+            !has_credible_rows(draft->model, access->array))
             g_ptr_array_add(whole, GINT_TO_POINTER(access->expr->layout->origin));
     }
     require_modest_inputs(draft, draft->model, required);

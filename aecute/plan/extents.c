@@ -74,8 +74,9 @@ static bool is_certain(const Access *access)
 static bool is_covered(const Model *model, const Access *access)
 {
     FOR_EACH (Access, other, model->accesses)
-        if (other->array == access->array && is_certain(other) && other->site.loop == access->site.loop &&
-            access->data_depth < 0 && isl_set_is_subset(access->cells, other->cells) == isl_bool_true)
+        if (other->array == access->array && is_certain(other) &&
+            (!other->site.loop || loop_encloses(other->site.loop, &access->site)) && access->data_depth < 0 &&
+            isl_set_is_subset(access->cells, other->cells) == isl_bool_true)
             return true;
     return false;
 }
@@ -125,18 +126,77 @@ static bool is_between_others(const Group *group, const Access *access, int dime
     return below && above;
 }
 
-static bool measure_dimension(Model *model, Array *array, const Access *access, int dimension, Stmt *setup)
+/* Narrows `bounds` by the comparisons in `condition` that tie `index` to fixed values. */
+static void bound_by_condition(const Model *model, Expr *condition, Expr *index, Interval *bounds)
+{
+    if (expr_is_binary(condition, OP_AND)) {
+        bound_by_condition(model, condition->operands[0], index, bounds);
+        bound_by_condition(model, condition->operands[1], index, bounds);
+    } else if (expr_is_binary(condition, OP_GREATER_EQUAL)) {
+        Expr *slack = expr_subtract(condition->operands[0], condition->operands[1]);
+        Expr *first = expr_collected(expr_subtract(index, slack)), *last = expr_collected(expr_add(index, slack));
+        bounds->first = is_fixed(model, first) ? expr_speculated(first) : bounds->first;
+        bounds->last = is_fixed(model, last) ? expr_speculated(last) : bounds->last;
+    }
+}
+
+/* The AE_SHAPE that a subscript is checked against; it need not be affine. */
+static bool shape_of(const Model *model, Expr *index, Interval *shape)
+{
+    *shape = (Interval){.nonempty = expr_bool(model->ir, true), .loose = true};
+    const GPtrArray *leaves = polynomial_of(ring_new(model->ir), index)->ring->leaves;
+    FOR_EACH (Expr, leaf, leaves)
+        if (leaf->kind == EXPR_CHECKED)
+            index = expr_subtract(index, leaf);
+    FOR_EACH (Expr, leaf, leaves)
+        if (leaf->kind == EXPR_CHECKED && leaf->check->of_shape)
+            bound_by_condition(model, leaf->operands[1], index, shape);
+    return shape->first && shape->last;
+}
+
+/* All the values of an int bound nothing: such a box would overlap whatever lies near. */
+static bool is_range_of_type(const Interval *interval)
+{
+    FOR_EACH_PART (part, expr_subtract(interval->last, interval->first))
+        if (part->kind == EXPR_INTEGER && ABS(part->integer) >= INT32_MAX - UINT16_MAX &&
+            ABS(part->integer) <= INT64_C(2) * UINT32_MAX)
+            return true;
+    return false;
+}
+
+/* The extent that the user gave the dimension. A parameter's first one binds nobody, so it is only a last resort. */
+static bool declared_range(const Model *model, const Access *access, int dimension, bool last_resort, Interval *range)
 {
     Subscript subscript = subscript_of(access, dimension);
-    Interval interval;
-    if (!value_interval(model, subscript.index, &access->site, &interval)) {
-        if (expr_is_integer(subscript.extent, 0) || !is_fixed(model, subscript.extent) ||
+    if (shape_of(model, subscript.index, range))
+        return true;
+    const Expr *base = access->array->base;
+    bool binding = base && (dimension > 0 || base->variable->storage == STORAGE_OBJECT);
+    if (expr_is_integer(subscript.extent, 0) || !is_fixed(model, subscript.extent) || !(binding || last_resort))
+        return false;
+    range->first = expr_index(model->ir, 0);
+    range->last = expr_plus(expr_speculated(subscript.extent), -1);
+    return true;
+}
+
+static bool measure_dimension(Model *model, Array *array, const Access *access, int dimension, Stmt *setup)
+{
+    Interval interval, declared;
+    bool bounded = value_interval(model, subscript_of(access, dimension).index, &access->site, &interval);
+    bool exact = bounded && is_certain(access) && !interval.loose;
+    if (!bounded || (!exact && is_range_of_type(&interval))) {
+        if (!declared_range(model, access, dimension, true, &declared) ||
             !value_interval(model, expr_index(model->ir, 0), &access->site, &interval))
             return false;
-        interval.last = expr_plus(expr_speculated(subscript.extent), -1);
-        interval.loose = true;
+        interval.first = declared.first;
+        interval.last = declared.last;
+    } else if (access->data_depth >= 0 && declared_range(model, access, dimension, false, &declared)) {
+        interval.first = expr_binary(OP_MAX, interval.first, declared.first);
+        interval.last = expr_binary(OP_MIN, interval.last, declared.last);
+    } else if (!exact) {
+        array->exists = false;
     }
-    if (interval.loose)
+    if (!exact)
         array->extent = EXTENT_BOUND;
     const Stmt *previous = setup->statements->pdata[setup->statements->len - 1];
     if (previous->kind != STMT_IF || !expr_equal(previous->value, interval.nonempty))
@@ -148,6 +208,7 @@ static bool measure_dimension(Model *model, Array *array, const Access *access, 
 static void measure_array(Model *model, Array *array, Stmt *setup)
 {
     declare_box(setup, array);
+    array->exists = true;
     FOR_EACH (Group, group, group_accesses(model, array))
         for (int d = 0; d < array->rank; d++)
             FOR_EACH (Access, access, group->accesses)

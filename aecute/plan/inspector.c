@@ -8,8 +8,9 @@ typedef struct {
     Ir *ir;
     const Model *model;
     const GPtrArray *arrays;
-    GHashTable *boxes; /* the set of their variables */
-    Effects *effects;  /* of the copy */
+    GHashTable *boxes;   /* the set of their variables */
+    Effects *effects;    /* of the copy */
+    GPtrArray *recorded; /* accesses that are already in their boxes whenever the point in hand is reached */
 } Inspector;
 
 void empty_box(Stmt *block, const Array *array)
@@ -45,13 +46,23 @@ static void record(const Inspector *inspector, Stmt *out, Expr *expr)
                                                                                   : expr->operands[0],
                                             NULL, NULL))
                        ->body;
+        guint known = inspector->recorded->len;
         record(inspector, into, expr->operands[i]);
+        if (into != out)
+            g_ptr_array_set_size(inspector->recorded, (int)known);
     }
     const Array *array = expr->kind == EXPR_ACCESS ? array_of(inspector, expr) : NULL;
     Subscript subscripts[MAX_RANK];
-    if (array && list_has(inspector->arrays, array))
-        for (int d = 0, rank = access_subscripts(expr, subscripts); d < rank; d++)
-            stretch_box(out, array, d, subscripts[d].index, subscripts[d].index);
+    if (!array || !list_has(inspector->arrays, array) ||
+        g_ptr_array_find_with_equal_func(inspector->recorded, expr, expr_equal, NULL))
+        return;
+    bool stable = true;
+    for (int d = 0, rank = access_subscripts(expr, subscripts); d < rank; d++) {
+        stretch_box(out, array, d, subscripts[d].index, subscripts[d].index);
+        stable = stable && effects_is_stable(inspector->effects, subscripts[d].index);
+    }
+    if (stable)
+        g_ptr_array_add(inspector->recorded, expr);
 }
 
 /* What a loop that is not canonical evaluates after each turn, if that did not stop it. */
@@ -75,6 +86,7 @@ static void record_next_turn(const Inspector *inspector, Stmt *loop)
 
 static void instrument(const Inspector *inspector, Stmt *block)
 {
+    guint known = inspector->recorded->len;
     GPtrArray *statements = block->statements;
     block->statements = ir_list(inspector->ir);
     FOR_EACH (Stmt, stmt, statements) {
@@ -90,11 +102,15 @@ static void instrument(const Inspector *inspector, Stmt *block)
             instrument(inspector, stmt->body);
         if (stmt->otherwise)
             instrument(inspector, stmt->otherwise);
+        /* The header is evaluated anew at every turn. */
         if (stmt_is_loop(stmt))
-            record_next_turn(inspector, stmt);
+            record_next_turn(&(Inspector){inspector->ir, inspector->model, inspector->arrays, inspector->boxes,
+                                          inspector->effects, ir_list(inspector->ir)},
+                             stmt);
         if (stmt->kind != STMT_ASSIGN || stmt_defined(stmt) || effects_local_targets(inspector->effects, stmt->target))
             stmt_append(block, stmt);
     }
+    g_ptr_array_set_size(inspector->recorded, (int)known);
 }
 
 /* Whether the statement only stretches boxes over values that rise or fall steadily with the counter. */
@@ -149,7 +165,7 @@ Stmt *build_inspector(const Draft *draft, const GPtrArray *arrays)
 {
     Ir *ir = draft->planner->ir;
     Stmt *slice = stmt_block(ir), *copy = stmt_duplicate(ir, draft->core);
-    Inspector inspector = {ir, draft->model, arrays, ir_table(ir), effects_of(ir, copy, copy)};
+    Inspector inspector = {ir, draft->model, arrays, ir_table(ir), effects_of(ir, copy, copy), ir_list(ir)};
     GPtrArray *results = ir_list(ir);
     FOR_EACH (Array, array, arrays) {
         empty_box(slice, array);

@@ -55,6 +55,14 @@ static bool is_outside_its_spaces(const Planner *planner, const Stmt *loop)
     return stmt_contains(loop, STMT_ANNOTATION) && !space_of_loop(planner->spaces, loop, &position);
 }
 
+static bool has_obstacle(const Stmt *control)
+{
+    FOR_EACH_STMT (stmt, control)
+        if (stmt->kind == STMT_STAGE && stmt->stage->obstacle)
+            return true;
+    return false;
+}
+
 static Gain plan_loop(Planner *planner, Stmt *loop)
 {
     Stmt *control;
@@ -68,7 +76,9 @@ static Gain plan_loop(Planner *planner, Stmt *loop)
     Stage *stage = draft->rank ? build_stage(draft, loop) : NULL;
     if ((!stage || stage->obstacle) && stmt_has_loop(loop->body)) {
         Gain gain = plan_inside(planner, loop, &control);
-        if (gain >= GAIN_ROWS || (gain && (stage = stage ? stage : build_stage(draft, loop))->obstacle)) {
+        if (gain < GAIN_ROWS && !stage)
+            stage = build_stage(draft, loop);
+        if (gain >= GAIN_ROWS || (stage->obstacle && (gain || !has_obstacle(control)))) {
             *loop = *control;
             if (stage && stage->obstacle)
                 loop->reason = stage->obstacle;
