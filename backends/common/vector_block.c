@@ -13,6 +13,8 @@
 
 /* A row of fewer blocks than this is not worth the extra one that aligning its stores may take. */
 enum { MIN_ALIGNED_BLOCKS = 12 };
+/* Fewer iterations of a body that has no loop take less time as scalars than setting up a mask does. */
+enum { MIN_MASKED_ITERATIONS = 4 };
 
 /* The variables that track the progress along a row. */
 typedef struct {
@@ -51,6 +53,8 @@ static Stmt *enter_lanes(const Blocking *blocking, const LaneBody *body, Expr *a
     Expr *skipped = expr_multiply(expr_variable(phase), number(blocking, blocking->costs.lanes));
     stmt_append(
         into, stmt_declare(members->position, expr_add(expr_multiply(number(blocking, members->count), at), skipped)));
+    if (!body->member_lanes)
+        return into;
     const Type *word = members->member->type;
     Expr *positions = expr_add(vector_splat(expr_convert(word, skipped)), vector_offsets(word, 0));
     stmt_append(into, stmt_declare(body->member_lanes, expr_binary(OP_REMAINDER, positions,
@@ -221,8 +225,9 @@ static bool masks_are_cheap(const Blocking *blocking, const Stmt *masked)
     return blocking->costs.unit->isa != ISA_PORTABLE;
 }
 
-/* Returns false if the rest of the interior is better left to other code. */
-static bool append_masked_vectors(const Row *row, Expr *at, Stmt *into)
+/* Leaves over fewer than `fewest` iterations. Returns false if the rest of the interior is better left to other code.
+ */
+static bool append_masked_vectors(const Row *row, Expr *at, int fewest, Stmt *into)
 {
     const Blocking *blocking = row->blocking;
     const Members *members = &blocking->single.members;
@@ -232,8 +237,9 @@ static bool append_masked_vectors(const Row *row, Expr *at, Stmt *into)
     if (!masks_are_cheap(blocking, code) || widest_lane(code) > blocking->widest)
         return false;
 
-    Stmt *loop = stmt_append(into, with_comment(stmt_while(expr_binary(OP_LESS, at, row->end), NULL),
-                                                "Single vectors; a mask covers the ragged end"));
+    Stmt *loop =
+        stmt_append(into, with_comment(stmt_while(expr_binary(OP_LESS, expr_plus(at, fewest - 1), row->end), NULL),
+                                       "Single vectors; a mask covers the ragged end"));
     Stmt *lanes = enter_lanes(blocking, &blocking->single, at, loop->body);
     Expr *end = expr_multiply(number(blocking, members->count), row->end);
     Expr *left = stmt_let(lanes, "left",
@@ -288,11 +294,12 @@ static void append_rest_of_row(const Row *row, Stmt *into)
 {
     const Blocking *blocking = row->blocking;
     Expr *at = stmt_let(into, "at", row->done);
-    bool finished = blocking->costs.lanes > 1 && append_masked_vectors(row, at, into);
-    if (!finished && blocking->costs.lanes > 1 && blocking->rows * blocking->vectors > 1 &&
+    int fewest = stmt_has_loop(blocking->loop->body) ? 1 : MIN_MASKED_ITERATIONS;
+    bool masked = blocking->costs.lanes > 1 && append_masked_vectors(row, at, fewest, into);
+    if (!masked && blocking->costs.lanes > 1 && blocking->rows * blocking->vectors > 1 &&
         blocking->costs.unit->isa != ISA_PORTABLE)
         append_whole_vectors(row, at, into);
-    if (!finished || has_borders(blocking))
+    if (!masked || fewest > 1 || has_borders(blocking))
         append_scalars(row, at, into);
 }
 

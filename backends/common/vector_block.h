@@ -10,7 +10,8 @@
 /* The loop's body for the interior, with one member of one iteration in each lane. */
 typedef struct {
     Members members; /* with a count of 1, `position` is the loop's counter */
-    /* With several members: which of an iteration's worth of vectors this is, and the member in each of its lanes. */
+    /* With several members: which of an iteration's worth of vectors this is, and the member in each of its lanes if
+     * the body asks. */
     Variable *phase, *member_lanes;
 } LaneBody;
 

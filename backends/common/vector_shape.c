@@ -92,7 +92,8 @@ static LaneBody interior_body(const Blocking *blocking, Interior *interior)
     LaneBody body = {0};
     if (split_members(blocking->ir, scalar, blocking->loop->variable, &body.members)) {
         body.phase = variable_new(type_index(blocking->ir), "phase");
-        body.member_lanes = variable_new(type_vector(body.members.member->type), "member");
+        if (stmt_reads(body.members.body, body.members.member))
+            body.member_lanes = variable_new(type_vector(body.members.member->type), "member");
     } else {
         body.members = (Members){1, blocking->loop->variable, NULL, scalar};
     }
