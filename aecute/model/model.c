@@ -143,8 +143,7 @@ static void record_access(Model *model, Expr *expr, const Site *site, bool write
 static Site site_within(Model *model, const Site *site, isl_set *condition, bool exact)
 {
     Site inside = *site;
-    if (!exact || set_data_depth(condition) >= 0)
-        inside.doubt = site_depth(site);
+    inside.doubt = exact ? MAX(site->doubt, MIN(set_data_depth(condition), site_depth(site))) : site_depth(site);
     if (isl_set_plain_is_universe(condition) == isl_bool_true) {
         isl_set_free(condition);
         return inside;
@@ -172,8 +171,10 @@ static Site site_if(Model *model, const Site *site, Expr *condition, bool outcom
     bool exact = true;
     model_renew_budget(model);
     isl_set *where = affine_condition(model, condition, outcome, site, false, &exact);
+    bool analysable = exact && set_data_depth(where) < 0;
     Site inside = site_within(model, site, where, exact);
-    inside.ties |= inside.doubt == site_depth(site) && names_counter(model, effects_expand(model->effects, condition));
+    inside.ties |=
+        (!analysable || inside.doubt > site->doubt) && names_counter(model, effects_expand(model->effects, condition));
     return inside;
 }
 

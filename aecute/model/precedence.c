@@ -65,16 +65,27 @@ static isl_set *latest(const Iteration *iteration, isl_set *pairs)
     return isl_set_params(dimensions_as_counters(iteration, isl_set_lexmax(candidates), true));
 }
 
+static bool is_certain(const Iteration *iteration, const Access *access)
+{
+    return access->cells && MAX(access->data_depth, access->site.doubt) < first_depth(iteration);
+}
+
+/* Where the primed iteration may write, or certainly writes, what the plain one reads afterwards. */
+static isl_set *earlier_writers(Model *model, const Iteration *iteration, const Access *read, bool certainly)
+{
+    isl_set *writers = isl_set_empty(isl_space_params_alloc(model->isl, 0));
+    FOR_EACH (Access, write, iteration->accesses)
+        if (write->writes && write->array == read->array && (!certainly || is_certain(iteration, write)))
+            writers =
+                isl_set_union(writers, isl_set_params(precedes_on_element(model, write, read, first_depth(iteration))));
+    return isl_set_intersect(writers, others_equal(model, iteration));
+}
+
 isl_set *flows_into(Model *model, const Iteration *iteration, const Access *read)
 {
-    int depth = first_depth(iteration);
-    isl_set *sources = isl_set_empty(isl_space_params_alloc(model->isl, 0));
-    FOR_EACH (Access, write, iteration->accesses)
-        if (write->writes && write->array == read->array)
-            sources = isl_set_union(sources, isl_set_params(precedes_on_element(model, write, read, depth)));
-    sources = isl_set_intersect(sources, others_equal(model, iteration));
-    sources = isl_set_intersect(latest(iteration, sources), others_equal(model, iteration));
-    return isl_set_intersect(sources, runs_before(model, iteration->site->loop, depth, false));
+    isl_set *flows = isl_set_intersect(latest(iteration, earlier_writers(model, iteration, read, false)),
+                                       others_equal(model, iteration));
+    return isl_set_intersect(flows, runs_before(model, iteration->site->loop, first_depth(iteration), false));
 }
 
 static isl_set *both_exist(const Iteration *iteration)
@@ -221,8 +232,7 @@ bool is_accumulated(const Model *model, const Iteration *iteration, const Array 
 bool data_decides(const Iteration *iteration, const Array *array)
 {
     FOR_EACH (Access, access, iteration->accesses)
-        if (access->array == array && (access->data_depth >= first_depth(iteration) ||
-                                       access->site.doubt >= first_depth(iteration) || !access->cells))
+        if (access->array == array && !is_certain(iteration, access))
             return true;
     return false;
 }
@@ -236,21 +246,25 @@ static void prove_arrays(const Precedence *precedence)
         if (access->writes && array_private_depth(model, access) < site_depth(iteration->site))
             list_add_once(written, access->array);
     FOR_EACH (Array, array, written) {
-        if (!precedence->ordered || data_decides(iteration, array)) {
-            add_finding(model->ir, iteration->space->findings, VERDICT_PROMISED,
-                        ir_format(model->ir, "%s holds for '%s', where data decides",
-                                  annotation_name(precedence->claim->annotation), array->name));
-            continue;
-        }
-        bool holds = true;
+        bool holds = precedence->ordered;
+        FOR_EACH (Access, access, iteration->accesses)
+            holds =
+                holds && !(access->array == array && access->writes && access->data_depth >= first_depth(iteration));
         FOR_EACH (Access, read, iteration->accesses)
-            if (holds && !read->writes && read->array == array && !is_accumulated(model, iteration, array)) {
+            if (holds && !read->writes && read->array == array && is_certain(iteration, read) &&
+                !is_accumulated(model, iteration, array)) {
                 model_renew_budget(model);
-                holds = prove_ordered(precedence, flows_into(model, iteration, read), read, NULL);
+                isl_set *flows = isl_set_intersect(flows_into(model, iteration, read),
+                                                   earlier_writers(model, iteration, read, true));
+                holds = prove_ordered(precedence, flows, read, NULL);
             }
-        add_finding(model->ir, iteration->space->findings, VERDICT_PROVED,
-                    ir_format(model->ir, "%s covers the flow of values through '%s'",
-                              annotation_name(precedence->claim->annotation), array->name));
+        const char *claim = annotation_name(precedence->claim->annotation);
+        if (!precedence->ordered || data_decides(iteration, array))
+            add_finding(model->ir, iteration->space->findings, VERDICT_PROMISED,
+                        ir_format(model->ir, "%s holds for '%s', where data decides", claim, array->name));
+        else
+            add_finding(model->ir, iteration->space->findings, VERDICT_PROVED,
+                        ir_format(model->ir, "%s covers the flow of values through '%s'", claim, array->name));
     }
 }
 
@@ -293,9 +307,9 @@ void prove_precedence(Prover *prover, const Iteration *iteration)
     Precedence precedence = {prover, iteration, NULL, NULL};
     int errors = diagnostics_count(prover->diagnostics);
     FOR_EACH (Loop, loop, iteration->loops)
-        if (!loop->stmt->canonical) {
+        if (!loop->stmt->canonical || loop->stmt->stop) {
             add_finding(prover->model->ir, iteration->space->findings, VERDICT_UNUSED,
-                        "its precedence: the loops run in order, since their iterations cannot be counted");
+                        "its precedence: the loops run in order, since they cannot be counted or may end early");
             return;
         }
     read_claims(&precedence);

@@ -65,7 +65,7 @@ Prover *prover_new(isl_ctx *isl, Ir *ir, const Stmt *body, const GPtrArray *assu
     GHashTable *whole = ir_table(ir);
     regions_to_loops(copy, whole);
     make_loops_canonical(ir, copy, true);
-    simplify(ir, copy, NULL, true);
+    simplify(ir, copy, NULL, TRUST_FIXED);
     IndexRules rules = {.may_require = true, .loads_fixed = true};
     widen_indices(ir, copy, &rules);
     /* A claim is about the runs in which nothing wraps; the others fall back. */

@@ -253,6 +253,6 @@ GPtrArray *hoist_cells(Ir *ir, Stmt *block, Stmt *before, Stmt *after)
 {
     GPtrArray *cells = ir_list(ir);
     while (hoist_round(ir, block, before, after, cells))
-        simplify(ir, block, NULL, true);
+        simplify(ir, block, NULL, TRUST_TABLES);
     return cells;
 }

@@ -3,11 +3,18 @@
 
 #include "aecute/ir/stmt.h"
 
-/* These keep the meaning however pointers overlap. */
+/* Which loads are known to give the same value throughout a block. */
+typedef enum {
+    TRUST_NOTHING,
+    TRUST_TABLES, /* those of pointers, unless the block stores any */
+    TRUST_FIXED,  /* also those that no store through the same pointer can reach */
+} Trust;
+
+/* These keep the meaning however pointers overlap, as far as their `trust` is earned. */
 
 /* Gives each integer value a variable of its own, propagates constants and copies, and turns accesses through derived
- * pointers into accesses to the array that they lead to. With `tables_fixed`, no store changes a table of pointers. */
-void name_values(Ir *ir, Stmt *block, bool tables_fixed);
+ * pointers into accesses to the array that they lead to. */
+void name_values(Ir *ir, Stmt *block, Trust trust);
 /* Turns declared objects that are only used at constant places into scalars. Returns whether there were any. */
 bool split_objects(Ir *ir, Stmt *block);
 /* Drops what has no effect on memory or on the variables in `live` (NULL: all that the block does not declare), and
@@ -18,7 +25,7 @@ void tidy(Ir *ir, Stmt *block);
 /* Turns each declared pointer that moves within one array into an index. Returns whether there were any. */
 bool replace_walking_pointers(Ir *ir, Stmt *block);
 /* All of the above but that, until no object is left to split. */
-void simplify(Ir *ir, Stmt *block, const GPtrArray *live, bool tables_fixed);
+void simplify(Ir *ir, Stmt *block, const GPtrArray *live, Trust trust);
 
 /* The set of variables that the block may read before it has assigned them. */
 GHashTable *exposed_variables(Ir *ir, const Stmt *block);

@@ -101,6 +101,39 @@ static bool join_declaration(const Stmt *block, guint index)
     return true;
 }
 
+/* `for (; i < a && i < b; i++)` reaches here as a loop that stops at `i >= b`; its limit is the lesser of the two. */
+static void join_limits(const Stmt *block, Stmt *loop)
+{
+    Stmt *branch = loop->stop && loop->body->statements->len == 1 ? loop->body->statements->pdata[0] : NULL;
+    if (!branch || branch->kind != STMT_IF || branch->value->kind != EXPR_BINARY || branch->value->op < OP_LESS ||
+        branch->value->op > OP_GREATER_EQUAL || loop->compare == OP_NOT_EQUAL)
+        return;
+    const Stmt *stops = only_scalar_assignment(branch->body);
+    if (!stops || !expr_equal(stops->target, loop->stop) || !expr_is_integer(stops->value, true) ||
+        mentions(branch->otherwise, loop->stop->variable) || stmt_reads(block, loop->stop->variable) != 1)
+        return;
+    Expr **sides = branch->value->operands;
+    int side = expr_uses(sides[0], loop->variable);
+    Expr *limit = sides[side];
+    Op compare = op_negated(side ? branch->value->op : op_mirrored(branch->value->op));
+    bool up = compare <= OP_LESS_EQUAL;
+    if (limit->type->kind != TYPE_INTEGER ||
+        !expr_equal(sides[!side], expr_convert(limit->type, expr_variable(loop->variable))) ||
+        expr_uses(limit, loop->variable) || expr_may_trap(limit) || up != (loop->compare <= OP_LESS_EQUAL))
+        return;
+    if (compare != loop->compare || limit->type != loop->limit->type) {
+        const Type *wide = type_integer(limit->type->ir, sizeof(int), true);
+        if (limit->type != wide || loop->limit->type != wide)
+            return;
+        bool strict = compare == OP_LESS || compare == OP_GREATER;
+        limit = expr_plus(expr_as_index(limit), compare == loop->compare ? 0 : strict == up ? -1 : 1);
+        loop->limit = expr_as_index(loop->limit);
+    }
+    loop->limit = expr_binary(up ? OP_MIN : OP_MAX, loop->limit, limit);
+    loop->body = branch->otherwise;
+    loop->stop = NULL;
+}
+
 static void tidy_block(Ir *ir, Stmt *block)
 {
     GPtrArray *statements = block->statements;
@@ -118,7 +151,10 @@ static void tidy_block(Ir *ir, Stmt *block)
             stmt_append(block, stmt);
     }
     for (guint i = block->statements->len; i-- > 0;) {
-        const Stmt *stmt = block->statements->pdata[i];
+        Stmt *stmt = block->statements->pdata[i];
+        if (stmt->kind == STMT_FOR && !stmt->canonical && i > 0 && stmt->stop &&
+            expr_is_variable(stmt->stop, ((Stmt *)block->statements->pdata[i - 1])->variable))
+            join_limits(block, stmt);
         if (stmt->kind == STMT_DECLARE && stmt->variable->storage == STORAGE_VALUE && !stmt->variable->fits &&
             join_declaration(block, i))
             g_ptr_array_remove_index(block->statements, i);

@@ -9,6 +9,7 @@ typedef struct {
     GHashTable *assigned;    /* but for the counters of the loops that are being walked */
     GHashTable *definitions; /* of the variables that are never assigned */
     bool tables_fixed;
+    GHashTable *fixed_loads;
 } Namer;
 
 static void name_block(Namer *namer, Stmt *block, GHashTable *known);
@@ -37,6 +38,15 @@ static void forget(GHashTable *known, const GPtrArray *variables)
 static bool is_timeless(const Namer *namer, const Expr *expr)
 {
     return !expr_uses_any(expr, namer->assigned) && !expr_contains(expr, EXPR_ACCESS);
+}
+
+/* The same, but for loads of what the whole block leaves alone, such as `img->w`. */
+static bool is_repeatable(const Namer *namer, const Expr *expr)
+{
+    FOR_EACH_PART (part, expr)
+        if (part->kind == EXPR_ACCESS && !g_hash_table_contains(namer->fixed_loads, part))
+            return false;
+    return !expr_uses_any(expr, namer->assigned);
 }
 
 static Expr *let(Namer *namer, Stmt *out, const char *name, Expr *value)
@@ -139,7 +149,7 @@ static Expr *export_variable(Expr *expr, void *context)
     if (export->failed || expr->kind != EXPR_VARIABLE || !g_hash_table_contains(export->declared, expr->variable))
         return expr;
     Expr *value = g_hash_table_lookup(export->namer->definitions, expr->variable);
-    if (value && is_timeless(export->namer, value))
+    if (value && is_repeatable(export->namer, value))
         value = expr_rewrite(value, export_variable, export);
     else
         export->failed = true;
@@ -167,7 +177,7 @@ static void name_branches(Namer *namer, Stmt *out, Stmt *branch, GHashTable *kno
     GPtrArray *assigned = stmt_assigned_variables(namer->ir, branch);
     forget(known, assigned);
     stmt_append(out, branch);
-    if (!is_timeless(namer, branch->value))
+    if (!is_repeatable(namer, branch->value))
         return;
     GHashTable *declared = stmt_changed(namer->ir, branch);
     FOR_EACH (Variable, variable, assigned) {
@@ -228,10 +238,15 @@ static void name_block(Namer *namer, Stmt *block, GHashTable *known)
         name_statement(namer, block, stmt, known);
 }
 
-void name_values(Ir *ir, Stmt *block, bool tables_fixed)
+void name_values(Ir *ir, Stmt *block, Trust trust)
 {
     Effects *effects = effects_of(ir, block, block);
+    Namer namer = {ir, effects->assigned, ir_table(ir), trust >= TRUST_TABLES, expr_table(ir)};
     FOR_EACH (Expr, store, effects->stores)
-        tables_fixed = tables_fixed && store->type->kind != TYPE_POINTER;
-    name_block(&(Namer){ir, effects->assigned, ir_table(ir), tables_fixed}, block, ir_table(ir));
+        namer.tables_fixed = namer.tables_fixed && store->type->kind != TYPE_POINTER;
+    if (trust == TRUST_FIXED)
+        FOR_EACH_EXPR (load, block)
+            if (load->kind == EXPR_ACCESS && !expr_uses_any(load, effects->changed) && effects_is_stable(effects, load))
+                g_hash_table_add(namer.fixed_loads, load);
+    name_block(&namer, block, ir_table(ir));
 }

@@ -61,7 +61,8 @@ void mark_parallel_loops(Draft *draft)
     }
 }
 
-/* A histogram, or a sum that the user lets regroup. Other sums into arrays have a parallel loop further in. */
+/* A histogram, a single count, or a sum that the user lets regroup. Other sums into arrays have a parallel loop further
+ * in. */
 static bool can_be_summed(const Draft *draft, const Array *array)
 {
     Model *model = draft->model;
@@ -70,7 +71,8 @@ static bool can_be_summed(const Draft *draft, const Array *array)
     FOR_EACH (Access, access, model->accesses)
         if (access->array == array) {
             g_ptr_array_add(uses, access->expr);
-            wanted |= access->writes && (access->data_depth > 0 || access->site.stmt->regroups);
+            wanted |= access->writes && (access->data_depth > 0 || access->site.stmt->regroups ||
+                                         !expr_uses_any(access->expr, model->effects->changed));
         }
     if (!wanted || array->local || array->table || array->element->bytes > 8 || array->element->kind == TYPE_COMPLEX)
         return false;

@@ -166,7 +166,7 @@ static Draft *attempt(const Planner *planner, const Stmt *loop, IndexRules *rule
                           .finish = stmt_block(ir), .summed = ir_list(ir));
     Stmt *block = stmt_as_block(ir, stmt_copy(ir, loop));
     substitute_outer_definitions(planner, block);
-    simplify(ir, block, NULL, true);
+    simplify(ir, block, NULL, TRUST_TABLES);
     draft->cells = hoist_cells(ir, block, draft->setup, draft->finish);
     make_loops_canonical(ir, block, rules->may_require);
     unroll_for_objects(ir, block);
@@ -174,9 +174,9 @@ static Draft *attempt(const Planner *planner, const Stmt *loop, IndexRules *rule
     divide(draft, block);
 
     Stmt *core = draft->core;
-    simplify(ir, core, NULL, true);
+    simplify(ir, core, NULL, TRUST_TABLES);
     if (replace_walking_pointers(ir, core))
-        simplify(ir, core, NULL, true);
+        simplify(ir, core, NULL, TRUST_TABLES);
     widen_indices(ir, core, rules);
     GHashTable *required = expr_table(ir);
     if (!lift_requirements(draft, required)) {

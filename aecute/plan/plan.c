@@ -169,7 +169,7 @@ Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *dia
     bool tables_fixed = true;
     FOR_EACH (Expr, store, effects_of(ir, body, body)->stores)
         tables_fixed = tables_fixed && store->type->bytes > 1;
-    simplify(ir, body, live, tables_fixed);
+    simplify(ir, body, live, tables_fixed ? TRUST_TABLES : TRUST_NOTHING);
 
     plan->findings = prove_annotations(planner->isl, ir, body, planner->spaces, planner->assumptions, diagnostics);
     if (diagnostics_count(diagnostics) > earlier_errors)

@@ -169,7 +169,7 @@ static void finish_version(Ir *ir, const Stage *stage, Version *version)
         body = ((Stmt *)body->statements->pdata[0])->body;
     /* The band stays even if constants leave nothing in it. All that is assigned outside the body lives on. */
     if (version->name)
-        name_values(ir, body, false);
+        name_values(ir, body, TRUST_NOTHING);
     tidy(ir, body);
     drop_dead_code(ir, body, NULL);
     /* Splitting and folding have changed the scalars of inner loops since they were judged. */
