@@ -78,6 +78,11 @@ static struct block {
 } blocks[16];
 static int block_count;
 static enum style style;
+/* Back to back, an extent that is taken to be too large meets a neighbour. Apart, a sanitizer sees a stray access. */
+static enum layout { UPWARDS, DOWNWARDS, APART } layout;
+enum { ARENA_BYTES = 1 << 22 };
+static char *arena;
+static size_t arena_used;
 static uint64_t state;
 
 static inline uint64_t next_random(void)
@@ -107,16 +112,27 @@ static inline int64_t random_integer(enum contents contents, size_t size)
     return (int64_t)(style == EXTREMES && bits % 5 == 0 ? (1ull << (8 * size - 1)) - (bits >> 63) : bits);
 }
 
+static inline void *place(size_t size, size_t count)
+{
+    if (layout == APART)
+        return malloc(size * count);
+    size_t start = (arena_used + size - 1) / size * size;
+    arena_used = start + size * count;
+    if (!arena || arena_used > ARENA_BYTES)
+        abort();
+    return arena + (layout == UPWARDS ? start : ARENA_BYTES - arena_used);
+}
+
 static inline void *add_block(void *data, enum contents contents, size_t size, size_t count, int compared)
 {
-    struct block block = {data ? data : malloc(size * count), contents, size, count, !data, compared};
+    struct block block = {data ? data : place(size, count), contents, size, count, !data && layout == APART, compared};
     if (!block.data)
         abort();
     blocks[block_count++] = block;
     return block.data;
 }
 
-/* Fills `data`, or new memory of exactly the size if that is NULL. */
+/* Fills `data`, or new memory if that is NULL. */
 static inline void *input(void *data, enum contents contents, size_t size, size_t count, int compared)
 {
     data = add_block(data, contents, size, count, compared);
@@ -168,6 +184,9 @@ static inline void show_block(int number, const struct block *block)
 static inline void trial(void (*run)(SIZES), unsigned kernel, int n, int m, int k, int margin, enum style data_style)
 {
     int height = n + margin, width = m + margin, depth = k + margin, length = 2 * (n + m + k + 4);
+    layout = (enum layout)((n + m + k) % 3);
+    arena = arena ? arena : malloc(ARENA_BYTES);
+    arena_used = 0;
     int *pick = add_block(NULL, BITS, sizeof *pick, length, 0);
     printf("kernel %u with n = %d, m = %d, k = %d\n", kernel, n, m, k);
     fflush(stdout);
