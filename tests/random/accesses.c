@@ -140,17 +140,19 @@ static Subscript distorted(Writer *w, const Counter *counter, Size size)
 static Subscript indirect(Writer *w, Array *array, int dimension, const Counter *counter, int room)
 {
     Size size = array->sizes[dimension];
-    const char *index;
+    Subscript result;
     if (room && one_in(w->dice, 2)) {
-        index = text(w, "(%s & %d)", integer(w, 30, 0), room - 1);
+        result = (Subscript){text(w, "(%s & %d)", integer(w, 30, 0), room - 1), text(w, "AE_SPAN(0, %d)", room - 1)};
         array->needs_shape = true;
     } else if (counter && (size == SIZE_M || size == SIZE_LENGTH)) {
-        index = text(w, "pick[%s]", counter->name);
+        result.index = text(w, "pick[%s]", counter->name);
+        result.region = text(w, "AE_SPAN(0, %s - 1)", extent(w, array, dimension));
     } else {
         return plain_subscript(w, counter, room);
     }
-    bool declared = array->form == FORM_VLA || array->form == FORM_GLOBAL;
-    return (Subscript){index, declared ? "AE_ALL" : text(w, "AE_SPAN(0, %s - 1)", extent(w, array, dimension))};
+    if (array->form == FORM_VLA || array->form == FORM_GLOBAL)
+        result.region = "AE_ALL";
+    return result;
 }
 
 static Subscript any_subscript(Writer *w, Array *array, int dimension, bool plain)

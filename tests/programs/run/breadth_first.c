@@ -10,6 +10,7 @@ static int by_levels(int n, const int *start, const int *target, int *depth)
     bool grew = true;
 
     AE_KERNEL(by_levels)
+    AE_SHAPE(depth, n)
     for (; grew; level++) {
         grew = false;
         for (int v = 0; v < n; v++) {
