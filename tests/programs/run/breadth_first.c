@@ -6,11 +6,12 @@
 
 static int by_levels(int n, const int *start, const int *target, int *depth)
 {
-    int level = 0;
+    int level = 0, edges = start[n];
     bool grew = true;
 
     AE_KERNEL(by_levels)
     AE_SHAPE(depth, n)
+    AE_SHAPE(target, edges)
     for (; grew; level++) {
         grew = false;
         for (int v = 0; v < n; v++) {
@@ -23,7 +24,7 @@ static int by_levels(int n, const int *start, const int *target, int *depth)
                 }
         }
     }
-    return level;
+    return edges ? level : 0;
 }
 
 static int by_queue(int n, const int *start, const int *target, bool *seen, int *queue)
