@@ -1,6 +1,7 @@
 /* Which iterations of a loop touch the same memory. */
 #include "aecute/model/dependences.h"
 
+#include "aecute/ir/walk.h"
 #include "aecute/model/symbols.h"
 
 /* The questions that one loop may ask of isl. */
@@ -53,6 +54,26 @@ static bool may_be_written(Model *model, const Loop *loop, const Access *access)
     return false;
 }
 
+static Expr *drop_check(Expr *expr, void *unused)
+{
+    (void)unused;
+    return expr->kind == EXPR_CHECKED ? expr->operands[0] : expr;
+}
+
+static Expr *without_checks(Expr *expr)
+{
+    return expr_rewrite(expr, drop_check, NULL);
+}
+
+/* A promise is about values, so a read must still come before a later write; unless the two writes would meet too. */
+static bool is_also_written(const Loop *loop, const Access *read)
+{
+    FOR_EACH (Expr, store, loop->effects->stores)
+        if (expr_equal(without_checks(store), without_checks(read->expr)))
+            return true;
+    return false;
+}
+
 /* The pairs worth a question, or NULL if they are too many. */
 static GPtrArray *candidate_pairs(Model *model, const Loop *loop, Leave leave)
 {
@@ -68,7 +89,8 @@ static GPtrArray *candidate_pairs(Model *model, const Loop *loop, Leave leave)
     FOR_EACH (Access, source, accesses)
         FOR_EACH (Access, sink, accesses) {
             bool promised = leave.data_promised && source->array == sink->array &&
-                            MAX(source->data_depth, sink->data_depth) >= loop->depth;
+                            MAX(source->data_depth, sink->data_depth) >= loop->depth &&
+                            (source->writes || is_also_written(loop, source));
             if (!(source->writes || sink->writes) || promised ||
                 !effects_may_meet(model->effects, source->expr, sink->expr))
                 continue;

@@ -64,7 +64,7 @@ Prover *prover_new(isl_ctx *isl, Ir *ir, const Stmt *body, const GPtrArray *assu
     Stmt *copy = stmt_copy(ir, body);
     GHashTable *whole = ir_table(ir);
     regions_to_loops(copy, whole);
-    make_loops_canonical(ir, copy, true);
+    make_loops_canonical(ir, copy, NULL);
     simplify(ir, copy, NULL, TRUST_FIXED);
     IndexRules rules = {.may_require = true, .loads_fixed = true};
     widen_indices(ir, copy, &rules);

@@ -104,10 +104,31 @@ static bool extreme_operands(const Expr *value, bool regroups, Op *op, Expr *con
            expr_equal(value->operands[2], test->operands[in_order]);
 }
 
+/* For a truth value, "or" is the maximum and "and" the minimum. A share evaluates what the source would skip. */
+static bool is_logical_extreme(Scalar *scalar, const Expr *value, const Expr *running)
+{
+    if (expr_is_binary(value, OP_NOT_EQUAL) && expr_is_integer(value->operands[1], 0))
+        value = value->operands[0];
+    while (value->kind == EXPR_CONVERT &&
+           (value->type->kind == TYPE_BOOL || widens(value->type, value->operands[0]->type)))
+        value = value->operands[0];
+    if (value->kind != EXPR_BINARY)
+        return expr_equal(value, running);
+    int side = !occurrences(value->operands[0], running);
+    const Expr *other = value->operands[!side];
+    bool is_truth = unwidened(other)->type->kind == TYPE_BOOL, harmless = side || !expr_may_trap(other);
+    bool any = value->op == OP_BIT_OR || (value->op == OP_MAX && is_truth) || (value->op == OP_OR && harmless);
+    bool all = ((value->op == OP_BIT_AND || value->op == OP_MIN) && is_truth) || (value->op == OP_AND && harmless);
+    return (any || all) && !occurrences(other, running) && agree(scalar, ROLE_EXTREME, any ? OP_MAX : OP_MIN) &&
+           is_logical_extreme(scalar, value->operands[side], running);
+}
+
 static bool is_extreme(Scalar *scalar, const Expr *value, const Expr *running, bool regroups)
 {
     if (expr_equal(value, running))
         return true;
+    if (running->type->kind == TYPE_BOOL)
+        return is_logical_extreme(scalar, value, running);
     if (!widens(value->type, running->type))
         return false;
     if (value->kind == EXPR_CONVERT)

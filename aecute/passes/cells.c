@@ -160,15 +160,6 @@ static GPtrArray *uses_of_cell(const Finder *finder, const Expr *access)
     return uses;
 }
 
-static const char *cell_name(const Expr *access)
-{
-    GString *name = g_string_new(describe_array(access));
-    g_string_replace(name, "[]", "", 0);
-    g_string_replace(name, "->", "_", 0);
-    g_string_replace(name, ".", "_", 0);
-    return ir_own_string(access->type->ir, name);
-}
-
 /* The condition that one of the uses is reached: of all of them, or of the stores. NULL unless that is certain, if it
  * has to be. */
 static Expr *any_reached(Ir *ir, const GPtrArray *uses, bool stores_only)
@@ -231,7 +222,7 @@ static bool hoist_round(Ir *ir, Stmt *block, Stmt *before, Stmt *after, GPtrArra
         const Type *type = first->access->type;
         Expr *used = any_reached(ir, uses, false);
         Expr *load = expr_select(used, first->access, expr_convert(type, expr_index(ir, 0)));
-        Expr *scalar = stmt_let(before, cell_name(first->access), load), *stored = any_reached(ir, uses, true);
+        Expr *scalar = stmt_let(before, describe_expr(first->access), load), *stored = any_reached(ir, uses, true);
         if (!stored) {
             stored = stmt_let(before, ir_format(ir, "%s_stored", scalar->variable->name), expr_bool(ir, false));
             g_hash_table_insert(flags, scalar->variable, stored);

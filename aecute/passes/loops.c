@@ -7,7 +7,7 @@
 typedef struct {
     Ir *ir;
     Stmt *root;
-    bool may_require;
+    const GPtrArray *unassuming;
 } Counter;
 
 /* The user's counter is first + step * n in the nth of `trips` iterations; all three have the index type. */
@@ -104,13 +104,15 @@ static bool count_huge_iterations(const Stmt *loop, Expr *first, Count *count)
 }
 
 /* Whether the conditions hold, or can be tested before the stage. */
-static bool are_acceptable(const Counter *counter, const Stmt *conditions)
+static bool are_acceptable(const Counter *counter, const Stmt *loop, const Stmt *conditions)
 {
     Effects *effects = NULL;
     FOR_EACH (Stmt, condition, conditions->statements) {
         if (expr_is_integer(condition->value, true))
             continue;
-        if (!counter->may_require || expr_is_integer(condition->value, false))
+        condition->origin = loop->origin;
+        if (expr_is_integer(condition->value, false) ||
+            (counter->unassuming && list_has(counter->unassuming, GINT_TO_POINTER(loop->origin))))
             return false;
         effects = effects ? effects : effects_of(counter->ir, counter->root, counter->root);
         const Expr *tested = effects_expand(effects, condition->value);
@@ -178,7 +180,7 @@ static bool append_canonical(const Counter *counter, Stmt *out, Stmt *loop)
     Count count;
     if (!count_iterations(loop, first, &count, conditions))
         return false;
-    if (are_acceptable(counter, conditions))
+    if (are_acceptable(counter, loop, conditions))
         stmt_extend(before, conditions);
     else if (!count_huge_iterations(loop, first, &count))
         return false;
@@ -202,9 +204,9 @@ static void count_block(const Counter *counter, Stmt *block)
     block->statements = out->statements;
 }
 
-void make_loops_canonical(Ir *ir, Stmt *block, bool may_require)
+void make_loops_canonical(Ir *ir, Stmt *block, const GPtrArray *unassuming)
 {
-    count_block(&(Counter){ir, block, may_require}, block);
+    count_block(&(Counter){ir, block, unassuming}, block);
 }
 
 static bool can_sink(Effects *effects, const Stmt *stmt, bool loads_too)

@@ -21,15 +21,6 @@ static Object *object_of(GHashTable *objects, const Expr *expr)
     return expr->kind == EXPR_VARIABLE ? g_hash_table_lookup(objects, expr->variable) : NULL;
 }
 
-/* "sum.r" and "sum[0]" become sum_r and sum_0. */
-static const char *piece_name(const Expr *access)
-{
-    GString *name = g_string_new(describe_expr(access));
-    g_string_replace(name, "]", "", 0);
-    g_string_replace(name, "->", ".", 0);
-    return g_strdelimit(ir_own_string(access->type->ir, name), ".[-", '_');
-}
-
 /* NULL if the access is not at a constant place, or straddles other pieces. */
 static Variable *piece_for(Object *object, const Expr *access)
 {
@@ -43,7 +34,7 @@ static Variable *piece_for(Object *object, const Expr *access)
             return piece->offset == offset->integer && piece->scalar->type == access->type ? piece->scalar : NULL;
     if (object->pieces->len == MAX_PIECES)
         return NULL;
-    Variable *scalar = variable_new(access->type, piece_name(access));
+    Variable *scalar = variable_new(access->type, describe_expr(access));
     g_ptr_array_add(object->pieces, IR_NEW(access->type->ir, Piece, offset->integer, scalar));
     return scalar;
 }

@@ -33,8 +33,9 @@ GHashTable *exposed_variables(Ir *ir, const Stmt *block);
 /* These take memory behind different outside pointers to be distinct. */
 
 /* Makes counting loops canonical, and gives closed forms to what they step and to the counters that outlive them.
- * With `may_require`, also those that are canonical only if a bound does not wrap, after a requirement. */
-void make_loops_canonical(Ir *ir, Stmt *block, bool may_require);
+ * One that is canonical only if a bound does not wrap gets a requirement with the loop's origin, unless that origin
+ * is in `unassuming`, which may be NULL. */
+void make_loops_canonical(Ir *ir, Stmt *block, const GPtrArray *unassuming);
 /* Unrolls short constant loops that index a declared object, so that it can be split. */
 void unroll_for_objects(Ir *ir, Stmt *block);
 /* Moves the pure declarations that stand between a loop and the only loop in its body into that one. */

@@ -42,7 +42,8 @@ const char *why_in_order(Draft *draft, const Loop *loop)
     Conflict conflict = loop_conflict(draft->model, loop, leave_for(draft, loop, NULL));
     if (!conflict.source)
         return NULL;
-    bool by_data = MAX(conflict.source->data_depth, conflict.sink->data_depth) >= loop->depth;
+    bool by_data =
+        conflict.source->writes && MAX(conflict.source->data_depth, conflict.sink->data_depth) >= loop->depth;
     return ir_format(ir, "one iteration %s '%s' on line %d, and a later one may %s the same element on line %d%s",
                      conflict.source->writes ? "writes" : "reads", conflict.source->array->name,
                      conflict.source->expr->at.line, conflict.sink->writes ? "write" : "read",

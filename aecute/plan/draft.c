@@ -54,6 +54,13 @@ static void divide(Draft *draft, const Stmt *block)
     draft->finish = after;
 }
 
+/* What earlier attempts have shown must not be assumed. */
+typedef struct {
+    IndexRules rules;
+    GPtrArray *whole;      /* as in the rules */
+    GPtrArray *unassuming; /* origins of loops */
+} Caution;
+
 static void require_modest_inputs(Draft *draft, const Model *model, GHashTable *required)
 {
     Ir *ir = model->ir;
@@ -123,8 +130,19 @@ static bool is_requirement(const Stmt *stmt, void *unused)
     return stmt->kind == STMT_REQUIRE;
 }
 
+/* Macros such as MAX repeat an access under a condition. */
+static bool is_implied(const Model *model, const Site *site)
+{
+    FOR_EACH (Site, other, model->marks)
+        if (site->doubt >= 0 && other->doubt < 0 && other->stmt->kind == STMT_REQUIRE &&
+            expr_equal(other->stmt->value, site->stmt->value) &&
+            isl_set_is_subset(site->domain, other->domain) == isl_bool_true)
+            return true;
+    return false;
+}
+
 /* A check that is lifted stays in the original, so if it fails it is the fallback that stops the program. */
-static bool lift_requirements(Draft *draft, GHashTable *required)
+static bool lift_requirements(Draft *draft, GHashTable *required, Caution *caution)
 {
     Ir *ir = draft->planner->ir;
     bool checks = false;
@@ -139,9 +157,14 @@ static bool lift_requirements(Draft *draft, GHashTable *required)
         const Expr *checked = g_hash_table_lookup(model->checks, site);
         Stmt *own = stmt_block(ir);
         if (!checked) {
-            if (site->stmt->kind == STMT_REQUIRE &&
-                !lift_condition(model, site->stmt->value, site, site->stmt->reason, tests))
+            if (site->stmt->kind == STMT_REQUIRE && !is_implied(model, site) &&
+                !lift_condition(model, site->stmt->value, site, site->stmt->reason, tests)) {
+                if (site->stmt->origin)
+                    g_ptr_array_add(caution->unassuming, GINT_TO_POINTER(site->stmt->origin));
+                else
+                    caution->rules.may_require = false;
                 return false;
+            }
         } else if (site->doubt < 0 && !g_hash_table_contains(kept, checked->check) &&
                    lift_condition(model, checked->operands[1], site, checked->check->summary, own)) {
             g_hash_table_add(lifted, (void *)checked->check);
@@ -158,9 +181,10 @@ static bool lift_requirements(Draft *draft, GHashTable *required)
     return true;
 }
 
-/* Returns NULL after making `rules` more careful, if they assumed too much. */
-static Draft *attempt(const Planner *planner, const Stmt *loop, IndexRules *rules, GPtrArray *whole)
+/* Returns NULL after adding to `caution`, if it assumed too much. */
+static Draft *attempt(const Planner *planner, const Stmt *loop, Caution *caution)
 {
+    const IndexRules *rules = &caution->rules;
     Ir *ir = planner->ir;
     Draft *draft = IR_NEW(ir, Draft, .planner = planner, .setup = stmt_block(ir), .core = stmt_block(ir),
                           .finish = stmt_block(ir), .summed = ir_list(ir));
@@ -168,7 +192,7 @@ static Draft *attempt(const Planner *planner, const Stmt *loop, IndexRules *rule
     substitute_outer_definitions(planner, block);
     simplify(ir, block, NULL, TRUST_TABLES);
     draft->cells = hoist_cells(ir, block, draft->setup, draft->finish);
-    make_loops_canonical(ir, block, rules->may_require);
+    make_loops_canonical(ir, block, caution->unassuming);
     unroll_for_objects(ir, block);
     tidy(ir, block);
     divide(draft, block);
@@ -179,11 +203,8 @@ static Draft *attempt(const Planner *planner, const Stmt *loop, IndexRules *rule
         simplify(ir, core, NULL, TRUST_TABLES);
     widen_indices(ir, core, rules);
     GHashTable *required = expr_table(ir);
-    if (!lift_requirements(draft, required)) {
-        g_assert(rules->may_require);
-        rules->may_require = false;
+    if (!lift_requirements(draft, required, caution))
         return NULL;
-    }
     GHashTable *old_shapes = split_subscripts(ir, core, rules);
     tidy(ir, core);
     drop_dead_code(ir, core, NULL);
@@ -192,22 +213,23 @@ static Draft *attempt(const Planner *planner, const Stmt *loop, IndexRules *rule
 
     draft->model = model_build(planner->isl, ir, core, planner->assumptions, false);
     GHashTable *judged = ir_table(ir);
-    guint known = whole->len;
+    guint known = caution->whole->len;
     FOR_EACH (Access, access, draft->model->accesses) {
         if (g_hash_table_contains(old_shapes, access_shape(access->expr)) && g_hash_table_add(judged, access->array) &&
             !has_credible_rows(draft->model, access->array))
-            g_ptr_array_add(whole, GINT_TO_POINTER(access->expr->layout->origin));
+            g_ptr_array_add(caution->whole, GINT_TO_POINTER(access->expr->layout->origin));
     }
     require_modest_inputs(draft, draft->model, required);
-    return whole->len == known ? draft : NULL;
+    return caution->whole->len == known ? draft : NULL;
 }
 
 Draft *draft_stage(const Planner *planner, const Stmt *loop)
 {
     GPtrArray *whole = ir_list(planner->ir);
-    IndexRules rules = {.may_require = true, .counters = planner->counters, .whole = whole};
+    Caution caution = {
+        {.may_require = true, .counters = planner->counters, .whole = whole}, whole, ir_list(planner->ir)};
     Draft *draft;
-    while (!(draft = attempt(planner, loop, &rules, whole)))
+    while (!(draft = attempt(planner, loop, &caution)))
         continue;
     choose_band(draft);
     return draft;

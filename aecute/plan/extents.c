@@ -48,13 +48,14 @@ static int family_of(const Expr *base)
 static void declare_box(Stmt *setup, Array *array)
 {
     Ir *ir = array->element->ir;
-    const char *name = g_strcanon(ir_format(ir, "%s", array->name), G_CSET_a_2_z G_CSET_A_2_Z G_CSET_DIGITS, '_');
     for (int d = 0; d < array->rank; d++) {
         array->first[d] =
-            stmt_append(setup, stmt_declare(variable_new(type_index(ir), ir_format(ir, "%s_first%d", name, d)), NULL))
+            stmt_append(setup,
+                        stmt_declare(variable_new(type_index(ir), ir_format(ir, "%s_first%d", array->name, d)), NULL))
                 ->variable;
         array->last[d] =
-            stmt_append(setup, stmt_declare(variable_new(type_index(ir), ir_format(ir, "%s_last%d", name, d)), NULL))
+            stmt_append(setup,
+                        stmt_declare(variable_new(type_index(ir), ir_format(ir, "%s_last%d", array->name, d)), NULL))
                 ->variable;
     }
     empty_box(setup, array);
