@@ -43,9 +43,9 @@ const char *why_in_order(Draft *draft, const Loop *loop);
 /* extents.c: fills in the stage's arrays, their boxes and the inspector. Returns the obstacle, if there is one. */
 const char *measure_arrays(Draft *draft, Stage *stage);
 
-/* inspector.c: the part of the core that computes the subscripts of `arrays`, made to record their boxes. NULL if that
- * depends on memory which the core writes. */
-Stmt *build_inspector(const Draft *draft, const GPtrArray *arrays);
+/* inspector.c: the part of the core, or of a tile, that computes the subscripts of `arrays`, made to record their
+ * boxes. NULL if that depends on memory which the core writes. */
+Stmt *build_inspector(const Draft *draft, const Stmt *core, const GPtrArray *arrays);
 /* Statements that make a box empty, and that stretch one dimension of it over first..last. */
 void empty_box(Stmt *block, const Array *array);
 void stretch_box(Stmt *block, const Array *array, int dimension, Expr *first, Expr *last);

@@ -269,17 +269,17 @@ static const char *inspect_arrays(const Draft *draft, Stage *stage)
         g_ptr_array_add(alone, array);
         /* The guard reads a table of rows, so it must know that all of it exists. */
         bool essential = array->extent == EXTENT_UNKNOWN || array->element->kind == TYPE_POINTER;
-        if (build_inspector(draft, alone))
+        if (build_inspector(draft, draft->core, alone))
             g_ptr_array_add(essential ? needed : stage->inspected, array);
         else if (essential)
             return ir_format(ir, "the extent of '%s' cannot be known before the loop; add AE_SHAPE(%s, ...)",
                              array->name, array->name);
     }
     if (needed->len)
-        stmt_append(stage->setup, build_inspector(draft, needed));
+        stmt_append(stage->setup, build_inspector(draft, draft->core, needed));
     FOR_EACH (Array, array, needed)
         array->extent = EXTENT_EXACT;
-    stage->inspect = stage->inspected->len ? build_inspector(draft, stage->inspected) : NULL;
+    stage->inspect = stage->inspected->len ? build_inspector(draft, draft->core, stage->inspected) : NULL;
     return NULL;
 }
 

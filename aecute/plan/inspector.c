@@ -31,7 +31,8 @@ void stretch_box(Stmt *block, const Array *array, int dimension, Expr *first, Ex
 
 static const Array *array_of(const Inspector *inspector, const Expr *access)
 {
-    return g_hash_table_lookup(inspector->model->shapes, access_shape(access));
+    const Array *named = access->layout->array;
+    return named ? named : g_hash_table_lookup(inspector->model->shapes, access_shape(access));
 }
 
 static void record(const Inspector *inspector, Stmt *out, Expr *expr)
@@ -161,10 +162,10 @@ static void shorten_loops(const Inspector *inspector, Stmt *block)
     }
 }
 
-Stmt *build_inspector(const Draft *draft, const GPtrArray *arrays)
+Stmt *build_inspector(const Draft *draft, const Stmt *core, const GPtrArray *arrays)
 {
     Ir *ir = draft->planner->ir;
-    Stmt *slice = stmt_block(ir), *copy = stmt_duplicate(ir, draft->core);
+    Stmt *slice = stmt_block(ir), *copy = stmt_duplicate(ir, core);
     Inspector inspector = {ir, draft->model, arrays, ir_table(ir), effects_of(ir, copy, copy), ir_list(ir)};
     GPtrArray *results = ir_list(ir);
     FOR_EACH (Array, array, arrays) {

@@ -90,7 +90,7 @@ void bounds_extend(Bounder *bounder, Bounds *bounds, const Bounds *other)
     g_ptr_array_extend(intervals, bounds->intervals, NULL, NULL);
     FOR_EACH (Interval, interval, other->intervals)
         add_interval(bounder, intervals, interval);
-    *bounds = (Bounds){intervals, bounds->axes | other->axes};
+    *bounds = (Bounds){intervals, bounds->axes | other->axes, bounds->loose || other->loose};
 }
 
 /* Of one convex piece: isl is slow to find the extremes of a union. */
@@ -105,6 +105,7 @@ static Bounds piece_bounds(Bounder *bounder, isl_set *values)
     model_renew_budget(model);
     if (set_interval(model, values, 0, bounder->context, &interval)) {
         bounds.intervals = ir_list(model->ir);
+        bounds.loose = interval.loose;
         bounds.axes = axes_of(bounder->stage, interval.first) | axes_of(bounder->stage, interval.last);
         g_ptr_array_add(bounds.intervals, ir_copy(model->ir, &interval, sizeof interval));
     }
@@ -116,9 +117,14 @@ Bounds bounds_of(Bounder *bounder, isl_set *cells, int dimension)
 {
     Model *model = bounder->model;
     model_renew_budget(model);
-    isl_set *values = model_keep(model, isl_set_coalesce(set_of_dimension(cells, dimension)));
-    isl_basic_set_list *pieces = isl_set_get_basic_set_list(values);
-    Bounds bounds = {pieces ? ir_list(model->ir) : NULL, 0};
+    isl_set *exact = model_keep(model, set_of_dimension(cells, dimension));
+    /* Exact bounds on remainders would be pages long, and save an element or two. */
+    isl_set *values = model_keep(model, isl_set_coalesce(isl_set_remove_divs(isl_set_copy(exact))));
+    bool loose = isl_set_is_subset(values, exact) != isl_bool_true;
+    isl_set *hull = loose ? model_keep(model, isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(values)))) : NULL;
+    isl_basic_set_list *pieces =
+        isl_set_get_basic_set_list(hull && isl_set_is_bounded(hull) == isl_bool_true ? hull : values);
+    Bounds bounds = {pieces ? ir_list(model->ir) : NULL, 0, loose};
     for (int i = 0; bounds.intervals && i < isl_basic_set_list_size(pieces); i++) {
         model_renew_budget(model);
         isl_set *piece = model_keep(model, isl_set_from_basic_set(isl_basic_set_list_get_at(pieces, i)));

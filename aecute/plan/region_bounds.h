@@ -7,6 +7,7 @@
 typedef struct {
     GPtrArray *intervals; /* Interval: the dimension spans them all. NULL if it has no bounds */
     unsigned axes;        /* a bit for each axis whose tile bounds move them */
+    bool loose;           /* they hold, but may not be reached */
 } Bounds;
 
 typedef struct Bounder Bounder;

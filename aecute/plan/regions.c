@@ -4,6 +4,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/model/affine.h"
 #include "aecute/model/symbols.h"
+#include "aecute/plan/draft.h"
 #include "aecute/plan/region_bounds.h"
 
 #include <isl/map.h>
@@ -67,9 +68,12 @@ static Group *group_of(const Grouper *grouper, const Access *access)
 {
     Model *model = grouper->model;
     const Array *array = access->expr->layout->array;
-    Group *group = IR_NEW(
-        model->ir, Group,
-        .region = {.array = array, .read = !access->writes, .written = access->writes, .origins = ir_list(model->ir)});
+    Group *group = IR_NEW(model->ir, Group,
+                          .region = {.array = array,
+                                     .read = !access->writes,
+                                     .written = access->writes,
+                                     .follows_data = access->data_depth >= 0,
+                                     .origins = ir_list(model->ir)});
     g_ptr_array_add(group->region.origins, GINT_TO_POINTER(access->expr->layout->origin));
     model_renew_budget(model);
     bool is_certain = access->site.doubt < 0 && set_data_depth(access->cells) < 0;
@@ -95,6 +99,7 @@ static void absorb(const Grouper *grouper, Group *group, const Group *other)
     const Array *array = group->region.array;
     group->region.read |= other->region.read;
     group->region.written |= other->region.written;
+    group->region.follows_data |= other->region.follows_data;
     g_ptr_array_extend(group->region.origins, other->region.origins, NULL, NULL);
     for (int d = 0; d < array->rank; d++)
         bounds_extend(grouper->bounder, &group->bounds[d], &other->bounds[d]);
@@ -168,7 +173,7 @@ static bool is_written_whole(const Grouper *grouper, const Group *group)
     const Region *region = &group->region;
     int rank = region->array->rank;
     for (int d = 0; d < rank; d++)
-        if (!region->first[d])
+        if (!region->first[d] || group->bounds[d].loose)
             return false;
     if (!region->written || region->array->summed || !group->cells)
         return false;
@@ -183,7 +188,9 @@ static Expr *find_uses(const Grouper *grouper, Group *group)
     Model *model = grouper->model;
     Region *region = &group->region;
     model_renew_budget(model);
-    if (!region->read || region->array->rank < 2 || !group->cells ||
+    const Array *array = region->array;
+    bool exists = array->rank == 0 || (array->rank == 1 && !array->table && array->extent == EXTENT_EXACT);
+    if (!region->read || exists || !group->cells ||
         (group->cells != group->surely_used && isl_set_is_subset(group->cells, group->surely_used) != isl_bool_true))
         return NULL;
     isl_set *element = isl_set_universe(isl_space_set_alloc(model->isl, 0, 0));
@@ -195,7 +202,7 @@ static Expr *find_uses(const Grouper *grouper, Group *group)
     isl_set *when = isl_set_params(isl_set_intersect(element, isl_set_copy(group->cells)));
     isl_set *zero = model_keep(model, isl_set_intersect_params(isl_set_from_pw_aff(constant_value(model, 0)), when));
     Interval interval;
-    return set_interval(model, zero, 0, grouper->context, &interval) ? interval.nonempty : NULL;
+    return set_interval(model, zero, 0, grouper->context, &interval) && !interval.loose ? interval.nonempty : NULL;
 }
 
 static Sharing find_sharing(const Grouper *grouper, const Group *group, int axis)
@@ -236,9 +243,14 @@ static Region *finish_region(const Grouper *grouper, Group *group, const GPtrArr
     return region;
 }
 
+static Stmt *general_tile(const Stage *stage)
+{
+    return ((const Version *)stage->versions->pdata[stage->versions->len - 1])->tile;
+}
+
 GPtrArray *stage_regions(Ir *ir, const Stage *stage)
 {
-    Stmt *tile = ((const Version *)stage->versions->pdata[stage->versions->len - 1])->tile;
+    Stmt *tile = general_tile(stage);
     GHashTable *origins = ir_table(ir);
     FOR_EACH_STMT (stmt, tile)
         FOR_EACH_SLOT (slot, stmt)
@@ -258,6 +270,29 @@ GPtrArray *stage_regions(Ir *ir, const Stage *stage)
     FOR_EACH (Group, group, grouper.groups)
         g_ptr_array_add(regions, finish_region(&grouper, group, regions));
     return regions;
+}
+
+/* A partial result starts anew in each tile and lane, so what it decides cannot be known ahead. */
+static bool can_inspect(Ir *ir, const Stage *stage, const Array *array)
+{
+    GPtrArray *alone = ir_list(ir);
+    g_ptr_array_add(alone, (Array *)array);
+    const Stmt *slice = build_inspector(stage->draft, general_tile(stage), alone);
+    FOR_EACH (Variable, partial, stage->reductions->partials)
+        if (slice && stmt_reads(slice, partial))
+            return false;
+    return slice;
+}
+
+Stmt *tile_inspector(Ir *ir, const Stage *stage, const GPtrArray *regions)
+{
+    GPtrArray *arrays = ir_list(ir);
+    FOR_EACH (Region, region, regions) {
+        region->follows_data = region->follows_data && stage->rank && can_inspect(ir, stage, region->array);
+        if (region->follows_data)
+            list_add_once(arrays, (Array *)region->array);
+    }
+    return arrays->len ? build_inspector(stage->draft, general_tile(stage), arrays) : NULL;
 }
 
 const Region *region_of(const GPtrArray *regions, const Expr *access)

@@ -19,13 +19,14 @@ typedef struct {
     const Array *array;
     const char *name; /* the array's, and a number if it has several regions */
     bool read, written;
+    bool follows_data;  /* data decides some of its indices, so `tile_inspector` may find a smaller box */
     bool written_whole; /* every tile certainly stores every element of its box */
     /* Inclusive, from the stage's inputs and the tile's bounds; empty if any last < first. They cover what the tile
      * uses and may reach further, so clip them to the array's box. NULL where only that box bounds them. */
     Expr *first[MAX_RANK], *last[MAX_RANK];
     /* A box has corners that no tile uses, and at the ends of an array or of a table's rows those may not exist. Of a
-     * region that is read and has several dimensions, `uses` says whether the tile uses the element at `indices`; the
-     * part of a row between two such elements exists. It is NULL if data decides that. */
+     * region that is read, `uses` says whether the tile uses the element at `indices`; the part of a row between two
+     * such elements exists. It is NULL if that cannot be said, or if the array is one exact row anyway. */
     Expr *uses;
     Variable *indices[MAX_RANK];
     Sharing sharing[MAX_AXES];
@@ -34,6 +35,10 @@ typedef struct {
 
 /* Region, in order of first use, for a stage without an obstacle. They serve all its versions. */
 GPtrArray *stage_regions(Ir *ir, const Stage *stage);
+/* Code that reads data to find the boxes that one tile uses, for the arrays of the regions that follow data; it clears
+ * that flag where it cannot. It uses the stage's inputs and the tile's bounds, and assigns the arrays' `first` and
+ * `last`, which the caller declares. NULL if there is no such region. */
+Stmt *tile_inspector(Ir *ir, const Stage *stage, const GPtrArray *regions);
 /* NULL for an access to what the tile declares itself. */
 const Region *region_of(const GPtrArray *regions, const Expr *access);
 /* The index on each dimension of the access's array. The row of a table is one of them, so the table has no region

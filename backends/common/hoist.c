@@ -1,7 +1,8 @@
-/* Hoists sums and products of indices, from statements that every turn of a loop runs. */
+/* Hoists integer arithmetic, from statements that every turn of a loop runs. */
 #include "backends/common/hoist.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/passes/effects.h"
 #include "backends/common/vector.h"
 
 typedef struct {
@@ -11,28 +12,38 @@ typedef struct {
     GHashTable *ours;    /* the variables that hoisting has made, which are never assigned */
 } Hoister;
 
-static bool is_index_arithmetic(const Expr *expr)
-{
-    return expr->kind == EXPR_BINARY && expr->type == type_index(expr->type->ir) &&
-           ((expr->op >= OP_ADD && expr->op <= OP_MULTIPLY) || expr->op == OP_MIN || expr->op == OP_MAX);
-}
-
+/* Sums, products and clamps of integers. */
 static bool is_invariant(const Hoister *hoister, const Expr *expr)
 {
-    if (expr->kind == EXPR_VARIABLE)
-        return !g_hash_table_contains(hoister->changed, expr->variable);
-    if (expr->kind == EXPR_CONVERT && type_is_integral(expr->operands[0]->type))
-        return is_invariant(hoister, expr->operands[0]);
-    return expr->kind == EXPR_INTEGER || (is_index_arithmetic(expr) && is_invariant(hoister, expr->operands[0]) &&
-                                          is_invariant(hoister, expr->operands[1]));
+    bool is_cheap = expr->kind == EXPR_BINARY ? expr->op <= OP_MULTIPLY || expr->op == OP_MIN || expr->op == OP_MAX ||
+                                                    op_is_comparison(expr->op)
+                    : expr->kind == EXPR_VARIABLE ? !g_hash_table_contains(hoister->changed, expr->variable)
+                                                  : expr->kind == EXPR_INTEGER || expr->kind == EXPR_UNARY ||
+                                                        expr->kind == EXPR_SELECT || expr->kind == EXPR_CONVERT;
+    if (!is_cheap || !type_is_integral(expr->type))
+        return false;
+    for (int i = 0; i < expr->count; i++)
+        if (!is_invariant(hoister, expr->operands[i]))
+            return false;
+    return true;
+}
+
+/* The loop may not run at all. An index has room to spare, but a narrower integer must then not overflow. */
+static Expr *safe_ahead(Expr *expr)
+{
+    FOR_EACH_PART (part, expr)
+        if ((part->kind == EXPR_BINARY || part->kind == EXPR_UNARY) && part->type->bytes < 8)
+            return expr_speculated(expr);
+    return expr;
 }
 
 static Expr *hoist(Hoister *hoister, Expr *expr)
 {
-    if (is_index_arithmetic(expr) && is_invariant(hoister, expr)) {
+    if ((expr->kind == EXPR_BINARY || expr->kind == EXPR_SELECT) && expr->type->kind == TYPE_INTEGER &&
+        is_invariant(hoister, expr)) {
         Expr *variable = g_hash_table_lookup(hoister->hoisted, expr);
         if (!variable) {
-            variable = stmt_let(hoister->before, "offset", expr);
+            variable = stmt_let(hoister->before, "offset", safe_ahead(expr));
             g_hash_table_insert(hoister->hoisted, expr, variable);
             g_hash_table_add(hoister->ours, variable->variable);
         }

@@ -435,7 +435,7 @@ Stmt *simplify_for_interior(Ir *ir, const Stmt *body, Interior *interior)
     g_hash_table_add(simplifier.moving, interior->columns.loop->variable);
     if (interior->rows.loop)
         g_hash_table_add(simplifier.moving, interior->rows.loop->variable);
-    find_radii(simplifier.radii, body);
+    find_radii(simplifier.radii, interior->taps ? interior->taps : body);
     Stmt *simplified = simplified_block(&simplifier, body);
     FOR_EACH (Expr, assumed, simplifier.assumed)
         narrow_interior(&simplifier, assumed);

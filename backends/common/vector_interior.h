@@ -15,6 +15,7 @@ typedef struct {
     InteriorRange columns, rows; /* `rows.loop` may be NULL */
     Expr *holds;                 /* or there is no interior */
     GHashTable *changed;         /* the variables that these three expressions must not read */
+    const Stmt *taps;            /* whose inner loops give the radii of the borders, if not the body's own; or NULL */
 } Interior;
 
 /* Returns a copy of `body` that is right within the interior, which it narrows as needed. */

@@ -302,7 +302,7 @@ static void reorder_loops(Chooser *chooser, Stmt *code)
     }
 }
 
-static GHashTable *stage_definitions(Ir *ir, const Stage *stage)
+GHashTable *stage_definitions(Ir *ir, const Stage *stage)
 {
     GHashTable *definitions = ir_table(ir), *assigned = vector_assigned(ir, stage->setup);
     FOR_EACH (Stmt, stmt, stage->setup->statements)

@@ -15,3 +15,5 @@ typedef struct {
 /* `streaming` is a bool that is true if the stage's results should bypass the cache. */
 VectorTile vectorize_version(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit,
                              Expr *streaming);
+/* For Costs.definitions. */
+GHashTable *stage_definitions(Ir *ir, const Stage *stage);

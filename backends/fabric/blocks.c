@@ -3,6 +3,7 @@
 #include "backends/fabric/blocks.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/passes/polynomial.h"
 #include "backends/common/vector_varying.h"
 #include "backends/common/views.h"
 
@@ -119,50 +120,43 @@ static void emit(Lowering *lowering, Expr *mask, Operand target, Operand value, 
     stmt_append(lowering->out, stmt_vector(lowering->block, &operation));
 }
 
-/* Scalar code for one lane at a time. */
-typedef struct {
-    Lowering *lowering;
-    Expr *row, *column, *lane;
-    Stmt *body;
-} LaneLoop;
-
-static Expr *in_lane_loop(const LaneLoop *loop, Expr *value)
+static Expr *resolve_lane(Expr *expr, void *lowering)
 {
-    const Block *block = loop->lowering->block;
-    value = expr_replace(value, block->row->variable, loop->row);
-    value = expr_replace(value, block->column->variable, loop->column);
-    return expr_replace(value, block->lane->variable, loop->lane);
-}
-
-static Expr *resolve_lane(Expr *expr, void *context)
-{
-    LaneLoop *loop = context;
     if (vector_op(expr) != VECTOR_LANE)
         return expr;
     Expr *vector = expr->operands[0];
     if (vector_op(vector) == VECTOR_OFFSETS)
-        return expr_convert(expr->type,
-                            in_lane_loop(loop, offset_along(loop->lowering, (int)vector->operands[0]->integer)));
-    return in_lane_loop(loop, operand(loop->lowering, vector).value);
+        return expr_convert(expr->type, offset_along(lowering, (int)vector->operands[0]->integer));
+    return operand(lowering, vector).value;
 }
 
-/* Runs `code`, which it takes over, in each lane of `mask`. */
+/* Gives `code` a variable of its own in place of one of the block's. */
+static Variable *take_over(Stmt *code, const Expr *position, const char *name)
+{
+    Variable *own = variable_new(position->type, name);
+    stmt_replace(code, position->variable, expr_variable(own));
+    return own;
+}
+
+/* Runs the scalar `code`, which it takes over, in each lane of `mask`. */
 static void for_each_lane(Lowering *lowering, Expr *mask, Stmt *code)
 {
-    Ir *ir = lowering->ir;
     const Block *block = lowering->block;
-    Variable *row = variable_new(type_index(ir), "row"), *column = variable_new(type_index(ir), "column");
-    Expr *zero = expr_index(ir, 0), *lane = stmt_let(lowering->out, "lane", zero);
-    LaneLoop loop = {lowering, expr_variable(row), expr_variable(column), lane, stmt_block(ir)};
     if (!vector_is_all(mask))
         code = stmt_if(operand(lowering, mask).value, code, NULL);
-    stmt_rewrite(code, resolve_lane, &loop);
-    FOR_EACH_STMT (stmt, code)
-        FOR_EACH_SLOT (slot, stmt)
-            *slot = in_lane_loop(&loop, *slot);
-    stmt_append(loop.body, code);
-    stmt_append(loop.body, stmt_assign(lane, expr_plus(lane, 1)));
-    stmt_append(lowering->out, stmt_for(row, zero, block->rows, stmt_for(column, zero, block->columns, loop.body)));
+    code = stmt_as_block(lowering->ir, code);
+    stmt_rewrite(code, resolve_lane, lowering);
+    if (lowering->lanes->axes == 1)
+        stmt_replace(code, block->lane->variable, block->column);
+    Variable *lane = take_over(code, block->lane, "lane");
+    Variable *row = take_over(code, block->row, "row"), *column = take_over(code, block->column, "column");
+    if (lowering->lanes->axes == 2) {
+        Expr *position = expr_add(expr_multiply(expr_variable(row), block->columns), expr_variable(column));
+        stmt_replace(code, lane, position);
+    }
+    code = stmt_for(column, block->part[FIRST_COLUMN], block->part[END_COLUMN], code);
+    stmt_append(lowering->out,
+                lowering->lanes->axes == 1 ? code : stmt_for(row, block->part[FIRST_ROW], block->part[END_ROW], code));
 }
 
 static Expr *zero_of(const Type *type)
@@ -254,7 +248,8 @@ static void lower_store(Lowering *lowering, Expr *const *operands)
 /* Whether the operand keeps its value for as long as a variable that is never assigned would. */
 static bool is_lasting(const Lowering *lowering, const Expr *vector)
 {
-    if (!is_operand(vector))
+    /* Only a view is certain to have one name. */
+    if (!is_operand(vector) || (is_plain_load(vector) && vector->operands[1]->layout->array))
         return false;
     const Expr *holder = is_plain_load(vector) ? place_of(vector->operands[1]).base : vector;
     return vector_op(vector) == VECTOR_SPLAT ||
@@ -289,6 +284,29 @@ static Stmt *lower_body(const Lowering *lowering, const Stmt *body)
     return inner.out;
 }
 
+/* `bounds` are of the lanes' counters, which hold the first lane's values. */
+static void lower_rectangle(Lowering *lowering, Expr *const *bounds, const Stmt *body)
+{
+    static const char *const names[] = {"first_row", "end_row", "first_column", "end_column"};
+    const Lanes *lanes = lowering->lanes;
+    Expr *part[RECTANGLE_BOUNDS], *has_lanes = expr_bool(lowering->ir, true);
+    for (int i = 0; i < RECTANGLE_BOUNDS; i++) {
+        Expr *counter = expr_variable(lanes->counters[i < FIRST_COLUMN ? 0 : lanes->axes - 1]);
+        part[i] = lowering->block->part[i];
+        if (bounds[i])
+            part[i] = stmt_let(
+                lowering->out, names[i],
+                expr_binary(i % 2 ? OP_MIN : OP_MAX, part[i], expr_collected(expr_subtract(bounds[i], counter))));
+        if (i % 2 && (bounds[i - 1] || bounds[i]))
+            has_lanes = expr_and(has_lanes, expr_binary(OP_LESS, part[i - 1], part[i]));
+    }
+    Lowering inner = *lowering;
+    Stmt *taken = stmt_append(lowering->out, stmt_if(has_lanes, NULL, NULL))->body;
+    Block block = block_part(taken, lowering->block, part);
+    inner.block = &block;
+    stmt_extend(taken, lower_body(&inner, body));
+}
+
 static void lower_control(Lowering *lowering, const Stmt *stmt)
 {
     Stmt *copy = ir_copy(lowering->ir, stmt, sizeof *stmt);
@@ -311,8 +329,11 @@ static void lower_control(Lowering *lowering, const Stmt *stmt)
 
 static void lower_stmt(Lowering *lowering, const Stmt *stmt)
 {
+    Expr *bounds[RECTANGLE_BOUNDS];
     if (stmt->kind == STMT_BLOCK)
         stmt_extend(lowering->out, lower_body(lowering, stmt));
+    else if (within_bounds(stmt->value, bounds))
+        lower_rectangle(lowering, bounds, stmt->body);
     else if (stmt->body)
         lower_control(lowering, stmt);
     else if (stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_STORE)

@@ -6,6 +6,7 @@
 #include <string.h>
 
 static const char charge[] = "ae_charge", vector[] = "AE_VECTOR", allocate[] = "ae_reserve", release[] = "ae_release";
+static const char describe[] = "ae_lanes", within[] = "ae_within";
 /* Told from a user's variables of the same names by their addresses. */
 static const char row_name[] = "ae_row", column_name[] = "ae_column", lane_name[] = "ae_lane";
 
@@ -13,7 +14,7 @@ static const char *const cost_names[] = {"AE_SCALAR",         "AE_INTEGER_MULTIP
                                          "AE_INTEGER_DIVIDE", "AE_DOUBLE",           "AE_MATH"};
 static const char *const width_names[] = {"AE_WIDTH_NARROW", "AE_WIDTH_WORD", "AE_WIDTH_SINGLE"};
 
-enum { ROWS, COLUMNS, MASK, TARGET, VALUE, COST, WIDTH, VECTOR_OPERANDS };
+enum { BLOCK, MASK, TARGET, VALUE, COST, WIDTH, VECTOR_OPERANDS };
 
 static Expr *lane_variable(Ir *ir, const char *name)
 {
@@ -22,11 +23,50 @@ static Expr *lane_variable(Ir *ir, const char *name)
     return expr_variable(variable);
 }
 
-Block block_new(Expr *rows, Expr *columns)
+static bool is_call(const Expr *expr, const char *function)
+{
+    return expr && expr->kind == EXPR_CALL && strcmp(expr->function, function) == 0;
+}
+
+Block block_part(Stmt *into, const Block *block, Expr *const part[RECTANGLE_BOUNDS])
+{
+    Block result = *block;
+    memcpy(result.part, part, sizeof result.part);
+    Expr *fields[] = {part[FIRST_ROW], part[END_ROW], part[FIRST_COLUMN], part[END_COLUMN], block->columns};
+    const Type *type = type_scalar(block->rows->type->ir, TYPE_VOID, 0, false, "AeLanes");
+    result.descriptor =
+        stmt_let(into, block->descriptor ? "part" : "block", expr_call(type, describe, G_N_ELEMENTS(fields), fields));
+    return result;
+}
+
+Block block_new(Stmt *into, Expr *rows, Expr *columns)
 {
     Ir *ir = rows->type->ir;
-    return (Block){rows, columns, lane_variable(ir, row_name), lane_variable(ir, column_name),
-                   lane_variable(ir, lane_name)};
+    Expr *zero = expr_index(ir, 0);
+    Block block = {.rows = rows,
+                   .columns = columns,
+                   .row = lane_variable(ir, row_name),
+                   .column = lane_variable(ir, column_name),
+                   .lane = lane_variable(ir, lane_name)};
+    return block_part(into, &block, (Expr *[]){zero, rows, zero, columns});
+}
+
+/* A missing bound is `false`, which no index is. */
+Expr *expr_within(Ir *ir, Expr *const bounds[RECTANGLE_BOUNDS])
+{
+    Expr *operands[RECTANGLE_BOUNDS];
+    for (int i = 0; i < RECTANGLE_BOUNDS; i++)
+        operands[i] = bounds[i] ? bounds[i] : expr_bool(ir, false);
+    return expr_call(type_bool(ir), within, RECTANGLE_BOUNDS, operands);
+}
+
+bool within_bounds(const Expr *condition, Expr *bounds[RECTANGLE_BOUNDS])
+{
+    if (!is_call(condition, within))
+        return false;
+    for (int i = 0; i < RECTANGLE_BOUNDS; i++)
+        bounds[i] = condition->operands[i]->type->kind == TYPE_BOOL ? NULL : condition->operands[i];
+    return true;
 }
 
 static bool is_float_extreme(const char *function)
@@ -71,8 +111,7 @@ static Stmt *stmt_charge(Ir *ir, const Work *work)
 Stmt *stmt_vector(const Block *block, const VectorOperation *operation)
 {
     Ir *ir = block->rows->type->ir;
-    Expr *operands[] = {[ROWS] = block->rows,
-                        [COLUMNS] = block->columns,
+    Expr *operands[] = {[BLOCK] = block->descriptor,
                         [MASK] = operation->mask ? operation->mask : expr_bool(ir, true),
                         [TARGET] = operation->target,
                         [VALUE] = operation->value,
@@ -91,15 +130,10 @@ Stmt *stmt_release(Variable *variable)
     return stmt_call(variable->type->ir, release, 1, (Expr *[]){expr_variable(variable)});
 }
 
-static bool is_call(const Expr *expr, const char *function)
-{
-    return expr && expr->kind == EXPR_CALL && strcmp(expr->function, function) == 0;
-}
-
-/* A real PE's memory is laid out when its program is built. */
+/* A real PE's memory is laid out when its program is built, and a descriptor is part of an operation's set-up. */
 static bool is_prepaid(const Stmt *stmt)
 {
-    return stmt->kind == STMT_EVALUATE || is_call(stmt->value, allocate);
+    return stmt->kind == STMT_EVALUATE || is_call(stmt->value, allocate) || is_call(stmt->value, describe);
 }
 
 void charge_pe_code(Ir *ir, Stmt *block)
@@ -129,8 +163,8 @@ static void print_vector(Printer *printer, Expr *const *operands)
     const char *guard = expr_is_integer(operands[MASK], true)
                             ? ""
                             : ir_format(printer_ir(printer), "if (%s) ", c_expr(printer, operands[MASK]));
-    print_line(printer, "%s(%s, %s, %s, %s%s = %s);", cost == COST_SCALAR ? "AE_VECTOR" : "AE_EMULATED_VECTOR",
-               c_expr(printer, operands[ROWS]), c_expr(printer, operands[COLUMNS]),
+    print_line(printer, "%s(%s, %s, %s%s = %s);", cost == COST_SCALAR ? "AE_VECTOR" : "AE_EMULATED_VECTOR",
+               c_expr(printer, operands[BLOCK]),
                cost == COST_SCALAR ? width_names[operands[WIDTH]->integer] : cost_names[cost], guard,
                c_expr(printer, operands[TARGET]), c_expr(printer, operands[VALUE]));
 }

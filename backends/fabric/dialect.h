@@ -6,10 +6,14 @@
 
 typedef enum { WIDTH_NARROW, WIDTH_WORD, WIDTH_SINGLE } Width;
 
+enum { FIRST_ROW, END_ROW, FIRST_COLUMN, END_COLUMN, RECTANGLE_BOUNDS };
+
 /* The lanes of vector operations. Only within one do `row`, `column` and `lane` have values. */
 typedef struct {
     Expr *rows, *columns;
     Expr *row, *column, *lane;
+    Expr *part[RECTANGLE_BOUNDS]; /* the rows and columns that operations cover */
+    Expr *descriptor;             /* the variable that says so */
 } Block;
 
 /* `target` = `value` in the lanes where `mask` holds. Unless `cost` is COST_SCALAR there is no instruction for it, and
@@ -20,7 +24,13 @@ typedef struct {
     Width width;
 } VectorOperation;
 
-Block block_new(Expr *rows, Expr *columns);
+/* These append the declaration of the block's descriptor. */
+Block block_new(Stmt *into, Expr *rows, Expr *columns);
+Block block_part(Stmt *into, const Block *block, Expr *const part[RECTANGLE_BOUNDS]);
+/* The condition of a branch that only the lanes whose counters are within the bounds take. A bound may be NULL. */
+Expr *expr_within(Ir *ir, Expr *const bounds[RECTANGLE_BOUNDS]);
+/* False if it is another condition. */
+bool within_bounds(const Expr *condition, Expr *bounds[RECTANGLE_BOUNDS]);
 /* Of an operation in a vector instruction, if all its operands are contiguous. Any other node is a move. */
 Width operation_width(const Expr *expr);
 Stmt *stmt_vector(const Block *block, const VectorOperation *operation);

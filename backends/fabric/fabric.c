@@ -2,6 +2,8 @@
  */
 #include "backends/fabric/fabric.h"
 
+#include "aecute/ir/walk.h"
+#include "backends/fabric/nests.h"
 #include "backends/fabric/stage.h"
 
 #include <string.h>
@@ -40,6 +42,15 @@ static void run(StageSite *site)
     print_record_load(printer, stage->totals, "ae_totals.");
 }
 
+static GPtrArray *explain(Ir *ir, const Stage *stage)
+{
+    GPtrArray *sentences = ir_list(ir);
+    const Version *general = stage->versions->pdata[stage->versions->len - 1];
+    Nests nests = choose_nests(ir, stage, stmt_duplicate(ir, general->tile), true);
+    g_ptr_array_add(sentences, ir_format(ir, "A PE runs a tile in %s.", describe_nests(ir, &nests)));
+    return sentences;
+}
+
 const Backend fabric_backend = {
     .name = "fabric",
     .headers = (const char *const[]){"aecute/fabric_stage.h", NULL},
@@ -47,4 +58,5 @@ const Backend fabric_backend = {
     .copies_arrays = true,
     .define = define,
     .run = run,
+    .explain = explain,
 };

@@ -1,30 +1,10 @@
-/* Chooses the loops of a tile that become lanes, and joins the lanes' partial results to the tile's. */
+/* Vectorises a nest, and joins its lanes' partial results to the tile's. */
 #include "backends/fabric/lanes.h"
 
 #include "aecute/ir/walk.h"
 #include "backends/fabric/blocks.h"
 
-typedef struct {
-    Stmt *loops[MAX_AXES]; /* of the band */
-    int outer, inner;      /* those that become lanes; they may be the same */
-} Nest;
-
-static bool find_lane_loops(const Stage *stage, Stmt *tile, Nest *nest)
-{
-    nest->inner = -1;
-    for (int axis = 0; axis < stage->rank; axis++) {
-        nest->loops[axis] = (axis ? nest->loops[axis - 1]->body : tile)->statements->pdata[0];
-        if (nest->loops[axis]->parallel)
-            nest->inner = axis;
-    }
-    nest->outer = nest->inner;
-    if (nest->inner > 0) {
-        const Stmt *outer = nest->loops[nest->inner - 1], *inner = nest->loops[nest->inner];
-        bool is_box = !expr_uses(inner->value, outer->variable) && !expr_uses(inner->limit, outer->variable);
-        nest->outer -= outer->parallel && is_box;
-    }
-    return nest->inner >= 0;
-}
+enum { STRIP_BYTES = 4096, LONGEST_STRIP = 256 };
 
 /* Each lane is a share of its own. Appends the start of the lanes' partials to `code`, and returns what merges one
  * lane's into the tile's. */
@@ -54,38 +34,25 @@ static Expr *open_loop(Stmt *block, const Stmt *loop, const char *name)
     return stmt_let(block, name, expr_subtract(loop->limit, expr_variable(loop->variable)));
 }
 
-static bool has_sums(const Stage *stage)
+Expr *run_as_lanes(Ir *ir, const Stage *stage, const Nest *nest)
 {
-    FOR_EACH (Array, array, stage->arrays)
-        if (array->summed)
-            return true;
-    return false;
-}
-
-TileLanes vectorize_tile(Ir *ir, const Stage *stage, Stmt *tile)
-{
-    Nest nest;
-    if (has_sums(stage) || !find_lane_loops(stage, tile, &nest))
-        return (TileLanes){.obstacle = "its iterations depend on each other"};
-    Stmt *outer = nest.loops[nest.outer], *inner = nest.loops[nest.inner], *code = stmt_block(ir);
-    Lanes lanes = {nest.inner - nest.outer + 1, {outer->variable, inner->variable}, ir_table(ir), NULL};
-    Stmt *merge = spread_partials(ir, stage->reductions, code, lanes.spread);
-    TileLanes result = {vector_obstacle(ir, inner->body, &lanes), expr_index(ir, 1), 0};
-    if (result.obstacle)
-        return result;
+    Stmt *outer = nest->outer, *inner = nest->inner, *code = stmt_block(ir), *merge = stmt_block(ir);
+    Lanes lanes = {1 + (outer != inner), {outer->variable, inner->variable}, ir_table(ir), NULL};
+    if (nest->has_partials)
+        merge = spread_partials(ir, stage->reductions, code, lanes.spread);
     stmt_extend(code, vectorize(ir, inner->body, &lanes));
 
     Stmt *replacement = stmt_block(ir);
     Expr *one = expr_index(ir, 1), *rows = outer == inner ? one : open_loop(replacement, outer, "rows");
-    Block block = block_new(rows, open_loop(replacement, inner, "columns"));
-    Expr *has_lanes =
-        expr_and(expr_binary(OP_GREATER_EQUAL, rows, one), expr_binary(OP_GREATER_EQUAL, block.columns, one));
+    Expr *columns = open_loop(replacement, inner, "columns");
+    Expr *has_lanes = expr_and(expr_binary(OP_GREATER_EQUAL, rows, one), expr_binary(OP_GREATER_EQUAL, columns, one));
     Stmt *guarded = stmt_append(replacement, stmt_if(has_lanes, NULL, NULL))->body;
-    result.lane_bytes = lower_to_blocks(guarded, &block, &lanes, code, merge);
-    (nest.outer ? nest.loops[nest.outer - 1]->body : tile)->statements = replacement->statements;
-
-    for (const Axis *axis = &stage->axes[nest.outer]; axis <= &stage->axes[nest.inner]; axis++)
-        result.lanes =
-            expr_multiply(result.lanes, expr_subtract(expr_variable(axis->tile_end), expr_variable(axis->tile_first)));
-    return result;
+    Block block = block_new(guarded, rows, columns);
+    int64_t lane_bytes = lower_to_blocks(guarded, &block, &lanes, code, merge);
+    *outer = *replacement;
+    if (!nest->strip)
+        return expr_multiply(nest->lanes, expr_index(ir, lane_bytes));
+    int64_t strip = CLAMP(STRIP_BYTES / MAX(lane_bytes, 1), 1, LONGEST_STRIP);
+    nest->strip->value = expr_index(ir, strip);
+    return expr_index(ir, strip * lane_bytes);
 }

@@ -1,13 +1,7 @@
-/* Turns the innermost parallel loops of a tile into vector operations on a 2D block. */
+/* Turns a nest of loops into vector operations on a block of lanes. */
 #pragma once
 
-#include "aecute/plan/plan.h"
+#include "backends/fabric/nests.h"
 
-typedef struct {
-    const char *obstacle; /* why the tile stays scalar, or NULL */
-    Expr *lanes;          /* the most that the block has, from the tile's bounds */
-    int64_t lane_bytes;   /* of the PE's memory, for varying values */
-} TileLanes;
-
-/* In place, unless there is an obstacle. The tile's accesses are to views already. */
-TileLanes vectorize_tile(Ir *ir, const Stage *stage, Stmt *tile);
+/* In place; the accesses are to views already. Returns the most bytes of the PE's memory that the lanes take. */
+Expr *run_as_lanes(Ir *ir, const Stage *stage, const Nest *nest);

@@ -25,24 +25,31 @@ static const char *c_use(Ir *ir, const Region *region)
     return flags + sizeof " |";
 }
 
+/* Opens PREFIX_name, and declares what `code` uses of its arguments. */
+static void open_host_function(const FabricStage *stage, const char *result, const char *name, const char *parameter,
+                               const Stmt *code)
+{
+    const StageSite *site = stage->site;
+    print_blank(site->printer);
+    print_open(site->printer,
+               "static %s %s_%s(const void *ae_inputs AE_UNUSED, const AeTile *ae_tile AE_UNUSED, %s AE_UNUSED)",
+               result, site->prefix, name, parameter);
+    print_arguments(stage, code);
+}
+
 /* Returns the function's name, or a null pointer. */
 static const char *print_uses(const FabricStage *stage, const Region *region, guint number)
 {
     const StageSite *site = stage->site;
     if (!region->uses)
         return "0";
-    const char *name = ir_format(site->ir, "%s_uses%u", site->prefix, number);
-    print_blank(site->printer);
-    print_comment(site->printer, "Which elements of %s may be loaded.", region->name);
-    print_open(site->printer,
-               "static _Bool %s(const void *ae_inputs, const AeTile *ae_tile, const ae_index *ae_indices)", name);
-    print_line(site->printer, "(void)ae_inputs, (void)ae_tile;");
-    print_arguments(stage, stmt_if(region->uses, NULL, NULL));
+    const char *name = ir_format(site->ir, "uses%u_%s", number, c_identifier(site->ir, region->array->name));
+    open_host_function(stage, "_Bool", name, "const ae_index *ae_indices", stmt_if(region->uses, NULL, NULL));
     for (int d = 0; d < region->array->rank; d++)
         print_variable(site->printer, region->indices[d], ir_format(site->ir, "ae_indices[%d]", d));
     print_line(site->printer, "return %s;", c_expr(site->printer, region->uses));
     print_close(site->printer);
-    return name;
+    return ir_format(site->ir, "%s_%s", site->prefix, name);
 }
 
 static void print_region(const StageSite *site, const Region *region, const char *uses)
@@ -78,17 +85,11 @@ static const char *print_regions(const FabricStage *stage)
     return ir_format(site->ir, "%s_regions", site->prefix);
 }
 
-static void print_spans(const FabricStage *stage)
+static void print_span(const FabricStage *stage, int span, const Region *region, const Expr *first, const Expr *last)
 {
     Printer *printer = stage->site->printer;
-    int span = 0;
-    FOR_EACH (Region, region, stage->regions)
-        for (int d = 0; d < region->array->rank; d++) {
-            const char *first = region->first[d] ? c_expr(printer, region->first[d]) : "-AE_UNBOUNDED";
-            const char *last = region->last[d] ? c_expr(printer, region->last[d]) : "AE_UNBOUNDED";
-            print_line(printer, "ae_spans[%d] = (AeSpan){%s, %s}; %s", span++, first, last,
-                       c_comment(stage->site->ir, region->name));
-        }
+    print_line(printer, "ae_spans[%d] = (AeSpan){%s, %s}; %s", span, first ? c_expr(printer, first) : "-AE_UNBOUNDED",
+               last ? c_expr(printer, last) : "AE_UNBOUNDED", c_comment(stage->site->ir, region->name));
 }
 
 static void print_access(const FabricStage *stage)
@@ -102,15 +103,38 @@ static void print_access(const FabricStage *stage)
             if (bound)
                 stmt_let(uses, "bound", bound);
         }
-    print_blank(site->printer);
-    print_open(site->printer,
-               "static ae_index %s_access(const void *ae_inputs, const AeTile *ae_tile, AeSpan *ae_spans)",
-               site->prefix);
-    print_line(site->printer, "(void)ae_inputs, (void)ae_tile, (void)ae_spans;");
-    print_arguments(stage, uses);
-    print_spans(stage);
+    open_host_function(stage, "ae_index", "access", "AeSpan *ae_spans", uses);
+    int span = 0;
+    FOR_EACH (Region, region, stage->regions)
+        for (int d = 0; d < region->array->rank; d++)
+            print_span(stage, span++, region, region->first[d], region->last[d]);
     print_line(site->printer, "return %s;", c_expr(site->printer, stage->allocated));
     print_close(site->printer);
+}
+
+static const char *print_inspect(const FabricStage *stage)
+{
+    const StageSite *site = stage->site;
+    Stmt *slice = tile_inspector(site->ir, site->stage, stage->regions), *code = stmt_block(site->ir);
+    if (!slice)
+        return "0";
+    FOR_EACH (Array, array, site->stage->arrays)
+        for (int d = 0; d < array->rank; d++)
+            if (list_has(stmt_assigned_variables(site->ir, slice), array->first[d])) {
+                stmt_append(code, stmt_declare(array->first[d], NULL));
+                stmt_append(code, stmt_declare(array->last[d], NULL));
+            }
+    stmt_extend(code, slice);
+    open_host_function(stage, "void", "inspect", "AeSpan *ae_spans", code);
+    print_stmt(site->printer, code);
+    int span = 0;
+    FOR_EACH (Region, region, stage->regions)
+        for (int d = 0; d < region->array->rank; d++, span++)
+            if (region->follows_data)
+                print_span(stage, span, region, expr_variable(region->array->first[d]),
+                           expr_variable(region->array->last[d]));
+    print_close(site->printer);
+    return ir_format(site->ir, "%s_inspect", site->prefix);
 }
 
 static const char *print_merge(const FabricStage *stage)
@@ -144,11 +168,12 @@ void print_layout(const FabricStage *stage)
     print_comment(printer, "The layout of %s: one tile on each PE, with its regions in the PE's memory.", name);
     const char *regions = print_regions(stage);
     print_access(stage);
+    const char *inspect = print_inspect(stage);
     const char *merge = print_merge(stage);
     print_blank(printer);
     print_line(printer, "static const AeFabricStage %s = {", site->prefix);
-    print_line(printer, "    %s, %s, %u, %s_access,", c_string(site->ir, name), regions, stage->regions->len,
-               site->prefix);
+    print_line(printer, "    %s, %s, %u, %s_access, %s,", c_string(site->ir, name), regions, stage->regions->len,
+               site->prefix, inspect);
     print_line(printer, "    %s_execute, %s_execute_streamed,", site->prefix, site->prefix);
     print_line(printer, "    sizeof(%s), sizeof(%s), %s, %d,", stage->inputs->type, stage->totals->type, merge,
                stage->allocates_more);

@@ -70,34 +70,40 @@ static void print_function(const FabricStage *stage, const char *name, const cha
     print_close(site->printer);
 }
 
-static Stmt *resident_tile(const FabricStage *stage, const Version *version)
-{
-    Stmt *tile = stmt_duplicate(stage->site->ir, version->tile);
-    use_views(stage->site->ir, tile, stage->regions, stage->views);
-    return tile;
-}
-
 /* A function, and when to call it. */
 typedef struct {
     Expr *when;
     const char *name;
 } Choice;
 
-static Choice *print_version(FabricStage *stage, const Version *version, const char *name, Expr **block_bytes)
+/* `most` may be NULL, or the result of earlier calls. */
+static Expr *larger(Expr *most, Expr *bytes)
 {
-    Ir *ir = stage->site->ir;
-    Stmt *tile = resident_tile(stage, version);
-    TileLanes lanes = vectorize_tile(ir, stage->site->stage, tile);
-    const char *values = version->name ? ir_format(ir, " for %s", version->name) : "";
-    const char *about = lanes.obstacle ? ir_format(ir, "A tile%s, in scalar operations: %s.", values, lanes.obstacle)
-                                       : ir_format(ir, "A tile%s, in vector operations.", values);
-    print_function(stage, name, about, tile, !lanes.obstacle, resident_data);
-    if (lanes.obstacle)
-        return IR_NEW(ir, Choice, version->when, name);
-    Expr *bytes = expr_multiply(lanes.lanes, expr_index(ir, lanes.lane_bytes));
-    *block_bytes = *block_bytes ? expr_binary(OP_MAX, *block_bytes, bytes) : bytes;
-    Expr *enough = expr_binary(OP_GREATER_EQUAL, lanes.lanes, expr_index(ir, FEWEST_LANES));
-    return IR_NEW(ir, Choice, expr_and(version->when, enough), name);
+    for (const Expr *rest = most; rest; rest = expr_is_binary(rest, OP_MAX) ? rest->operands[0] : NULL)
+        if (expr_equal(expr_is_binary(rest, OP_MAX) ? rest->operands[1] : rest, bytes))
+            return most;
+    return most ? expr_binary(OP_MAX, most, bytes) : bytes;
+}
+
+/* Raises `block_bytes` to what the function's vector operations take. */
+static Choice *print_version(const FabricStage *stage, const Version *version, int number, bool is_small,
+                             Expr **block_bytes)
+{
+    const StageSite *site = stage->site;
+    Ir *ir = site->ir;
+    Stmt *tile = stmt_duplicate(ir, version->tile);
+    Nests nests = choose_nests(ir, site->stage, tile, !is_small);
+    use_views(ir, tile, stage->regions, stage->views);
+    FOR_EACH (Nest, nest, nests.nests)
+        *block_bytes = larger(*block_bytes, expr_add(nests.window_bytes, run_as_lanes(ir, site->stage, nest)));
+    Choice *choice = IR_NEW(ir, Choice, version->when, ir_format(ir, "%s_tile%d", site->prefix, number));
+    if (nests.block_lanes)
+        choice->when =
+            expr_and(choice->when, expr_binary(OP_GREATER_EQUAL, nests.block_lanes, expr_index(ir, FEWEST_LANES)));
+    const char *which = is_small ? " of few iterations" : version->name ? ir_format(ir, " for %s", version->name) : "";
+    print_function(stage, choice->name, ir_format(ir, "A tile%s: %s.", which, describe_nests(ir, &nests)), tile,
+                   nests.nests->len, resident_data);
+    return choice;
 }
 
 static void print_dispatch(const FabricStage *stage, const GPtrArray *choices)
@@ -142,15 +148,10 @@ void print_pe_program(FabricStage *stage)
 
     GPtrArray *choices = ir_list(ir);
     Expr *block_bytes = NULL;
-    for (guint i = 0; i < versions->len; i++)
-        g_ptr_array_add(choices, print_version(stage, versions->pdata[i],
-                                               ir_format(ir, "%s_tile%u", site->prefix, i + 1), &block_bytes));
-    if (!expr_is_integer(((Choice *)choices->pdata[choices->len - 1])->when, true)) {
-        const char *name = ir_format(ir, "%s_small_tile", site->prefix);
-        print_function(stage, name, "A tile too small for vector operations.", resident_tile(stage, general), false,
-                       resident_data);
-        g_ptr_array_add(choices, IR_NEW(ir, Choice, expr_bool(ir, true), name));
-    }
+    FOR_EACH (Version, version, versions)
+        g_ptr_array_add(choices, print_version(stage, version, (int)choices->len + 1, false, &block_bytes));
+    if (!expr_is_integer(((Choice *)choices->pdata[choices->len - 1])->when, true))
+        g_ptr_array_add(choices, print_version(stage, general, (int)choices->len + 1, true, &block_bytes));
     print_dispatch(stage, choices);
     print_function(stage, ir_format(ir, "%s_execute_streamed", site->prefix),
                    "A tile whose regions a PE cannot hold: it streams their elements from and to the host.",

@@ -46,7 +46,7 @@ COUNTS = {
     "f[i] = g[2 * i] + s": 1,
     "f[i] = sqrtf(g[i]) / s": 30 + 30,
     "f[i] = g[i] < s ? t : g[i]": 1 + 1,
-    "f[i] = expf(g[i])": 1 / 4 + 100 + 2 + 2,  # A copy, then for each lane the call, the lane's number and a step.
+    "f[i] = expf(g[i])": 100 + 2 + 2 + 2,  # Lane by lane, with the additions of two subscripts and a loop step.
     "a[i] = b[i]": 1 / 8,
     "k[i] = k[i] * n + 1": 8 + 1,
     "d[i] = d[i] + 1": 60,
@@ -99,6 +99,25 @@ class FabricTest(ToolTest):
         self.assertLessEqual(kernel["cycles"], 1.4 * 15680)
         self.checked("1024", "3", AECUTE_FABRIC_DEPTH="1")
 
+    def test_borders_add_little_to_a_convolution(self) -> None:
+        tap = "sum += c[k + u][k + v] * in[y + u][x + v];"
+        borders = {"clamped": tap.replace("y + u", "CLAMP(y + u)").replace("x + v", "CLAMP(x + v)"),
+                   "guarded": "if (y + u >= 0 && y + u < n && x + v >= 0 && x + v < n) " + tap}
+        whole_image = CONVOLVE.replace("= k; y < n - k", "= 0; y < n").replace("= k; x < n - k", "= 0; x < n")
+        for name, statement in borders.items():
+            with self.subTest(name):
+                clamp = "#define CLAMP(i) ((i) < 0 ? 0 : (i) >= n ? n - 1 : (i))\n"
+                self.build(self.write("borders.c", clamp + whole_image.replace(tap, statement)))
+                kernel = self.checked("256", "3", AECUTE_FABRIC="16x16")["convolve"]
+                self.assertLessEqual(kernel["bytes_in"], 1.05 * 4 * 256 * 256)
+                self.assertLessEqual(kernel["cycles"], 1.6 * 15680)
+
+    def test_regions_that_data_decides_are_found_for_each_tile(self) -> None:
+        self.build(PROGRAMS / "run" / "spmv_csr.c")
+        kernel = self.checked("20000", AECUTE_FABRIC="16x16")["spmv_csr"]
+        self.assertEqual(kernel["streamed_tiles"], 0)
+        self.assertGreater(kernel["pes"], 200)
+
     def test_tiles_follow_the_request_where_it_fits(self) -> None:
         self.build(self.write("convolve.c", CONVOLVE))
         self.assertEqual(self.checked("54", "7", "2")["convolve"]["tiles"], 20 * 20)
@@ -146,7 +165,7 @@ class FabricTest(ToolTest):
 
     def test_the_pe_program_lies_beside_the_host_file(self) -> None:
         self.execute(GEN, "--target=fabric", self.write("convolve.c", CONVOLVE), "-o", "out.c")
-        self.assertIn("AE_VECTOR(", self.read("out_convolve_stage1_pe.c"))
+        self.assertIn("AE_VECTOR(", self.read("out_k1_convolve_stage1_pe.c"))
         self.assertIn("{AE_HALO, AE_HALO}", self.read("out.c"))
         self.assertIn("{AE_INVARIANT, AE_INVARIANT}", self.read("out.c"))
         for compiler in ("gcc", "clang-19"):

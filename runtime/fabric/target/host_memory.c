@@ -107,7 +107,7 @@ size_t ae_job_gather(const Job *job, int region, const AeSpan *held, const AeSpa
 
 static void store_bytes(Job *job, char *address, const char *value, size_t bytes)
 {
-    if (job->stage->allocates_more) {
+    if (job->may_run_out) {
         Undo *undo = ae_sim_allocate(sizeof *undo + bytes);
         *undo = (Undo){job->undo, address, bytes};
         memcpy(undo->old, address, bytes);

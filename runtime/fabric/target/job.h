@@ -21,11 +21,14 @@ typedef struct {
     AeTiling tiling;
     AeTile whole;       /* the band, as one tile */
     int span_count;     /* of all the regions of a tile */
+    bool inspects;      /* the boxes that data decides are too large unless it is read */
+    AeSpan *inspected;  /* room for one tile's spans */
     bool streamed;      /* no tile's data can be held */
     int width, height;  /* of the PEs that it may use */
     int x_axis, y_axis; /* the axes of the band that lie along the fabric's, or NO_AXIS */
 
-    struct Undo *undo; /* of the stores so far, newest first, if a PE may yet run out of memory */
+    bool may_run_out;  /* of a PE's memory, after some tiles have stored their results */
+    struct Undo *undo; /* of those stores, newest first */
 } Job;
 
 /* How many of `size` cover `whole`. Both are positive. */
@@ -57,8 +60,9 @@ int ae_job_streams(const Job *job);
 void ae_job_run_waves(Job *job);
 
 /* pass.c */
-/* Tile i runs on PE (i % width, i / width). A fault stays in the fabric. */
-void ae_job_run_pass(Job *job, const AeTile *tiles, int count, int width);
+/* Tile i runs on PE (i % width, i / width), unless some must stream, which may reorder them. A fault stays in the
+ * fabric. */
+void ae_job_run_pass(Job *job, AeTile *tiles, int count, int width);
 
 /* host_memory.c. A view holds the elements of the box `held` densely, and these return the bytes that they move. */
 size_t ae_job_gather(const Job *job, int region, const AeSpan *held, const AeSpan *part, char *view);

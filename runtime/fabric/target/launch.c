@@ -28,7 +28,7 @@ static bool run(Job *job)
     void *old_totals = totals_bytes ? memcpy(ae_sim_allocate(totals_bytes), job->totals, totals_bytes) : NULL;
     ae_job_run_waves(job);
     AeFault fault = ae_fabric_fault(job->fabric);
-    if (fault && !(fault == AE_FAULT_MEMORY && job->stage->allocates_more))
+    if (fault && !(fault == AE_FAULT_MEMORY && job->may_run_out))
         ae_stop("%s failed on the fabric: %s", job->stage->name, ae_fabric_diagnosis(job->fabric));
     ae_job_end_undo(job, fault);
     if (fault && old_totals)
@@ -55,7 +55,9 @@ const char *ae_fabric_launch(AeLaunch *launch, const AeFabricStage *stage, const
                .pool = &device.pool};
     for (int i = 0; i < stage->region_count; i++)
         job.span_count += region_array(&job, i)->rank;
+    job.inspected = ae_sim_allocate((size_t)job.span_count * sizeof(AeSpan));
     bool done = is_empty(band) || (ae_job_choose_tiles(&job, band) && run(&job));
+    free(job.inspected);
     pthread_mutex_unlock(&device.lock);
     return done ? NULL : too_large;
 }

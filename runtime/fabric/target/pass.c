@@ -46,7 +46,7 @@ static bool may_be_shared(const RegionAt *at)
     const AeSharing *sharing = layout->stage->regions[at->region].sharing;
     bool shared = false;
     for (int axis = 0; axis < layout->rank; axis++)
-        shared |= sharing[axis] == AE_HALO || sharing[axis] == AE_INVARIANT;
+        shared |= sharing[axis] == AE_HALO || sharing[axis] == AE_INVARIANT || sharing[axis] == AE_IRREGULAR;
     return shared && is_loaded(at) && layout->shapes[at->region].rank <= AE_BLOCK_LEVELS + 1;
 }
 
@@ -72,20 +72,34 @@ static void share_region(const RegionAt *at, int most_rounds)
     }
 }
 
-/* False if a PE cannot hold its tile. */
-static bool find_regions(Pass *pass)
+/* Moves the tiles that no PE can hold to the end, and leaves them out of the layout. Returns the least room of the
+ * others. */
+static double find_regions(Pass *pass, AeTile *tiles)
+{
+    Job *job = pass->job;
+    Layout *layout = &pass->layout;
+    double room = AE_PE_DATA_BYTES;
+    pass->needed = allocate(pass, layout->count, (size_t)job->span_count * sizeof(AeSpan));
+    int held = 0;
+    for (int i = 0; i < layout->count; i++) {
+        AeTile tile = tiles[i];
+        double left = ae_job_regions(job, &tile, pass->needed + (ptrdiff_t)held * job->span_count);
+        if (left < 0)
+            continue;
+        room = left < room ? left : room;
+        tiles[i] = tiles[held];
+        tiles[held++] = tile;
+    }
+    layout->count = held;
+    layout->width = (int)ae_min(layout->width, held);
+    return room;
+}
+
+static void share_regions(Pass *pass, double room)
 {
     Job *job = pass->job;
     Layout *layout = &pass->layout;
     size_t tile_bytes = (size_t)job->span_count * sizeof(AeSpan);
-    double room = AE_PE_DATA_BYTES;
-    pass->needed = allocate(pass, layout->count, tile_bytes);
-    for (int pe = 0; pe < layout->count; pe++) {
-        double left = ae_job_regions(job, &pass->tiles[pe], pass->needed + (ptrdiff_t)pe * job->span_count);
-        room = left < room ? left : room;
-    }
-    if (room < 0)
-        return false;
     pass->owned = memcpy(allocate(pass, layout->count, tile_bytes), pass->needed, (size_t)layout->count * tile_bytes);
     layout->region_count = job->stage->region_count;
     layout->shapes = allocate(pass, layout->region_count, sizeof(RegionShape));
@@ -97,7 +111,6 @@ static bool find_regions(Pass *pass)
         if (may_be_shared(&at))
             share_region(&at, ae_orders_most_rounds(job, room));
     }
-    return true;
 }
 
 static size_t elements_at(const RegionAt *at, int x, int y)
@@ -193,18 +206,19 @@ static void run(Pass *pass)
     ae_fabric_clear(job->fabric);
 }
 
-void ae_job_run_pass(Job *job, const AeTile *tiles, int count, int width)
+void ae_job_run_pass(Job *job, AeTile *tiles, int count, int width)
 {
     const Pass blank = {.job = job, .layout = {.stage = job->stage, .rank = job->tiling.band->rank}};
     Pass pass = blank;
     pass.tiles = tiles;
-    pass.layout.count = count;
+    pass.layout.count = job->streamed ? 0 : count;
     pass.layout.width = width;
-    if (!job->streamed && find_regions(&pass)) {
+    double room = find_regions(&pass, tiles);
+    if (pass.layout.count) {
+        share_regions(&pass, room);
         run(&pass);
-        count = 0;
     }
-    for (int done = 0; done < count && !ae_fabric_fault(job->fabric); done += pass.layout.count) {
+    for (int done = pass.layout.count; done < count && !ae_fabric_fault(job->fabric); done += pass.layout.count) {
         pass = blank;
         pass.tiles = tiles + done;
         pass.layout.count = (int)ae_min(count - done, ae_job_streams(job));

@@ -6,10 +6,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 enum {
-    LEAST_WORK = 512,    /* operations in a tile, below which its orders would cost more than its work */
-    WAVEFRONT_TILE = 32, /* the least extent on an axis of a wavefront: each wave is a trip to the host */
+    LEAST_WORK = 512,           /* operations in a tile, below which its orders would cost more than its work */
+    LARGEST_UNINSPECTED = 4096, /* bytes of a region that is better multicast whole than cut down for each tile */
+    WAVEFRONT_TILE = 32,        /* the least extent on an axis of a wavefront: each wave is a trip to the host */
 };
 
 static ae_index extent_of(const AeAxis *axis)
@@ -30,6 +32,13 @@ static double clip(const AeArray *array, AeSpan *spans)
     for (int d = 0; d < array->rank && elements == 0; d++)
         spans[d] = (AeSpan){0, -1};
     return elements;
+}
+
+static double narrow(const AeArray *array, AeSpan *spans, const AeSpan *inspected)
+{
+    for (int d = 0; d < array->rank; d++)
+        spans[d] = (AeSpan){ae_max(spans[d].first, inspected[d].first), ae_min(spans[d].last, inspected[d].last)};
+    return clip(array, spans);
 }
 
 /* What is left of a PE's memory beside `allocated` and what every tile needs. */
@@ -53,13 +62,19 @@ double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
     double room = room_beside(job, stage->access(job->inputs, tile, spans));
     if (stage->allocates_more)
         room -= AE_PE_DATA_BYTES / 2.0;
+    AeSpan *inspected = job->inspected;
+    if (job->inspects)
+        stage->inspect(job->inputs, tile, memcpy(inspected, spans, (size_t)job->span_count * sizeof *spans));
     for (int i = 0; i < stage->region_count; i++) {
         const AeArray *array = region_array(job, i);
         double elements = clip(array, spans);
+        if (job->inspects && elements * array->bytes > LARGEST_UNINSPECTED)
+            elements = narrow(array, spans, inspected);
         if (elements > 0 && !can_be_loaded(&stage->regions[i], array))
             room = -INFINITY;
         room -= elements * (array->bytes + ((stage->regions[i].use & AE_REGION_MARKED) != 0));
         spans += array->rank;
+        inspected += array->rank;
     }
     return room;
 }
@@ -110,10 +125,21 @@ static bool shrink(Job *job, const bool *open, double room, AeSpan *spans)
     return best != NO_AXIS;
 }
 
+static double tile_work(const AeTiling *tiling)
+{
+    double work = tiling->band->work;
+    for (int axis = 0; axis < tiling->band->rank; axis++)
+        work *= (double)tiling->size[axis];
+    return work;
+}
+
+/* Scattered accesses fit only tiles of next to no work, and are better streamed. */
 static bool fit(Job *job, const bool *open, AeSpan *spans)
 {
+    job->inspects = job->stage->inspect && probe(job, &job->tiling, spans) < 0;
+    double least_work = job->inspects ? LEAST_WORK / 16.0 : 0;
     for (double room; (room = probe(job, &job->tiling, spans)) < 0;)
-        if (isinf(room) || !shrink(job, open, room, spans))
+        if (isinf(room) || !shrink(job, open, room, spans) || tile_work(&job->tiling) < least_work)
             return false;
     return true;
 }
@@ -158,15 +184,13 @@ static void grow_small_tiles(Job *job, const bool *open)
     const AeBand *band = job->tiling.band;
     ae_index *size = job->tiling.size;
     for (;;) {
-        double work = band->work;
         int shortest = NO_AXIS;
         for (int axis = 0; axis < band->rank; axis++) {
-            work *= (double)size[axis];
             if (open[axis] && size[axis] < extent_of(&band->axes[axis]) &&
                 (shortest == NO_AXIS || size[axis] <= size[shortest]))
                 shortest = axis;
         }
-        if (work >= LEAST_WORK || shortest == NO_AXIS)
+        if (tile_work(&job->tiling) >= LEAST_WORK || shortest == NO_AXIS)
             return;
         size[shortest] = ae_min(2 * size[shortest], extent_of(&band->axes[shortest]));
     }
@@ -223,7 +247,8 @@ bool ae_job_choose_tiles(Job *job, const AeBand *band)
     }
     for (int axis = 0; axis < band->rank; axis++)
         job->tiling.count[axis] = parts(extent_of(&band->axes[axis]), job->tiling.size[axis]);
-    bool possible = !job->streamed || can_stream(job, spans);
+    bool streams = can_stream(job, spans);
+    job->may_run_out = job->stage->allocates_more || !streams;
     free(spans);
-    return possible;
+    return streams || !job->streamed;
 }

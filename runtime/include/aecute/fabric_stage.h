@@ -25,21 +25,34 @@ typedef void AeExecute(AePe *pe, const void *inputs, const AeTile *tile, const A
         void *ae_partials AE_UNUSED
 #define AE_UNUSED __attribute__((__unused__))
 
-/* One vector operation on a block of lanes: the statement, for each ae_row and ae_column, and ae_lane counting both. */
-#define AE_VECTOR(rows, columns, width, ...) \
-    AE_IN_LANES(rows, columns, ae_charge_vector(ae_pe, (rows) * (columns), width), __VA_ARGS__)
-/* The same for an operation that has no instruction, and takes `cycles` in each lane. */
-#define AE_EMULATED_VECTOR(rows, columns, cycles, ...) \
-    AE_IN_LANES(rows, columns, ae_charge(ae_pe, AE_VECTOR_SETUP + (rows) * (columns) * (cycles)), __VA_ARGS__)
+/* A rectangle of the lanes of a block that has `pitch` columns. */
+typedef struct {
+    ae_index first_row, end_row, first_column, end_column, pitch;
+} AeLanes;
 
-#define AE_IN_LANES(rows, columns, charge, ...)                                    \
-    do {                                                                           \
-        charge;                                                                    \
-        for (ae_index ae_row = 0; ae_row < (rows); ae_row++)                       \
-            for (ae_index ae_column = 0; ae_column < (columns); ae_column++) {     \
-                const ae_index ae_lane AE_UNUSED = ae_row * (columns) + ae_column; \
-                __VA_ARGS__;                                                       \
-            }                                                                      \
+AE_INLINE AeLanes ae_lanes(ae_index first_row, ae_index end_row, ae_index first_column, ae_index end_column,
+                           ae_index pitch)
+{
+    return (AeLanes){first_row, end_row, first_column, end_column, pitch};
+}
+
+/* One vector operation: the statement, for each ae_row and ae_column of the lanes. ae_lane is their place in the block.
+ */
+#define AE_VECTOR(lanes, width, ...) \
+    AE_IN_LANES(lanes, ae_charge_vector(ae_pe, AE_LANE_COUNT(lanes), width), __VA_ARGS__)
+/* The same for an operation that has no instruction, and takes `cycles` in each lane. */
+#define AE_EMULATED_VECTOR(lanes, cycles, ...) \
+    AE_IN_LANES(lanes, ae_charge(ae_pe, AE_VECTOR_SETUP + AE_LANE_COUNT(lanes) * (cycles)), __VA_ARGS__)
+
+#define AE_LANE_COUNT(lanes) ((lanes.end_row - lanes.first_row) * (lanes.end_column - lanes.first_column))
+#define AE_IN_LANES(lanes, charge, ...)                                                                \
+    do {                                                                                               \
+        charge;                                                                                        \
+        for (ae_index ae_row = lanes.first_row; ae_row < lanes.end_row; ae_row++)                      \
+            for (ae_index ae_column = lanes.first_column; ae_column < lanes.end_column; ae_column++) { \
+                const ae_index ae_lane AE_UNUSED = ae_row * lanes.pitch + ae_column;                   \
+                __VA_ARGS__;                                                                           \
+            }                                                                                          \
     } while (0)
 
 /* Idle lanes may convert any value, and what they get is not used. */
@@ -65,7 +78,7 @@ typedef enum {
     AE_INVARIANT, /* they are the same: the first PE of the line is loaded, and multicasts it */
     AE_CARRIED,   /* the next tile runs in a later wave, and the host passes the values on */
     AE_REDUCED,   /* each tile adds to a copy of its own, and the host adds up the copies */
-    AE_IRREGULAR  /* the host loads each */
+    AE_IRREGULAR  /* PEs share only what the boxes of a line happen to allow */
 } AeSharing;
 
 enum {
@@ -95,12 +108,15 @@ typedef struct {
 /* Gives the span of each dimension of each region of a tile, in order. The launch clips them to the arrays' boxes.
  * Returns how many bytes the tile's code allocates. */
 typedef ae_index AeAccess(const void *inputs, const AeTile *tile, AeSpan *spans);
+/* Reads data to replace the spans that it decides by those that the tile really uses. */
+typedef void AeInspect(const void *inputs, const AeTile *tile, AeSpan *spans);
 
 typedef struct {
     const char *name;
     const AeRegion *regions;
     int region_count;
     AeAccess *access;
+    AeInspect *inspect; /* may be NULL */
     AeExecute *execute;
     AeExecuteStreamed *execute_streamed;
     int inputs_bytes, totals_bytes;

@@ -94,6 +94,54 @@ static void guarded(int h, int w, const float in[h][w], const float other[h][w],
         }
 }
 
+static void mirrored(int h, int w, int k, const uint8_t *in, const float *c, float *out)
+{
+    AE_KERNEL(mirrored)
+    for (int y = 0; y < h; y++)
+        for (int x = 0; x < w; x++) {
+            float sum = 0;
+            for (int u = 0; u <= 2 * k; u++) {
+                int row = clamp(abs(y + k - u), 0, h - 1);
+                for (int v = -k; v <= k; v++)
+                    sum += c[u] * (float)in[row * w + (x + v + k * w) % w];
+            }
+            out[y * w + x] = sum;
+        }
+}
+
+static void skipping(int h, int w, const int in[h][w], int out[h][w])
+{
+    AE_KERNEL(skipping)
+    for (int y = 0; y < h; y++)
+        for (int x = 0; x < w; x++) {
+            int sum = in[y][x];
+            for (int u = -1; u <= 2; u++) {
+                if (y - u < 0 || h <= y - u)
+                    continue;
+                for (int v = -2; v <= 0; v++)
+                    if (x + v > 0 && in[y - u][x + v] % 3)
+                        sum += 1000 / (1 + in[y - u][x + v]);
+            }
+            out[y][x] = sum;
+        }
+}
+
+/* The count is the same in all iterations but for the guard. */
+static void averaged(int h, int w, const int in[h][w], int out[h][w])
+{
+    AE_KERNEL(averaged)
+    for (int y = 0; y < h; y++)
+        for (int x = 0; x < w; x++) {
+            int sum = 0, count = 0;
+            for (int v = -2; v <= 2; v++)
+                if (x + v >= 0 && x + v < w) {
+                    sum += in[y][x + v];
+                    count++;
+                }
+            out[y][x] = sum * 256 / count;
+        }
+}
+
 static void channels(int h, int w, const uint8_t in[h][w][3], uint8_t out[h][w][3])
 {
     AE_KERNEL(channels)
@@ -158,6 +206,9 @@ int main(int argc, char **argv)
     TRY(float, area, halved(h, w, floats, out));
     TRY(pixel, area, clamped(h, w, bytes, out));
     TRY(float, area, guarded(h, w, floats, others, random_floats(9), out));
+    TRY(float, area, mirrored(h, w, 2, bytes, random_floats(5), out));
+    TRY(int, area, skipping(h, w, random_ints(area, 1000), out));
+    TRY(int, area, averaged(h, w, random_ints(area, 1000), out));
     TRY(pixel, area, channels(h, w, bytes, out));
     TRY(float, area, rows(h, w, row_table(h, w, floats), row_table(h, w, out)));
     TRY(float, area, line(h * w, 9, floats, random_floats(9), out));
