@@ -55,11 +55,15 @@ add_subdirectory(backends/cpu)
 
 add_subdirectory(backends/fabric)
 
+add_subdirectory(backends/opencl)
+
 add_subdirectory(runtime/core)
 
 add_subdirectory(runtime/cpu)
 
 add_subdirectory(runtime/fabric)
+
+add_subdirectory(runtime/opencl)
 
 add_subdirectory(aecute/tools)
 

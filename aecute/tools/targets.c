@@ -2,6 +2,7 @@
 #include "aecute/tools/tool.h"
 #include "backends/cpu/cpu.h"
 #include "backends/fabric/fabric.h"
+#include "backends/opencl/opencl.h"
 
 /* The first is the default. */
 static const struct {
@@ -11,7 +12,7 @@ static const struct {
     {"cpu", &cpu_backend},
     {"fabric", &fabric_backend},
     {"cell", NULL},
-    {"opencl", NULL},
+    {"opencl", &opencl_backend},
 };
 
 const Backend *tool_backend(const char *target)

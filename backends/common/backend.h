@@ -19,6 +19,7 @@ typedef struct {
         *prefix;      /* "ae_k1_blur_stage1": starts the names of the stage's definitions, and is unique in the file */
     const char *stem; /* the host file's name without its folder and ".c": starts the names of device files */
     GPtrArray *device_files; /* DeviceFile: the back end may add some */
+    bool approximates;       /* set by `define` if the target's own math functions may change the last digits */
     bool may_fall_back;      /* the glue's */
     void *data;              /* the back end's own, kept from one call to the next */
 } StageSite;
@@ -30,6 +31,13 @@ typedef struct {
 
     /* Whether `run` needs the narrowest boxes, so that `inspect` always runs, and not only after a failed test. */
     bool copies_arrays;
+    /* Otherwise, the name of a function of the arrays and their number that says whether `inspect` is worth running
+     * first. May be NULL. */
+    const char *wants_inspection;
+
+    /* Called once for each kernel, before anything else, with no stage and the kernel's prefix. It may print at file
+     * scope and add statements to the plan. Each stage's site starts with the `data` that it leaves. May be NULL. */
+    void (*prepare)(StageSite *site);
 
     /* Whether the target is the host itself and gains nothing from the stage's plan. `original` then runs in line, with
      * no guards, and that is no fallback. May be NULL. */

@@ -22,18 +22,12 @@ typedef struct {
     bool has_assumptions;
 } KernelFunction;
 
-static void place_stage(KernelFunction *function, Stage *stage, const HostOptions *options)
+static void place_stage(KernelFunction *function, Stage *stage, const StageSite *kernel_site)
 {
     const Backend *backend = function->backend;
-    Placement *placement =
-        IR_NEW(function->ir, Placement,
-               .site = {.ir = function->ir,
-                        .printer = function->printer,
-                        .plan = function->plan,
-                        .stage = stage,
-                        .prefix = ir_format(function->ir, "%s_stage%d", function->name, stage->number),
-                        .stem = options->stem,
-                        .device_files = options->device_files});
+    Placement *placement = IR_NEW(function->ir, Placement, .site = *kernel_site);
+    placement->site.stage = stage;
+    placement->site.prefix = ir_format(function->ir, "%s_stage%d", function->name, stage->number);
     g_hash_table_insert(function->placements, stage, placement);
     placement->in_line = backend->runs_in_line && backend->runs_in_line(stage);
     if (placement->in_line)
@@ -164,8 +158,16 @@ const char *print_kernel_function(Printer *printer, const Plan *plan, int number
                                .backend = options->backend,
                                .name = ir_format(ir, "ae_k%d_%s", number, c_identifier(ir, plan->kernel->name)),
                                .placements = ir_table(ir)};
+    StageSite site = {.ir = ir,
+                      .printer = printer,
+                      .plan = plan,
+                      .prefix = function.name,
+                      .stem = options->stem,
+                      .device_files = options->device_files};
+    if (options->backend->prepare)
+        options->backend->prepare(&site);
     FOR_EACH (Stage, stage, plan->stages)
-        place_stage(&function, stage, options);
+        place_stage(&function, stage, &site);
     GPtrArray *captured = ir_list(ir);
     FOR_EACH (Capture, capture, plan->kernel->captures)
         g_ptr_array_add(captured, capture->variable);

@@ -155,17 +155,22 @@ static bool writes_memory(const Stage *stage)
     return false;
 }
 
+/* Leaves the `if` open. */
+static void print_inspection_if(StageSite *site, const char *condition)
+{
+    print_open(site->printer, "if (%s)", condition);
+    print_comment(site->printer, "Read the data that decides the boxes.");
+    print_guarded(site, site->stage->inspect);
+    print_narrowed_boxes(site);
+}
+
 static void print_overlap_test(StageSite *site, bool may_inspect)
 {
     Printer *printer = site->printer;
     const char *overlap =
         ir_format(site->ir, "!ae_arrays_disjoint(&ae_launch, ae_arrays, %u)", site->stage->arrays->len);
-    if (may_inspect) {
-        print_open(printer, "if (%s)", overlap);
-        print_comment(printer, "Read the data that decides the boxes, and try again.");
-        print_guarded(site, site->stage->inspect);
-        print_narrowed_boxes(site);
-    }
+    if (may_inspect)
+        print_inspection_if(site, overlap);
     site->may_fall_back = true;
     print_jump_if(printer, overlap, "ae_fall_back_on_overlap(&ae_launch)", label_of(site, "original"));
     if (may_inspect)
@@ -197,6 +202,11 @@ static void print_planned(StageSite *site, const Backend *backend)
     if (inspects_first)
         print_guarded(site, stage->inspect);
     print_arrays(site, inspects_first);
+    if (stage->inspect && backend->wants_inspection) {
+        print_inspection_if(site,
+                            ir_format(site->ir, "%s(ae_arrays, %u)", backend->wants_inspection, stage->arrays->len));
+        print_close(printer);
+    }
     if (writes_memory(stage))
         print_overlap_test(site, stage->inspect && !inspects_first);
     print_band(site);

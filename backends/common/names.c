@@ -139,6 +139,8 @@ const char *c_declaration(const Printer *printer, const char *type, const char *
 const char *c_declarator(Printer *printer, const Variable *variable)
 {
     const char *name = c_name_unread(printer, variable);
+    if (printer->hooks.variable_type)
+        return c_declaration(printer, printer->hooks.variable_type(printer, variable, printer->hooks.context), name);
     if (variable->element && !variable->type->lane)
         return c_declaration(printer, c_type(printer, variable->element), ir_format(printer->ir, "*%s", name));
     return c_declaration(printer, c_type(printer, variable->type), name);

@@ -191,8 +191,7 @@ static Code checked_code(Printer *printer, const Expr *expr)
     return (Code){ir_own_string(ir, g_string_append_c(text, ')')), POSTFIX};
 }
 
-/* The place's distance from its base in units of `bytes`, or NULL if that may not be a whole number. */
-static Expr *distance_in(const Place *place, int64_t bytes)
+Expr *place_distance_in(const Place *place, int64_t bytes)
 {
     Place scaled = *place;
     if (place->offset % bytes)
@@ -222,7 +221,7 @@ static Code access_code(Printer *printer, const Expr *access)
     Place place = place_of(access);
     const char *base = bound_to(printer, code_of(printer, place.base), POSTFIX);
     bool typed = place.base->kind == EXPR_VARIABLE && place.base->variable->element == access->type;
-    Expr *index = typed ? distance_in(&place, access->type->bytes) : NULL;
+    Expr *index = typed ? place_distance_in(&place, access->type->bytes) : NULL;
     if (index)
         return CODE(POSTFIX, "%s[%s]", base, offset_text(printer, &place, index));
     return CODE(POSTFIX, "AE_AT(%s, %s, %s)", c_type(printer, access->type), base,

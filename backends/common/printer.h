@@ -15,6 +15,8 @@ typedef struct {
     /* Names that the dialect needs for itself, besides C's keywords and those that start with ae_ or AE_. */
     bool (*reserves)(const char *name);
     void *context;
+    /* The type with which a variable is declared. */
+    const char *(*variable_type)(Printer *printer, const Variable *variable, void *context);
 } PrinterHooks;
 
 Printer *printer_new(Ir *ir);
@@ -83,6 +85,11 @@ const char *c_record_value(Printer *printer, const Record *record);
 void print_record_unpack(Printer *printer, const Record *record, const char *owner);
 void print_record_load(Printer *printer, const Record *record, const char *owner);
 void print_record_store(Printer *printer, const Record *record, const char *owner);
+/* Declares only the variables that `user` mentions. */
+void print_record_unpack_for(Printer *printer, const Record *record, const char *owner, const Stmt *user);
+/* Merges the partials in one record of the totals' type into the totals in another. */
+void print_record_merge(Printer *printer, const Record *totals, const Reductions *reductions, const char *into,
+                        const char *from);
 
 /* Around all the generated code of a file, after which the compiler's own settings hold again. They fix the rules of
  * floating point, and silence the warnings that inlining and specialising correct code provoke. */

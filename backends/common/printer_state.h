@@ -1,6 +1,7 @@
 /* What the files of the C printer share. */
 #pragma once
 
+#include "aecute/ir/place.h"
 #include "backends/common/printer.h"
 
 /* A variable's name, while its scope is open. */
@@ -32,6 +33,8 @@ void printer_end_scope(Printer *printer);
 const char *c_value_for(Printer *printer, const Variable *variable, const Expr *value);
 /* `left op right`, for an operator that C has, without building a node that might be folded. */
 const char *c_binary(Printer *printer, Op op, const Expr *left, const Expr *right);
+/* The place's distance from its base in units of `bytes`, or NULL if that may not be a whole number. */
+Expr *place_distance_in(const Place *place, int64_t bytes);
 /* "float *name" */
 const char *c_declaration(const Printer *printer, const char *type, const char *name);
 /* Of an EXPR_INTEGER or EXPR_REAL, exactly. */

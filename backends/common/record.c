@@ -1,4 +1,5 @@
 /* Structs that carry variables from one generated function to another. */
+#include "aecute/ir/walk.h"
 #include "backends/common/printer_state.h"
 
 Record *print_record(Printer *printer, const char *type, const GPtrArray *variables)
@@ -62,4 +63,23 @@ void print_record_store(Printer *printer, const Record *record, const char *owne
     for (guint i = 0; i < record->fields->len; i++)
         print_line(printer, "%s = %s;", field_text(printer, record, owner, i),
                    c_name(printer, record->variables->pdata[i]));
+}
+
+void print_record_unpack_for(Printer *printer, const Record *record, const char *owner, const Stmt *user)
+{
+    const GPtrArray *mentioned = stmt_free_variables(printer->ir, user);
+    for (guint i = 0; i < record->fields->len; i++)
+        if (list_has(mentioned, record->variables->pdata[i]))
+            print_variable(printer, record->variables->pdata[i], field_text(printer, record, owner, i));
+}
+
+void print_record_merge(Printer *printer, const Record *totals, const Reductions *reductions, const char *into,
+                        const char *from)
+{
+    Record partials = *totals;
+    partials.variables = reductions->partials;
+    print_record_unpack(printer, totals, into);
+    print_record_unpack(printer, &partials, from);
+    print_stmt(printer, reductions->merge);
+    print_record_store(printer, totals, into);
 }

@@ -48,9 +48,12 @@ static int stagger_direction(const Jammer *jammer, const Stmt *loop)
         expr_uses_any(loop->limit, jammer->changed))
         return 0;
     int direction = 0;
+    bool is_scalar = true;
     FOR_EACH_EXPR (expr, loop->body)
-        if (!direction && vector_op(expr) == VECTOR_LOAD)
-            direction = walking_direction(expr->operands[1], how->counter, loop->variable);
+        is_scalar = is_scalar && !expr->type->lane;
+    FOR_EACH_EXPR (expr, loop->body)
+        if (!direction && (is_scalar ? expr->kind == EXPR_ACCESS : vector_op(expr) == VECTOR_LOAD))
+            direction = walking_direction(is_scalar ? expr : expr->operands[1], how->counter, loop->variable);
     return direction;
 }
 

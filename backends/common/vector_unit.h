@@ -3,7 +3,7 @@
 
 #include "backends/common/vector.h"
 
-typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512 } VectorIsa;
+typedef enum { ISA_PORTABLE, ISA_AVX2, ISA_AVX512, ISA_OPENCL } VectorIsa;
 
 typedef struct {
     const char *name;

@@ -7,10 +7,14 @@ typedef struct {
     int objects;
 } Announcer;
 
+static bool may_round_otherwise(const StageSite *site)
+{
+    return site->plan->float_mode != FP_STRICT || site->stage->reductions->regroups_floats || site->approximates;
+}
+
 static bool is_loose(const StageSite *site, const Variable *variable)
 {
-    return variable->type->kind == TYPE_FLOAT &&
-           (site->plan->float_mode != FP_STRICT || site->stage->reductions->regroups_floats);
+    return variable->type->kind == TYPE_FLOAT && may_round_otherwise(site);
 }
 
 static bool print_announced(Printer *printer, const Stmt *stmt, void *context)
@@ -81,6 +85,6 @@ void print_comparison(StageSite *site, GHashTable *expected)
                    is_loose(site, variable), type, c_expr(printer, copy), type, c_name(printer, variable));
     }
     print_line(printer, "ae_verify_arrays(&ae_launch, ae_arrays, %u, %d);", site->stage->arrays->len,
-               site->plan->float_mode != FP_STRICT || site->stage->reductions->regroups_floats);
+               may_round_otherwise(site));
     print_close(printer);
 }

@@ -1,0 +1,89 @@
+/* While a kernel runs, the device may have newer data than the host, or a copy that the host makes stale. So the host's
+ * part of the plan tells the runtime of each byte that it touches. */
+#include "aecute/ir/walk.h"
+#include "backends/opencl/device_stage.h"
+
+static Expr *announced(Expr *access, const char *function)
+{
+    Ir *ir = access->type->ir;
+    Place place = place_of(access);
+    Expr *arguments[] = {expr_address(&place), expr_index(ir, access->type->bytes)};
+    return expr_access(access->type, &(Place){.base = expr_call(type_pointer(ir), function, 2, arguments)});
+}
+
+static Expr *announce_load(Expr *expr, void *unused)
+{
+    (void)unused;
+    const Expr *base = expr->kind == EXPR_ACCESS ? expr->operands[0] : NULL;
+    if (!base || base->kind == EXPR_CALL || (base->kind == EXPR_VARIABLE && base->variable->constants))
+        return expr;
+    return announced(expr, "ae_cl_before_load");
+}
+
+static Stmt *runtime_call(Ir *ir, const char *function, int count, Expr *const *arguments)
+{
+    return stmt_evaluate(expr_call(type_void(ir), function, count, arguments));
+}
+
+static void announce_accesses(Stmt *code)
+{
+    if (!code)
+        return;
+    stmt_rewrite(code, announce_load, NULL);
+    FOR_EACH_STMT (stmt, code)
+        if (stmt->target && stmt->target->kind == EXPR_ACCESS) {
+            Expr *call = stmt->target->operands[0];
+            Place place = {.base = expr_call(call->type, "ae_cl_before_store", call->count, call->operands)};
+            stmt->target = expr_access(stmt->target->type, &place);
+        }
+}
+
+/* What the device holds of an object must not be written back once the stack has other uses for its place. */
+static void forget_objects(Ir *ir, Stmt *control)
+{
+    FOR_EACH_STMT (block, control)
+        if (block->statements)
+            FOR_EACH (Stmt, stmt, block->statements) {
+                if (!declares_object(stmt))
+                    continue;
+                guint position = 0;
+                g_ptr_array_find(block->statements, stmt, &position);
+                Stmt *size = stmt_declare(variable_new(type_index(ir), "bytes"), expr_as_index(stmt->value));
+                g_ptr_array_insert(block->statements, (int)position, size);
+                stmt_append(block,
+                            runtime_call(ir, "ae_cl_forget", 2,
+                                         (Expr *[]){expr_variable(stmt->variable), expr_variable(size->variable)}));
+            }
+}
+
+/* The guard and the runtime read tables of rows. */
+static void announce_tables(Ir *ir, Stage *stage)
+{
+    GPtrArray *tables = ir_list(ir);
+    FOR_EACH (Array, array, stage->arrays)
+        if (array->table)
+            list_add_once(tables, (void *)array->table);
+    FOR_EACH (Array, table, tables)
+        stmt_append(
+            stage->setup,
+            runtime_call(ir, "ae_cl_before_table", 4,
+                         (Expr *[]){expr_address(&(Place){.base = table->base, .offset = table->offset}),
+                                    expr_variable(table->first[0]), expr_variable(table->last[0]), table->strides[0]}));
+}
+
+void share_memory_with_device(Ir *ir, const Plan *plan)
+{
+    FOR_EACH (Stage, stage, plan->stages) {
+        g_ptr_array_insert(stage->original->statements, 0, runtime_call(ir, "ae_cl_release", 0, NULL));
+        if (stage->obstacle)
+            continue;
+        announce_accesses(stage->setup);
+        announce_accesses(stage->inspect);
+        announce_accesses(stage->finish);
+        announce_tables(ir, stage);
+    }
+    forget_objects(ir, plan->control);
+    announce_accesses(plan->control);
+    g_ptr_array_insert(plan->control->statements, 0, runtime_call(ir, "ae_cl_enter_kernel", 0, NULL));
+    stmt_append(plan->control, runtime_call(ir, "ae_cl_leave", 0, NULL));
+}

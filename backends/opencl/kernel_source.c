@@ -1,0 +1,137 @@
+/* The OpenCL C of a kernel. It holds every shape, and a macro chooses one when it is built. */
+#include "aecute/ir/walk.h"
+#include "backends/opencl/dialect.h"
+
+typedef struct {
+    const Record *inputs, *totals;
+} Records;
+
+static const struct {
+    const char *condition, *description;
+} forms[FORMS] = {
+    [FORM_WIDE_VECTORS] = {"defined(AE_SHAPE_VECTOR) && AE_FLOAT_LANES >= 16",
+                           "vector: a work-item for each tile, with vectors of 64 bytes"},
+    [FORM_VECTORS] = {"defined(AE_SHAPE_VECTOR)", "vector: a work-item for each tile, with vectors of 32 bytes"},
+    [FORM_GROUP] = {"defined(AE_SHAPE_GROUP)", "group: a work-group for each tile"},
+    [FORM_SINGLE] = {"defined(AE_SHAPE_SINGLE)", "single: one work-item for all tiles"},
+};
+
+static void print_head(Dialect *dialect, const DeviceVersion *version, const Records *records, Form form)
+{
+    const DeviceStage *stage = dialect->stage;
+    g_autoptr(GString) views = g_string_new(NULL);
+    for (guint view = 0; view < stage->views->len; view++)
+        g_string_append_printf(views, ", AE_VIEW(%u)", view);
+    print_blank(dialect->printer);
+    print_comment(dialect->printer, "Stage %d, line %d%s%s.", stage->stage->number, stage->stage->at.line,
+                  version->version->name ? ", for " : "", version->version->name ? version->version->name : "");
+    if (form != FORM_GROUP)
+        print_line(dialect->printer, "__attribute__((reqd_work_group_size(1, 1, 1)))");
+    print_open(dialect->printer, "__kernel void %s(AE_STAGE(%s, %s)%s)", version->name, records->inputs->type,
+               records->totals->type, views->str);
+}
+
+static void print_tile(const Dialect *dialect)
+{
+    const Stage *stage = dialect->stage->stage;
+    int carrying = 0;
+    for (int axis = 0; axis < stage->rank; axis++)
+        carrying |= stage->axes[axis].carries << axis;
+    if (stage->rank)
+        print_line(dialect->printer,
+                   "const AeTile ae_tile = ae_tile_of(ae_grid, ae_grid.skipped + get_group_id(0), %d, %d);",
+                   stage->rank, carrying);
+}
+
+/* A group's size is a power of two. */
+static void print_results(const Dialect *dialect, const Records *records, Form form)
+{
+    Printer *printer = dialect->printer;
+    const Reductions *reductions = dialect->stage->stage->reductions;
+    const char *slot = "ae_partials[ae_grid.slot + get_group_id(0)]";
+    Record partials = *records->totals;
+    partials.variables = reductions->partials;
+    if (form != FORM_GROUP || dialect->stage->column_axis < 0) {
+        print_record_store(printer, &partials, ir_format(dialect->ir, "%s.", slot));
+        return;
+    }
+    print_record_store(printer, &partials, "ae_shares[AE_ITEM].");
+    print_open(printer, "for (size_t ae_half = AE_ITEMS / 2; ae_half > 0; ae_half /= 2)");
+    print_line(printer, "ae_barrier();");
+    print_open(printer, "if (AE_ITEM < ae_half)");
+    print_record_merge(printer, records->totals, reductions, "ae_shares[AE_ITEM].", "ae_shares[AE_ITEM + ae_half].");
+    print_close(printer);
+    print_close(printer);
+    print_line(printer, "if (AE_ITEM == 0)");
+    print_line(printer, "    %s = ae_shares[0];", slot);
+}
+
+static void print_kernel(Dialect *dialect, const DeviceVersion *version, const Records *records, Form form)
+{
+    Ir *ir = dialect->ir;
+    Printer *printer = dialect->printer;
+    const DeviceStage *stage = dialect->stage;
+    const Reductions *reductions = stage->stage->reductions;
+    Stmt *all = stmt_block(ir);
+    stmt_append(all, reductions->start);
+    stmt_append(all, version->code[form]);
+    stmt_append(all, reductions->merge);
+
+    print_head(dialect, version, records, form);
+    print_record_unpack_for(printer, records->inputs, "ae_inputs.", all);
+    for (guint i = 0; i < stage->views->len; i++) {
+        const Variable *view = stage->views->pdata[i];
+        print_variable(printer, view, ir_format(ir, "AE_BASE(%s, %u)", element_name(dialect, view), i));
+    }
+    if (form != FORM_SINGLE)
+        print_tile(dialect);
+    dialect->scratch_objects = 0;
+    print_stmt(printer, reductions->start);
+    print_stmt(printer, version->code[form]);
+    if (reductions->totals->len)
+        print_results(dialect, records, form);
+    print_close(printer);
+}
+
+static void print_includes(Printer *printer, int needs)
+{
+    print_line(printer, "#ifndef AE_EMBEDDED");
+    if (needs & NEEDS_STRICT)
+        print_line(printer, "#pragma OPENCL FP_CONTRACT OFF");
+    static const char *const headers[] = {"scalar", "grid", "stage", "complex"};
+    for (size_t i = 0; i < G_N_ELEMENTS(headers) - !(needs & NEEDS_COMPLEX); i++)
+        print_line(printer, "#include <aecute/opencl_c/%s.h>", headers[i]);
+    print_line(printer, "#endif");
+}
+
+const char *kernel_source(Ir *ir, const Plan *plan, const GPtrArray *stages, int needs)
+{
+    Dialect *dialect = dialect_new(ir, needs & NEEDS_STRICT);
+    Printer *printer = dialect->printer;
+    print_comment(printer, "The kernel %s in OpenCL C. Generated by aecute-gen; the program holds a copy.",
+                  plan->kernel->name);
+    print_includes(printer, needs);
+    Records records[stages->len];
+    for (guint i = 0; i < stages->len; i++) {
+        const DeviceStage *stage = dialect->stage = stages->pdata[i];
+        if (stage->declined)
+            continue;
+        records[i].inputs = print_record(printer, ir_format(ir, "%s_inputs", stage->name), stage->inputs);
+        records[i].totals =
+            print_record(printer, ir_format(ir, "%s_totals", stage->name), stage->stage->reductions->totals);
+        FOR_EACH (DeviceVersion, version, stage->versions)
+            print_tables(dialect, version->code[FORM_SINGLE]);
+    }
+    for (Form form = 0; form < FORMS; form++) {
+        print_blank(printer);
+        print_line(printer, "#%s %s", form ? "elif" : "if", forms[form].condition);
+        print_comment(printer, "The shape %s.", forms[form].description);
+        for (guint i = 0; i < stages->len; i++) {
+            dialect->stage = stages->pdata[i];
+            FOR_EACH (DeviceVersion, version, dialect->stage->versions)
+                print_kernel(dialect, version, &records[i], form);
+        }
+    }
+    print_line(printer, "#endif");
+    return printer_text(printer);
+}

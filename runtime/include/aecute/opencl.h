@@ -1,0 +1,84 @@
+/* Runs the stages of a kernel on an OpenCL device. Like core.h, it includes no header of the C library. */
+#ifndef AECUTE_OPENCL_H
+#define AECUTE_OPENCL_H
+
+#include <aecute/core.h>
+
+typedef enum { AE_CL_VECTOR, AE_CL_GROUP, AE_CL_SINGLE, AE_CL_SHAPES } AeClShape;
+
+/* What a program's source asks of the device. */
+enum {
+    AE_CL_FLOAT = 1,
+    AE_CL_FLOAT_DIVISION = 2, /* or square root */
+    AE_CL_DOUBLE = 4,
+    AE_CL_COMPLEX = 8,
+    AE_CL_STRICT = 16 /* subnormals and correct rounding */
+};
+
+/* One for each kernel. */
+typedef struct {
+    const char *source;
+    int needs;
+    void *built[AE_CL_SHAPES]; /* the runtime's */
+} AeClProgram;
+
+/* How the device code reaches an array. A view is a pair of parameters: a buffer, and the offset in it of a base. */
+typedef struct {
+    int view;     /* or -1 if the device does not use the array */
+    int row_view; /* of a table: holds where each row's base lies in the buffer of the rows; or -1 */
+    _Bool whole;  /* every element of its box is stored, and none is read */
+} AeClUse;
+
+typedef struct {
+    const char *where, *message; /* as for ae_check_failed */
+} AeClCheck;
+
+/* A stage's code for some of the values that AE_SPECIALIZE lists. */
+typedef struct {
+    const char *name; /* of the OpenCL kernel, in every shape */
+    /* vector */
+    int lanes;
+    AeTileShape tile;
+    /* group: iterations of the row axis that a work-item has at a time, and the bytes that a tile would stage */
+    int rows;
+    ae_index (*staged_bytes)(const void *inputs, const AeTile *tile);
+    /* single: the longest tile along the last axis that the line buffers hold, or 0 */
+    int line;
+    void *built[AE_CL_SHAPES]; /* the runtime's */
+} AeClVersion;
+
+typedef struct {
+    AeClProgram *program;
+    AeClVersion *versions;
+    int inputs_bytes, totals_bytes;
+    void (*merge)(const void *inputs, void *totals, const void *partials); /* NULL if there are no totals */
+    int array_count, view_count;
+    const AeClUse *uses;     /* one for each array */
+    const AeClCheck *checks; /* NULL if there are none */
+    /* The axes that a group's work-items share out, or -1. If the first carries, they run it as a wavefront. */
+    int column_axis, row_axis;
+} AeClStage;
+
+/* Around a kernel. In between the device is this thread's, and may hold newer data than the host's memory. */
+void ae_cl_enter(AeLaunch *launch);
+#define ae_cl_enter_kernel() ae_cl_enter(&ae_launch)
+void ae_cl_leave(void);
+
+/* Before the host touches memory within a kernel. They return `address`. */
+void *ae_cl_before_load(void *address, ae_index bytes);
+void *ae_cl_before_store(void *address, ae_index bytes);
+/* Before a guard reads the elements of a table. */
+void ae_cl_before_table(void *origin, ae_index first, ae_index last, ae_index stride);
+/* An object's lifetime ends. */
+void ae_cl_forget(void *address, ae_index bytes);
+/* Before original code runs: brings the host's memory up to date, and drops the device's copies. */
+void ae_cl_release(void);
+
+/* Whether a box that is only a bound evidently reaches far beyond its array. */
+_Bool ae_cl_wants_inspection(const AeArray *arrays, int count);
+/* Each work-item gets `scratch_bytes` of global memory. Returns NULL, or before anything is changed, why the stage must
+ * fall back. */
+const char *ae_cl_run(const AeClStage *stage, int version, const AeBand *band, const AeArray *arrays,
+                      const void *inputs, void *totals, ae_index scratch_bytes);
+
+#endif

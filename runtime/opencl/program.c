@@ -1,0 +1,78 @@
+/* Builds a kernel's source, once for each shape. */
+#include "runtime/opencl/device.h"
+
+#include "device_headers.h"
+#include "runtime/core/record.h"
+
+#include <math.h>
+#include <stdio.h>
+
+static bool rounds_correctly(const Device *device)
+{
+    return device->float_rules & CL_FP_CORRECTLY_ROUNDED_DIVIDE_SQRT;
+}
+
+const char *ae_cl_lacks(Device *device, const AeClProgram *program)
+{
+    int needs = program->needs;
+    const char *lack = NULL;
+    if (needs & AE_CL_DOUBLE && !device->double_rules)
+        lack = "double precision";
+    else if (needs & AE_CL_STRICT && needs & AE_CL_FLOAT && !(device->float_rules & CL_FP_DENORM))
+        lack = "subnormal floats, which --fp=strict needs";
+    else if (needs & AE_CL_STRICT && needs & AE_CL_FLOAT_DIVISION && !rounds_correctly(device) && !device->double_rules)
+        lack = "correctly rounded division and square root, which --fp=strict needs";
+    return lack ? ae_cl_refuse(device, "the OpenCL device '%s' lacks %s", device->name, lack) : NULL;
+}
+
+static _Noreturn void stop_with_log(const Device *device, cl_program built, cl_int status)
+{
+    size_t bytes = 0;
+    clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, 0, NULL, &bytes);
+    char *log = ae_allocate(bytes + 1, 1);
+    clGetProgramBuildInfo(built, device->id, CL_PROGRAM_BUILD_LOG, bytes, log, NULL);
+    ae_cl_release();
+    const AeKernel *kernel = device->launch->record->kernel;
+    ae_stop("%s:%d: cannot build kernel '%s' for the OpenCL device '%s' (%d). The build log is:\n%s", kernel->file,
+            kernel->line, kernel->name, device->name, status, log);
+}
+
+static cl_program build(const Device *device, const AeClProgram *program, AeClShape shape)
+{
+    static const char *const shapes[] = {"VECTOR", "GROUP", "SINGLE"};
+    const char *rounding = rounds_correctly(device) ? "-cl-fp32-correctly-rounded-divide-sqrt"
+                           : device->double_rules   ? "-DAE_ROUNDS_THROUGH_DOUBLE"
+                                                    : "";
+    char options[256];
+    snprintf(options, sizeof options,
+             "-w -cl-std=CL1.2 -DAE_EMBEDDED -DAE_SHAPE_%s -DAE_FLOAT_LANES=%u -DAE_ILOGB_OF_ZERO=%d "
+             "-DAE_ILOGB_OF_NAN=%d %s",
+             shapes[shape], device->float_lanes, FP_ILOGB0, FP_ILOGBNAN, program->needs & AE_CL_STRICT ? rounding : "");
+    const char *pieces[] = {program->needs & AE_CL_STRICT ? "#pragma OPENCL FP_CONTRACT OFF\n" : "\n",
+                            scalar_header,
+                            grid_header,
+                            stage_header,
+                            program->needs & AE_CL_COMPLEX ? complex_header : "\n",
+                            "#line 1\n",
+                            program->source};
+    cl_int status;
+    cl_program built =
+        clCreateProgramWithSource(device->context, sizeof pieces / sizeof *pieces, pieces, NULL, &status);
+    ae_cl_check(device, status, "make a program");
+    status = clBuildProgram(built, 1, &device->id, options, NULL, NULL);
+    if (status != CL_SUCCESS)
+        stop_with_log(device, built, status);
+    ae_report_add(device->launch, "builds", 1);
+    return built;
+}
+
+cl_kernel ae_cl_kernel(const Device *device, AeClProgram *program, AeClVersion *version, AeClShape shape)
+{
+    if (!program->built[shape])
+        program->built[shape] = build(device, program, shape);
+    cl_int status = CL_SUCCESS;
+    if (!version->built[shape])
+        version->built[shape] = clCreateKernel(program->built[shape], version->name, &status);
+    ae_cl_check(device, status, "make a kernel");
+    return version->built[shape];
+}
