@@ -10,6 +10,11 @@ static const VectorUnit units[] = {
     [FORM_VECTORS] = {"32-byte vectors", ISA_OPENCL, .bytes = 32, .registers = 16, .max_copies = 8, .max_nodes = 160},
 };
 
+void set_space(const DeviceStage *stage, Variable *pointer, const char *space)
+{
+    g_hash_table_insert(stage->spaces, pointer, (char *)space);
+}
+
 Expr *device_index(Ir *ir, const char *name, int number)
 {
     return expr_call(type_index(ir), name, 1, (Expr *[]){expr_integer(type_integer(ir, 4, true), number)});

@@ -88,6 +88,7 @@ int use_line_buffers(DeviceStage *stage, Stmt *tile, Stmt *outside);
 
 /* What the shapes share. */
 
+void set_space(const DeviceStage *stage, Variable *pointer, const char *space);
 /* A macro of <aecute/opencl_c/stage.h> that takes a number and gives an index. */
 Expr *device_index(Ir *ir, const char *name, int number);
 Stmt *device_effect(Ir *ir, const char *name);

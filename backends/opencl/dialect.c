@@ -145,7 +145,7 @@ static void print_object(Dialect *dialect, const Stmt *declaration)
     Variable *object = declaration->variable;
     const char *element = element_name(dialect, object);
     bool is_fixed = declaration->value->kind == EXPR_INTEGER;
-    g_hash_table_insert(dialect->stage->spaces, object, is_fixed ? "__private" : "__global");
+    set_space(dialect->stage, object, is_fixed ? "__private" : "__global");
     if (!is_fixed) {
         print_variable(printer, object,
                        TEXT(dialect, "(__global %s *)(AE_OWN_SCRATCH + %d * %s)", element, dialect->scratch_objects++,

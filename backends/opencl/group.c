@@ -48,14 +48,14 @@ void choose_group_axes(DeviceStage *stage)
 
 /* Adjacent work-items take adjacent iterations. An iteration's work-item depends on its counter alone, so what outer
  * loops carry stays within one. */
-static void share_columns(Ir *ir, const Axis *axis, Stmt *loop)
+static void share_loop(Ir *ir, const Axis *axis, Stmt *loop, int dimension)
 {
     Expr *first = expr_variable(axis->tile_first);
     Stmt *body = loop->body;
     if (!expr_equal(loop->value, first))
         body = stmt_if(expr_binary(OP_GREATER_EQUAL, expr_variable(loop->variable), loop->value), body, NULL);
-    *loop = *strided_for(loop->variable, expr_add(first, device_index(ir, "ae_item", 0)), loop->limit,
-                         device_index(ir, "ae_items", 0), body);
+    *loop = *strided_for(loop->variable, expr_add(first, device_index(ir, "ae_item", dimension)), loop->limit,
+                         device_index(ir, "ae_items", dimension), body);
 }
 
 static void share_rows(Ir *ir, const Axis *axis, Stmt *loop, int rows)
@@ -65,15 +65,13 @@ static void share_rows(Ir *ir, const Axis *axis, Stmt *loop, int rows)
     bool is_rectangular = expr_equal(loop->value, from);
     Stmt *body = stmt_for(loop->variable, is_rectangular ? top : expr_binary(OP_MAX, top, loop->value),
                           expr_binary(OP_MIN, bottom, loop->limit), loop->body);
-    if (rows > 1) {
-        Expr *fits = expr_binary(OP_LESS_EQUAL, bottom, loop->limit);
-        if (!is_rectangular)
-            fits = expr_and(fits, expr_binary(OP_GREATER_EQUAL, top, loop->value));
-        Stmt *jammed = jam(ir, loop->body, &(Jam){loop->variable, rows, 1, NULL, true}, &fits);
-        g_ptr_array_insert(jammed->statements, 0, stmt_declare(loop->variable, top));
-        body = stmt_if(fits, jammed, body);
-        body->reason = ir_format(ir, "%d rows at a time, which share their loads", rows);
-    }
+    Expr *fits = expr_binary(OP_LESS_EQUAL, bottom, loop->limit);
+    if (!is_rectangular)
+        fits = expr_and(fits, expr_binary(OP_GREATER_EQUAL, top, loop->value));
+    Stmt *jammed = jam(ir, loop->body, &(Jam){loop->variable, rows, 1, NULL, true}, &fits);
+    g_ptr_array_insert(jammed->statements, 0, stmt_declare(loop->variable, top));
+    body = stmt_if(fits, jammed, body);
+    body->reason = ir_format(ir, "%d rows at a time, which share their loads", rows);
     *loop = *strided_for(top->variable, expr_add(from, expr_multiply(device_index(ir, "ae_item", 1), count)),
                          loop->limit, expr_multiply(device_index(ir, "ae_items", 1), count), body);
 }
@@ -101,8 +99,10 @@ static Stmt *shared_out(const DeviceStage *stage, Stmt *tile, int rows)
 {
     const Axis *axes = stage->stage->axes;
     Stmt *row_loop = stage->row_axis < 0 ? NULL : band_loop(tile, stage->row_axis);
-    share_columns(stage->ir, &axes[stage->column_axis], band_loop(tile, stage->column_axis));
-    if (row_loop)
+    share_loop(stage->ir, &axes[stage->column_axis], band_loop(tile, stage->column_axis), 0);
+    if (row_loop && rows == 1)
+        share_loop(stage->ir, &axes[stage->row_axis], row_loop, 1);
+    else if (row_loop)
         share_rows(stage->ir, &axes[stage->row_axis], row_loop, rows);
     return tile;
 }

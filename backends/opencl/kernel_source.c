@@ -38,9 +38,7 @@ static void print_tile(const Dialect *dialect)
     for (int axis = 0; axis < stage->rank; axis++)
         carrying |= stage->axes[axis].carries << axis;
     if (stage->rank)
-        print_line(dialect->printer,
-                   "const AeTile ae_tile = ae_tile_of(ae_grid, ae_grid.skipped + get_group_id(0), %d, %d);",
-                   stage->rank, carrying);
+        print_line(dialect->printer, "AE_FIND_TILE(%d, %d);", stage->rank, carrying);
 }
 
 /* A group's size is a power of two. */
@@ -78,11 +76,11 @@ static void print_kernel(Dialect *dialect, const DeviceVersion *version, const R
     stmt_append(all, reductions->merge);
 
     print_head(dialect, version, records, form);
-    print_record_unpack_for(printer, records->inputs, "ae_inputs.", all);
     for (guint i = 0; i < stage->views->len; i++) {
         const Variable *view = stage->views->pdata[i];
         print_variable(printer, view, ir_format(ir, "AE_BASE(%s, %u)", element_name(dialect, view), i));
     }
+    print_record_unpack_for(printer, records->inputs, "ae_inputs.", all);
     if (form != FORM_SINGLE)
         print_tile(dialect);
     dialect->scratch_objects = 0;

@@ -109,7 +109,7 @@ Stmt *stage_in_local_memory(DeviceStage *stage, DeviceVersion *version, Stmt *ti
         if (!example)
             continue;
         Variable *data = variable_pointer(ir, region->array->element, ir_format(ir, "%s_local", region->array->name));
-        g_hash_table_insert(stage->spaces, data, "__local");
+        set_space(stage, data, "__local");
         Copy copy = {stage, region, .data = expr_variable(data)};
         stmt_append(fill, stmt_declare(data, used));
         used = stmt_let(sizes, "staged_bytes", expr_add(used, declare_box(&copy, sizes)));

@@ -13,7 +13,7 @@ static ArrayUse *use_of(const DeviceStage *stage, const Array *array)
 static int add_view(DeviceStage *stage, const Type *element, const char *name)
 {
     Variable *pointer = variable_pointer(stage->ir, element, name);
-    g_hash_table_insert(stage->spaces, pointer, "__global");
+    set_space(stage, pointer, "__global");
     g_ptr_array_add(stage->views, pointer);
     return (int)stage->views->len - 1;
 }

@@ -215,7 +215,7 @@ bool ae_views_open(Memory *memory, const AeClStage *stage, const AeArray *arrays
     /* Placing one view may merge the mirror of another, so buffers are handed out only in a second round. */
     for (int round = 0; round < 2; round++)
         for (int view = 0; view < stage->view_count; view++) {
-            Hull hull;
+            Hull hull = {0, 0};
             const AeArray *array = view_hull(&placer, view, &hull);
             const Mirror *mirror = array ? mirror_of(&placer, view, array, hull) : NULL;
             if (array && !mirror)

@@ -7,6 +7,8 @@
   stops/    it builds, then stops with a non-zero status and the text of its /* stops: text */ on stderr
 
 Kernels must run on the target unless the file says /* may fall back */. /* not on fabric */ leaves that target out.
+/* may fall back on opencl */ marks arithmetic that OpenCL lacks. With /* opencl has its own math */ the output may
+differ there, and AECUTE_VERIFY=1 must find each stage's results within rounding of the original loop's instead.
 In stops/, /* with verify */ sets AECUTE_VERIFY=1.
 """
 import argparse
@@ -28,10 +30,12 @@ PROGRAMS = ROOT / "tests" / "programs"
 TIME_LIMIT_SECONDS = 240
 C_FLAGS = ["-std=c11", "-pthread"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
+# Oclgrind cannot run what LLVM leaves where it inlines a function that returns a struct.
+OCLGRIND = ["oclgrind", "--data-races", "--uniform-writes", "--check-api", "--build-options", "-fno-inline"]
 AWKWARD_TILES = ["1x1x1", "3x7x2", "5x33x3"]
 INSTRUCTION_SETS = {"avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}, "avx2": {"avx2", "fma"}}
 DIAGNOSTIC = re.compile(r"^(?:(\S.*?):(\d+):\d+: )?(error|note): (.*)$", re.MULTILINE)
-SANITIZER_REPORT = re.compile(r"runtime error:|ERROR: \w+Sanitizer")
+SANITIZER_REPORT = re.compile(r"runtime error:|ERROR: \w+Sanitizer|^\tKernel: |^Oclgrind - |OCLGRIND FATAL", re.MULTILINE)
 
 Environment = dict[str, str]
 
@@ -45,6 +49,7 @@ class Configuration:
     target: str
     compiler: str
     flags: Sequence[str]
+    runner: Sequence[str] = ()  # What the program is started through.
 
 
 CONFIGURATIONS = {
@@ -52,6 +57,8 @@ CONFIGURATIONS = {
     "clang": Configuration("cpu", "clang-19", ["-O2"]),
     "sanitize": Configuration("cpu", "gcc", ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]),
     "fabric": Configuration("fabric", "gcc", ["-O2"]),
+    "opencl": Configuration("opencl", "gcc", ["-O2"]),
+    "oclgrind": Configuration("opencl", "gcc", ["-O2"], OCLGRIND),
 }
 
 
@@ -77,6 +84,8 @@ def execute(command: Sequence[str | Path], environment: Environment) -> Outcome:
     inherited = {name: value for name, value in os.environ.items() if not name.startswith("AECUTE_")}
     # Tests run side by side, and a thread that spins would take the core of the one it waits for.
     inherited["OMP_WAIT_POLICY"] = "passive"
+    # PoCL would compile a kernel again for each size of work-group.
+    inherited["POCL_WORK_GROUP_SPECIALIZATION"] = "0"
     try:
         done = subprocess.run(words, env=inherited | environment, timeout=TIME_LIMIT_SECONDS, stdin=subprocess.DEVNULL,
                               capture_output=True, encoding="utf-8", errors="surrogateescape", check=False)
@@ -95,6 +104,8 @@ def instruction_sets() -> list[str]:
 
 def machines(target: str) -> list[Environment]:
     """The machines that one build must serve. The first is what a user gets by default."""
+    if target == "opencl":
+        return [{}, {"AECUTE_OPENCL_SHAPE": "group"}, {"AECUTE_OPENCL_SHAPE": "single"}]
     if target == "fabric":
         return [{}, {"AECUTE_FABRIC": "3x5"}, {"AECUTE_FABRIC": "4x3", "AECUTE_FABRIC_DEPTH": "1"}]
     return [{}, *({"AECUTE_CPU": name, "OMP_NUM_THREADS": threads} for name in instruction_sets() for threads in "12")]
@@ -103,6 +114,9 @@ def machines(target: str) -> list[Environment]:
 def variations(target: str, kernels: Sequence[str]) -> Iterator[Environment]:
     """Every setting other than the default that must leave a result as it is."""
     yield from machines(target)[1:]
+    if target == "opencl":
+        for machine, tile in zip(machines(target), ["3x7x2", "5x33x3", "3x7x2"]):
+            yield machine | {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels)}
     if target == "cpu":
         for tile in AWKWARD_TILES:
             yield {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels), "OMP_NUM_THREADS": "2",
@@ -138,8 +152,12 @@ class Program:
         self.work = work
         self.kind = source.parent.name
         self.text = source.read_text(encoding="utf-8", errors="surrogateescape")
-        self.may_fall_back = "/* may fall back */" in self.text
+        self.configuration = CONFIGURATIONS["gcc"]  # That is being checked.
         self.plain_outputs: dict[tuple[str, ...], str] = {}
+
+    @property
+    def may_fall_back(self) -> bool:
+        return any(f"/* may fall back{where} */" in self.text for where in ("", f" on {self.configuration.target}"))
 
     def takes(self, name: str) -> bool:
         configuration = CONFIGURATIONS[name]
@@ -152,6 +170,7 @@ class Program:
                   "stops": self.check_stop}
         if self.kind not in checks:
             raise Failure(f"the file must lie in a folder named {', '.join(checks)}")
+        self.configuration = CONFIGURATIONS[name]
         checks[self.kind](name)
 
     def compile(self, name: str) -> Path:
@@ -172,9 +191,12 @@ class Program:
 
     def launch(self, executable: Path, arguments: tuple[str, ...], environment: Environment) -> Outcome:
         fallback = {"AECUTE_FALLBACK": "quiet" if self.may_fall_back else "error"}
-        return execute([executable, *arguments], fallback | environment)
+        return execute([*self.configuration.runner, executable, *arguments], fallback | environment)
 
     def compare(self, executable: Path, arguments: tuple[str, ...], environment: Environment) -> None:
+        if self.configuration.target == "opencl" and "/* opencl has its own math */" in self.text:
+            self.launch(executable, arguments, environment | {"AECUTE_VERIFY": "1"}).succeeded()
+            return
         expected = self.plain_output(arguments)
         outcome = self.launch(executable, arguments, environment).succeeded()
         if outcome.stdout != expected:
@@ -197,8 +219,14 @@ class Program:
         target = CONFIGURATIONS[name].target
         executable = self.compile(name)
         report = self.work / f"{name}.json"
+        if self.configuration.runner:
+            # Oclgrind says that it is a GPU, so the default shape is `group`.
+            for environment in ({}, {"AECUTE_OPENCL_SHAPE": "single"}):
+                self.compare(executable, (), environment)
+            return
         for argument in ("1", "2") if self.kind == "run" else ():
-            self.compare(executable, (argument,), {})
+            for environment in machines(target) if target == "opencl" else [{}]:
+                self.compare(executable, (argument,), environment)
         self.compare(executable, (), {"AECUTE_REPORT": str(report)})
         for environment in variations(target, self.check_report(report, target)):
             self.compare(executable, (), environment)

@@ -140,10 +140,14 @@ static void add_tiles(GStrvBuilder *words, const Recipe *recipes, int count, int
 static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *recipes, int count, int setting)
 {
     static const char *const fabrics[SETTINGS] = {NULL, "1x1", "3x5", "4x2"};
-    g_strv_builder_add_many(words, "AECUTE_FALLBACK=error", "OMP_WAIT_POLICY=passive", NULL);
+    static const char *const shapes[SETTINGS] = {NULL, "vector", "group", "single"};
+    g_strv_builder_add_many(words, "AECUTE_FALLBACK=error", "OMP_WAIT_POLICY=passive",
+                            "POCL_WORK_GROUP_SPECIALIZATION=0", NULL);
     add_word(words, "AECUTE_CPU=%s", setup->instruction_set);
     if (setting == 0)
         return;
+    if (g_str_equal(setup->target, "opencl"))
+        add_word(words, "AECUTE_OPENCL_SHAPE=%s", shapes[setting]);
     if (setting == 1)
         g_strv_builder_add(words, "AECUTE_VERIFY=1");
     if (g_str_equal(setup->target, "fabric")) {

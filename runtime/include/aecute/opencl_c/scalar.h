@@ -9,7 +9,7 @@
 
 typedef long ae_index;
 
-#define AE_INLINE static inline __attribute__((always_inline))
+#define AE_INLINE static inline
 
 /* The scalar that lies `bytes` past `base`, whatever the type of the object there; and at any alignment. */
 #define AE_AT(space, T, base, bytes) \

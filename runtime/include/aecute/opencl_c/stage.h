@@ -19,11 +19,10 @@ typedef struct {
 
 /* Bit i of `carrying` is set if axis i carries. The last such axis has the place that is left of the wave's sum, and
  * if there is no such place the tile is empty. */
-AE_INLINE AeTile ae_tile_of(const AeGrid grid, long number, const int rank, const int carrying)
+AE_INLINE void ae_find_tile(AeTile *tile, const AeGrid grid, long number, const int rank, const int carrying)
 {
     const int last = 31 - clz(carrying);
     long place[4], rest = grid.wave;
-    AeTile tile;
     for (int axis = rank - 1; axis >= 0; axis--) {
         if (axis == last)
             continue;
@@ -33,12 +32,14 @@ AE_INLINE AeTile ae_tile_of(const AeGrid grid, long number, const int rank, cons
     }
     for (int axis = 0; axis < rank; axis++) {
         const bool missing = axis == last && (rest < 0 || rest >= grid.count[axis]);
-        tile.first[axis] = grid.first[axis] + (missing ? 0 : axis == last ? rest : place[axis]) * grid.size[axis];
-        tile.end[axis] = tile.first[axis] + (missing ? 0 : min(grid.size[axis], grid.end[axis] - tile.first[axis]));
+        tile->first[axis] = grid.first[axis] + (missing ? 0 : axis == last ? rest : place[axis]) * grid.size[axis];
+        tile->end[axis] = tile->first[axis] + (missing ? 0 : min(grid.size[axis], grid.end[axis] - tile->first[axis]));
     }
-    return tile;
 }
 
+#define AE_FIND_TILE(rank, carrying) \
+    AeTile ae_tile;                  \
+    ae_find_tile(&ae_tile, ae_grid, ae_grid.skipped + get_group_id(0), rank, carrying)
 #define ae_tile_first(axis) ae_tile.first[axis]
 #define ae_tile_end(axis) ae_tile.end[axis]
 #define ae_band_first(axis) ae_grid.first[axis]
