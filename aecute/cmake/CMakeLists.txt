@@ -4,6 +4,9 @@ target_include_directories(aecute_plain INTERFACE ${PROJECT_SOURCE_DIR}/aecute/i
 foreach(target plain cpu fabric)
   add_library(Aecute::${target} ALIAS aecute_${target})
 endforeach()
+if(TARGET aecute_opencl)
+  add_library(Aecute::opencl ALIAS aecute_opencl)
+endif()
 add_executable(Aecute::gen ALIAS aecute-gen)
 include(${CMAKE_CURRENT_SOURCE_DIR}/AecuteKernels.cmake)
 

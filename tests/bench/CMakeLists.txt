@@ -56,3 +56,6 @@ target_compile_definitions(bench PRIVATE
   ONCE_ON_CPU="$<TARGET_FILE:once_on_cpu>" ONCE_ON_FABRIC="$<TARGET_FILE:once_on_fabric>")
 
 include(peers/peers.cmake)
+if(TARGET aecute_opencl)
+  include(opencl/opencl.cmake)
+endif()

@@ -18,6 +18,7 @@ static const struct {
     {"convolution", section_convolution}, {"threads", section_threads}, {"unlisted", section_unlisted},
     {"colour", section_colour},           {"memory", section_memory},   {"fabric", section_fabric},
     {"generation", section_generation},   {"launch", section_launch},   {"large", section_large},
+    {"opencl", section_opencl},
 };
 
 static char *section_names(void)

@@ -1,10 +1,10 @@
 /* Interleaved timing. */
 #include "tests/bench/race.h"
 
-#include <glib.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <string.h>
 #include <time.h>
 
 enum { FEWEST_ROUNDS = 5, MOST_ROUNDS = 21 };
@@ -64,7 +64,8 @@ static double sample(const Job *job, const Lane *lane)
 
 void race(Job *jobs, size_t count)
 {
-    g_autofree Lane *lanes = g_new0(Lane, count);
+    Lane lanes[count];
+    memset(lanes, 0, sizeof lanes);
     for (size_t i = 0; i < count; i++)
         if (jobs[i].run)
             lanes[i] = calibrate(&jobs[i]);

@@ -47,7 +47,8 @@ ByHand by_hand_new(Device *device, const Picture *picture)
     clSetKernelArg(made.naive, 2, sizeof(cl_mem), &made.in);
     clSetKernelArg(made.naive, 3, sizeof(cl_mem), &made.c);
     clSetKernelArg(made.naive, 4, sizeof(cl_mem), &made.out);
-    ae_cl_check(device, clEnqueueCopyBuffer(device->queue, made.in, made.copies[0], 0, 0, bytes, 0, NULL, NULL), "copy");
+    ae_cl_check(device, clEnqueueCopyBuffer(device->queue, made.in, made.copies[0], 0, 0, bytes, 0, NULL, NULL),
+                "copy");
     ae_cl_wait(device);
     return made;
 }

@@ -47,7 +47,8 @@ static float *random_floats(size_t count, float scale)
 static Picture picture_new(int side, int radius)
 {
     size_t count = (size_t)side * side, taps = (size_t)(2 * radius + 1) * (2 * radius + 1);
-    return (Picture){side, radius, random_floats(count, 1), random_floats(taps, 2 / (float)taps), random_floats(count, 0)};
+    return (Picture){side, radius, random_floats(count, 1), random_floats(taps, 2 / (float)taps),
+                     random_floats(count, 0)};
 }
 
 static void picture_free(Picture *picture)
@@ -112,7 +113,8 @@ static void measure_overhead(Device *device)
     check(&picture, jobs, 1);
     run_empty(&empty);
     race(jobs, 2);
-    printf("| %.1f | %.1f | %.2fx |\n", jobs[0].seconds * 1e6, jobs[1].seconds * 1e6, jobs[0].seconds / jobs[1].seconds);
+    printf("| %.1f | %.1f | %.2fx |\n", jobs[0].seconds * 1e6, jobs[1].seconds * 1e6,
+           jobs[0].seconds / jobs[1].seconds);
     by_hand_free(&empty);
     picture_free(&picture);
 }
@@ -141,7 +143,8 @@ int main(void)
     for (int radius = 1; radius <= 2; radius++)
         measure_steps(&device, radius);
 
-    printf("\n### OpenCL: a repeated launch, microseconds\n| Convolution of %dx%d | Empty kernel | Ratio |\n|---|---|---|\n",
+    printf("\n### OpenCL: a repeated launch, microseconds\n| Convolution of %dx%d | Empty kernel | Ratio "
+           "|\n|---|---|---|\n",
            SMALL_SIDE, SMALL_SIDE);
     measure_overhead(&device);
 }
