@@ -1,4 +1,5 @@
 /* Lowers annotations, and checks where they stand and what kind of arguments they have. */
+#include "frontend/kernel_text.h"
 #include "frontend/lowering.h"
 
 #include <string.h>
@@ -142,6 +143,7 @@ static void check_prelude(Lowering *l, const Node *call, const Stmt *prelude)
 static void emit_annotation(Lowering *l, const Node *call, AnnotationKind kind)
 {
     Stmt *annotation = stmt_annotation(l->ir, kind, node_position(call));
+    annotation->spelling = annotation_spelling(l->unit, call);
     Stmt *outer = open_block(l);
     if (kind == ANNOTATION_SHAPE)
         lower_shape(l, call, annotation);

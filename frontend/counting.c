@@ -1,5 +1,6 @@
 /* Recognises the loops that count. Where the user's variable cannot be the counter, because it is a pointer or is
  * tested with an offset that may wrap, the loop gets a counter of its own and computes the user's from it. */
+#include "frontend/kernel_text.h"
 #include "frontend/loops.h"
 
 /* How far before a loop the first value of its counter is looked for. */
@@ -246,6 +247,7 @@ bool emit_counting_loop(Lowering *l, LoopParts *parts)
                         .value = initializer ? initializer->value : current_value(l, count.variable),
                         .limit = count.limit, .step = count.step, .body = parts->body,
                         .declares = initializer && initializer->kind == STMT_DECLARE, .origin = ir_next_id(l->ir));
+    loop->text = loop_text(l->unit, parts->node, !l->frame->call, l->captured);
     const Type *compared = loop->limit->type;
     if (loop->compare == OP_NOT_EQUAL && is_counter_type(compared) && !compared->is_signed &&
         expr_is_integer(loop->limit, 0))

@@ -60,7 +60,7 @@ static void read_kernel(Reading *reading, Unit *unit, const Node *call)
     Kernel *kernel = IR_NEW(reading->ir, Kernel, .name = kernel_name(reading->ir, call), .at = node_position(call));
     bool is_named = claim_name(reading, kernel);
     if (lower_kernel(unit, call->parent, kernel, reading->diagnostics) &&
-        find_kernel_text(unit, reading->file, call->parent, kernel, reading->diagnostics) && is_named)
+        find_kernel_text(unit, call->parent, kernel, reading->diagnostics) && is_named)
         g_ptr_array_add(reading->file->kernels, kernel);
 }
 
@@ -97,13 +97,14 @@ static void read_kernels(Reading *reading, Unit *unit)
 static void *read_file(void *data)
 {
     Reading *reading = data;
-    CXTranslationUnit clang = parse_file(reading->ir, reading->file->path, reading->compiler_flags,
+    CXTranslationUnit clang = parse_file(reading->ir, reading->file, reading->compiler_flags,
                                          reading->include_directory, reading->diagnostics);
     if (!clang)
         return NULL;
     SourceFile *file = reading->file;
     file->text = clang_getFileContents(clang, clang_getFile(clang, file->path), &file->length);
     Unit *unit = unit_read(reading->ir, clang);
+    unit->file = file;
     if (unit->too_deep) {
         diagnostics_error(
             reading->diagnostics, node_position(unit->too_deep),
@@ -140,6 +141,12 @@ SourceFile *frontend_read(Ir *ir, const char *path, char *const *compiler_flags,
         diagnostics_error(diagnostics, (Position){0}, "cannot read '%s': %s", path, g_strerror(error));
         return NULL;
     }
-    SourceFile *file = IR_NEW(ir, SourceFile, .path = path, .kernels = ir_list(ir));
+    return frontend_read_text(ir, path, NULL, compiler_flags, include_directory, diagnostics);
+}
+
+SourceFile *frontend_read_text(Ir *ir, const char *path, const GString *text, char *const *compiler_flags,
+                               const char *include_directory, Diagnostics *diagnostics)
+{
+    SourceFile *file = IR_NEW(ir, SourceFile, path, text ? text->str : NULL, text ? text->len : 0, ir_list(ir));
     return read_on_large_stack(&(Reading){ir, file, compiler_flags, include_directory, diagnostics, ir_table(ir)});
 }

@@ -8,3 +8,6 @@
  * reported and left out of the list, so that all the errors of a file come together. */
 SourceFile *frontend_read(Ir *ir, const char *path, char *const *compiler_flags, const char *include_directory,
                           Diagnostics *diagnostics);
+/* The same as if the file held `text`, unless that is NULL. */
+SourceFile *frontend_read_text(Ir *ir, const char *path, const GString *text, char *const *compiler_flags,
+                               const char *include_directory, Diagnostics *diagnostics);

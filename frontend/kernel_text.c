@@ -1,7 +1,9 @@
-/* Which bytes of the user's file a kernel occupies. */
+/* Which bytes of the user's file a kernel, its loops and its annotations occupy. */
 #include "frontend/kernel_text.h"
 
 #include "frontend/parse.h"
+
+#include <string.h>
 
 typedef struct {
     CXTranslationUnit clang;
@@ -14,6 +16,11 @@ typedef struct {
     char punctuation; /* 0 for any other token, and at the end of the file */
     bool is_name;
 } Token;
+
+static Text text_of(const Unit *unit)
+{
+    return (Text){unit->clang, clang_getFile(unit->clang, unit->file->path), unit->file};
+}
 
 /* For anything that a macro made, where the outermost macro's name stands. SIZE_MAX in another file. */
 static size_t offset_of(const Text *text, CXSourceLocation location)
@@ -124,17 +131,16 @@ static bool shares_start(const Unit *unit, const Text *text, const Node *node, s
     return start_of(text, unit->nodes->pdata[node->order - 1]) == begin || start_of(text, node->parent) == begin;
 }
 
-bool find_kernel_text(const Unit *unit, const SourceFile *file, const Node *node, Kernel *kernel,
-                      Diagnostics *diagnostics)
+bool find_kernel_text(const Unit *unit, const Node *node, Kernel *kernel, Diagnostics *diagnostics)
 {
-    Text text = {unit->clang, clang_getFile(unit->clang, file->path), file};
+    Text text = text_of(unit);
     kernel->begin = start_of(&text, node);
     kernel->end = end_of(&text, node);
     if (kernel->begin == SIZE_MAX || kernel->end == SIZE_MAX) {
         diagnostics_error(diagnostics, kernel->at,
                           "kernel '%s' is in an included file, which cannot be rewritten; move it to '%s', or put "
                           "AE_KERNEL there on a call of this function",
-                          kernel->name, file->path);
+                          kernel->name, unit->file->path);
         return false;
     }
     size_t sequel = start_of_sequel(unit, &text, node);
@@ -148,4 +154,87 @@ bool find_kernel_text(const Unit *unit, const SourceFile *file, const Node *node
                       "macro, for example on a call of the function that it defines",
                       kernel->name);
     return false;
+}
+
+const char *annotation_spelling(const Unit *unit, const Node *call)
+{
+    Text text = text_of(unit);
+    size_t begin = start_of(&text, call), end = end_of(&text, call);
+    if (begin >= end || end == SIZE_MAX)
+        return NULL;
+    GString *spelling = g_string_new(NULL);
+    for (const char *c = unit->file->text + begin; c < unit->file->text + end; c++)
+        if (!g_ascii_isspace(*c))
+            g_string_append_c(spelling, *c);
+        else if (!g_ascii_isspace(c[-1]))
+            g_string_append_c(spelling, ' ');
+    return ir_own_string(unit->ir, spelling);
+}
+
+typedef struct {
+    LoopText text;
+    const Node *top; /* its last annotation, or else its body */
+    GHashTable *captured;
+} LoopScope;
+
+static bool loop_sees(const LoopText *loop, const char *name)
+{
+    const LoopScope *scope = (const LoopScope *)loop;
+    name = g_intern_string(name);
+    bool seen = false;
+    GHashTableIter captures;
+    g_hash_table_iter_init(&captures, scope->captured);
+    for (void *symbol; g_hash_table_iter_next(&captures, NULL, &symbol);)
+        if (symbol && ((const Symbol *)symbol)->name == name && !(seen = symbol_is_visible(symbol, scope->top)))
+            return false;
+    const GPtrArray *locals = g_hash_table_lookup(scope->top->function->locals, name);
+    for (guint i = 0; locals && !seen && i < locals->len; i++)
+        seen = symbol_is_visible(((const Node *)locals->pdata[i])->symbol, scope->top);
+    return seen;
+}
+
+/* The end of `for (...)` or `while (...)`, if that is spelt out at `begin`; else SIZE_MAX. */
+static size_t end_of_header(const Text *text, size_t begin)
+{
+    Token keyword = token_from(text, begin);
+    return keyword.is_name || token_from(text, keyword.end).punctuation != '(' ? SIZE_MAX : end_of_macro(text, begin);
+}
+
+static size_t end_of_statement(const Unit *unit, const Text *text, const Node *statement)
+{
+    size_t end = end_of(text, statement), sequel = start_of_sequel(unit, text, statement);
+    if (end == SIZE_MAX || sequel < end)
+        return SIZE_MAX;
+    return lacks_semicolon(statement) ? end_of_semicolon(text, end, sequel) : end;
+}
+
+static bool find_loop_bytes(const Unit *unit, const Node *node, LoopScope *scope)
+{
+    Text text = text_of(unit);
+    LoopText *loop = &scope->text;
+    const Node *body = node_loop_body(node);
+    loop->begin = start_of(&text, node);
+    loop->body_begin = start_of(&text, body);
+    if (loop->begin >= loop->body_begin || loop->body_begin == SIZE_MAX)
+        return false;
+    loop->header_end = end_of_header(&text, loop->begin);
+    loop->body_end = end_of_statement(unit, &text, body);
+    loop->braced = body->kind == CXCursor_CompoundStmt && unit->file->text[loop->body_begin] == '{';
+    loop->annotations_end = scope->top == body ? loop->body_begin + 1 : end_of_statement(unit, &text, scope->top);
+    if (loop->braced)
+        return loop->annotations_end < loop->body_end && loop->body_end != SIZE_MAX;
+    /* A brace must not be left on one side of an #if. */
+    return scope->top == body && loop->header_end <= loop->body_begin && loop->body_end != SIZE_MAX &&
+           !memchr(unit->file->text + loop->header_end, '#', loop->body_end - loop->header_end);
+}
+
+const LoopText *loop_text(const Unit *unit, const Node *node, bool is_own, GHashTable *captured)
+{
+    const Node *body = node_loop_body(node);
+    LoopScope *scope = IR_NEW(unit->ir, LoopScope, {.sees = loop_sees}, body, captured);
+    for (int i = 0; body->kind == CXCursor_CompoundStmt && i < body->count; i++)
+        if (node_marker(body->children[i]))
+            scope->top = body->children[i];
+    scope->text.editable = is_own && find_loop_bytes(unit, node, scope);
+    return &scope->text;
 }

@@ -109,7 +109,7 @@ static void release_unit(void *unit)
 }
 
 /* libclang recovers from its own crashes, but from a stack overflow only if its handler has another stack. */
-static enum CXErrorCode parse_guarded(CXIndex index, const char *path, const GPtrArray *arguments,
+static enum CXErrorCode parse_guarded(CXIndex index, const SourceFile *file, const GPtrArray *arguments,
                                       CXTranslationUnit *unit)
 {
     enum { HANDLER_STACK_BYTES = 1 << 18 };
@@ -121,13 +121,15 @@ static enum CXErrorCode parse_guarded(CXIndex index, const char *path, const GPt
     handler.sa_flags |= SA_ONSTACK;
     sigaction(SIGSEGV, &handler, NULL);
 
-    enum CXErrorCode result = clang_parseTranslationUnit2(index, path, (const char *const *)arguments->pdata,
-                                                          (int)arguments->len, NULL, 0, CXTranslationUnit_None, unit);
+    struct CXUnsavedFile contents = {file->path, file->text, file->length};
+    enum CXErrorCode result =
+        clang_parseTranslationUnit2(index, file->path, (const char *const *)arguments->pdata, (int)arguments->len,
+                                    &contents, file->text != NULL, CXTranslationUnit_None, unit);
     sigaltstack(&usual, NULL);
     return result;
 }
 
-CXTranslationUnit parse_file(Ir *ir, const char *path, char *const *compiler_flags, const char *include_directory,
+CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compiler_flags, const char *include_directory,
                              Diagnostics *diagnostics)
 {
     /* Warnings are the business of the user's compiler, also those that clang makes errors and gcc does not. */
@@ -145,18 +147,18 @@ CXTranslationUnit parse_file(Ir *ir, const char *path, char *const *compiler_fla
 
     CXIndex index = ir_own(ir, clang_createIndex(false, false), clang_disposeIndex);
     CXTranslationUnit unit = NULL;
-    enum CXErrorCode result = parse_guarded(index, path, arguments, &unit);
+    enum CXErrorCode result = parse_guarded(index, file, arguments, &unit);
     if (result == CXError_Crashed) {
         diagnostics_error(diagnostics, (Position){0},
                           "clang gave up on '%s', as it does far past the limit of %d levels of nested statements and "
                           "expressions in a file",
-                          path, MAX_FILE_NESTING);
+                          file->path, MAX_FILE_NESTING);
         return NULL;
     }
     if (result != CXError_Success) {
         g_ptr_array_add(arguments, NULL);
         g_autofree char *flags = g_strjoinv(" ", (char **)arguments->pdata + G_N_ELEMENTS(fixed));
-        diagnostics_error(diagnostics, (Position){0}, "clang cannot parse '%s'%s%s", path,
+        diagnostics_error(diagnostics, (Position){0}, "clang cannot parse '%s'%s%s", file->path,
                           *flags ? "; check these flags: " : "", flags);
         return NULL;
     }

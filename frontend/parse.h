@@ -1,15 +1,16 @@
 /* Runs libclang on the user's file. */
 #pragma once
 
-#include "aecute/ir/diagnostics.h"
+#include "aecute/ir/kernel.h"
 
 #include <clang-c/Index.h>
 
 /* Of statements and expressions, anywhere in a file. */
 enum { MAX_FILE_NESTING = 10000 };
 
-/* NULL after reporting errors: a faulty statement may vanish from clang's tree. The arena owns the result. */
-CXTranslationUnit parse_file(Ir *ir, const char *path, char *const *compiler_flags, const char *include_directory,
+/* Reads the file's `text` if it has one already, else its `path`. NULL after reporting errors: a faulty statement may
+ * vanish from clang's tree. The arena owns the result. */
+CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compiler_flags, const char *include_directory,
                              Diagnostics *diagnostics);
 
 /* Disposes of `string` and keeps its text. */

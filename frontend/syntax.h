@@ -1,7 +1,7 @@
 /* clang's tree, copied into one that can be walked in any direction, with what the whole file does to each name. */
 #pragma once
 
-#include "aecute/ir/diagnostics.h"
+#include "aecute/ir/kernel.h"
 #include "frontend/c_type.h"
 #include "frontend/parse.h"
 
@@ -50,6 +50,7 @@ struct Node {
 typedef struct {
     Ir *ir;
     CXTranslationUnit clang;
+    const SourceFile *file;
     CTypes types;
     GHashTable *symbols;
     GPtrArray *nodes;     /* by order */

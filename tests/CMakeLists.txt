@@ -19,6 +19,8 @@ endfunction()
 
 add_subdirectory(cpu)
 
+add_subdirectory(explain)
+
 add_subdirectory(fabric)
 
 if(AECUTE_EXAMPLES)

@@ -4,6 +4,7 @@
 #include "aecute/ir/place.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 enum { SELECT_PRECEDENCE = 3, UNARY_PRECEDENCE = 14, PRIMARY_PRECEDENCE = 15 };
 
@@ -47,22 +48,40 @@ static void put_place(GString *text, const Expr *expr, bool with_indices)
         g_string_truncate(text, named);
 }
 
+static const Expr *without_conversions(const Expr *expr)
+{
+    while (expr->kind == EXPR_CONVERT || expr->kind == EXPR_CHECKED)
+        expr = expr->operands[0];
+    return expr;
+}
+
+/* Compilers warn of `a + 1 & b` and `a && b || c`, and readers stumble. */
+static void put_operand(GString *text, Op op, const Expr *operand, int least_precedence)
+{
+    operand = without_conversions(operand);
+    bool on_bits = op >= OP_SHIFT_LEFT && op <= OP_BIT_XOR;
+    bool unclear = (on_bits && operand->kind == EXPR_BINARY && operand->op != op) ||
+                   (op == OP_OR && expr_is_binary(operand, OP_AND));
+    put_expr(text, operand, unclear ? UNARY_PRECEDENCE : least_precedence);
+}
+
 static void put_binary(GString *text, const Expr *expr)
 {
     if (!op_spelling(expr->op)) {
         put_call(text, expr->op == OP_MIN ? "min" : expr->op == OP_MAX ? "max" : "floor_divide", 2, expr->operands);
         return;
     }
-    put_expr(text, expr->operands[0], op_precedence(expr->op));
-    g_string_append_printf(text, " %s ", op_spelling(expr->op));
-    put_expr(text, expr->operands[1], op_precedence(expr->op) + 1);
-}
-
-static const Expr *without_conversions(const Expr *expr)
-{
-    while (expr->kind == EXPR_CONVERT || expr->kind == EXPR_CHECKED)
-        expr = expr->operands[0];
-    return expr;
+    Op op = expr->op;
+    const Expr *right = without_conversions(expr->operands[1]);
+    bool is_negative = right->kind == EXPR_INTEGER && right->type->is_signed && right->integer < 0 &&
+                       right->integer > type_min(right->type);
+    if (op == OP_ADD && (is_negative || (right->kind == EXPR_UNARY && right->op == OP_NEGATE))) {
+        op = OP_SUBTRACT;
+        right = is_negative ? expr_integer(right->type, -right->integer) : right->operands[0];
+    }
+    put_operand(text, op, expr->operands[0], op_precedence(op));
+    g_string_append_printf(text, " %s ", op_spelling(op));
+    put_operand(text, op, right, op_precedence(op) + 1);
 }
 
 static void put_span(GString *text, const Expr *span)
@@ -145,6 +164,23 @@ const char *describe_array(const Expr *access)
     GString *text = g_string_new(NULL);
     put_place(text, access, false);
     return ir_own_string(access->type->ir, text);
+}
+
+const char *describe_whole_array(Ir *ir, const char *array)
+{
+    return ir_format(ir, "%.*s", (int)strcspn(array, "["), array);
+}
+
+void add_text(GPtrArray *texts, const char *text)
+{
+    if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
+        g_ptr_array_add(texts, (char *)text);
+}
+
+const char *join_texts(Ir *ir, const GPtrArray *texts, const char *separator)
+{
+    g_autofree void **items = list_snapshot(texts);
+    return ir_own(ir, g_strjoinv(separator, (char **)items), g_free);
 }
 
 static void put_stmt(GString *text, const Stmt *stmt, int indent);

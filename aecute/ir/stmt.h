@@ -30,6 +30,17 @@ typedef enum {
     ANNOTATION_SPECIALIZE, /* a variable or an access, then constants of its type */
 } AnnotationKind;
 
+/* How a counting loop is written. Its annotations stand, or would, at the top of its body. */
+typedef struct LoopText LoopText;
+struct LoopText {
+    /* Whether a variable of the kernel can be called by this name there. */
+    bool (*sees)(const LoopText *loop, const char *name);
+    /* Only if the loop is in the kernel's own text, not in a helper or a macro, are these bytes of the main file. */
+    bool editable, braced;
+    size_t begin, header_end, body_begin, body_end;
+    size_t annotations_end; /* or just after the opening brace, if it has none */
+};
+
 typedef struct Stmt Stmt;
 struct Stmt {
     StmtKind kind;
@@ -54,6 +65,8 @@ struct Stmt {
 
     bool regroups; /* of an assignment: the user lets its floating-point accumulation be reordered */
     const char *reason;
+    const char *spelling; /* of an annotation, as it is written; may be NULL */
+    const LoopText *text; /* of a loop that the user wrote; else NULL */
     AnnotationKind annotation;
     GPtrArray *arguments;
     struct Stage *stage;

@@ -118,7 +118,17 @@ static isl_stat collect_piece(isl_set *domain, isl_aff *piece, void *pieces)
     return isl_stat_ok;
 }
 
-/* Of the pieces of the exact bound that hold everywhere, the one that follows a counter. */
+/* A window that moves with a counter says most; one that moves against it is usually the work of a border's guard. */
+static int merit_of_bound(const Model *model, Expr *bound)
+{
+    const Polynomial *sum = polynomial_of(ring_new(model->ir), bound);
+    for (const Term *term = sum->terms; term < sum->terms + sum->count; term++)
+        if (term->degree && term->coefficient < 0 && names_counter(model, sum->ring->leaves->pdata[term->leaves[0]]))
+            return -1;
+    return names_counter(model, bound);
+}
+
+/* The best of the pieces of the exact bound that hold everywhere. */
 Expr *set_affine_bound(const Model *model, isl_set *set, int dimension, isl_set *context, bool greatest)
 {
     isl_set *values = set ? model_keep(model, one_dimension(set, dimension)) : NULL;
@@ -133,7 +143,7 @@ Expr *set_affine_bound(const Model *model, isl_set *set, int dimension, isl_set 
         isl_set *broken =
             (greatest ? isl_pw_aff_gt_set : isl_pw_aff_lt_set)(isl_pw_aff_copy(exact), isl_pw_aff_copy(bound));
         Expr *expr = set_is_empty(broken) ? from_function(model, isl_pw_aff_copy(bound), context) : NULL;
-        if (expr && (!best || (!names_counter(model, best) && names_counter(model, expr))))
+        if (expr && (!best || merit_of_bound(model, expr) > merit_of_bound(model, best)))
             best = expr;
         isl_pw_aff_free(bound);
     }

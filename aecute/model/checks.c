@@ -155,10 +155,10 @@ static Expr *checked_zero(const Checker *checker, const Expr *access, Expr *insi
             g_ptr_array_add(operands, subscripts[d].index);
         }
     g_string_append_printf(message, ", which the %s on line %d does not cover", name, checker->annotation->at.line);
-    Check *check =
-        IR_NEW(ir, Check, access->at.file ? access->at : checker->annotation->at, ir_own_string(ir, message),
-               ir_format(ir, "the %s on line %d does not cover '%s'", name, checker->annotation->at.line, array),
-               kind == ANNOTATION_SHAPE);
+    Check *check = IR_NEW(ir, Check, access->at.file ? access->at : checker->annotation->at, ir_own_string(ir, message),
+                          ir_format(ir, "the %s on line %d does not cover '%s'", name, checker->annotation->at.line,
+                                    describe_whole_array(ir, array)),
+                          kind == ANNOTATION_SHAPE);
     return expr_node((Expr){EXPR_CHECKED, type_index(ir), .count = (int)operands->len,
                             .operands = (Expr **)operands->pdata, .check = check});
 }

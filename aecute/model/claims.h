@@ -18,6 +18,7 @@ typedef struct {
     Diagnostics *diagnostics;
     GPtrArray *checks;   /* RuntimeCheck */
     GPtrArray *findings; /* about shapes */
+    const Stmt *source;  /* the kernel before it was modelled, with the user's counters and subscripts */
 } Prover;
 
 /* One iteration of a space, in the model. */
@@ -36,15 +37,13 @@ Iteration *iteration_at(Model *model, const Site *marker, Space *space);
 
 /* coverage.c */
 void prove_regions(Prover *prover, const Iteration *iteration, AnnotationKind kind);
+/* What the iteration wrote before it needs no region to be read. */
+__isl_give isl_set *without_own_writes(const Model *model, const Iteration *iteration, const Access *read,
+                                       __isl_take isl_set *cells);
 /* precedence.c */
 void prove_precedence(Prover *prover, const Iteration *iteration);
-/* Where the primed iteration is the last to write what the plain one reads at `read`, and is another one. */
-__isl_give isl_set *flows_into(Model *model, const Iteration *iteration, const Access *read);
-/* "i - 1, j", if that is the primed iteration in all of `pairs`; else NULL. */
-const char *describe_distance(Model *model, const Iteration *iteration, __isl_keep isl_set *pairs);
-/* Whether iterations only fold values into the array's elements, exactly or by the user's leave. */
-bool is_accumulated(const Model *model, const Iteration *iteration, const Array *array);
-/* Whether data decides which of the array's elements an iteration uses. */
-bool data_decides(const Iteration *iteration, const Array *array);
+/* The arguments of each AE_AFTER that it takes to cover the flow of values, "i - 1, j", leaving out the pairs of
+ * iterations in `ordered`, which may be NULL. NULL if data decides, or if predecessors lie at no fixed distance. */
+GPtrArray *needed_predecessors(Model *model, const Iteration *iteration, __isl_keep isl_set *ordered);
 /* checks.c: adds them to the kernel's own IR. */
 void insert_checks(Ir *ir, Stmt *body, const GPtrArray *checks);

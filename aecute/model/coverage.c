@@ -3,6 +3,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/model/affine.h"
 #include "aecute/model/dependences.h"
+#include "aecute/model/enclosure.h"
 #include "aecute/model/symbols.h"
 #include "aecute/model/witness.h"
 
@@ -55,14 +56,13 @@ static isl_set *spans_not_empty(const Claim *claim, const Access *region)
     return sensible;
 }
 
-/* What the iteration wrote before it needs no region to be read. */
-static isl_set *without_own_writes(const Claim *claim, const Access *read, isl_set *cells)
+isl_set *without_own_writes(const Model *model, const Iteration *iteration, const Access *read, isl_set *cells)
 {
-    FOR_EACH (Access, write, claim->iteration->accesses)
-        if (write->writes && write->array == read->array && write->data_depth <= claim->depth &&
+    int depth = site_depth(iteration->site);
+    FOR_EACH (Access, write, iteration->accesses)
+        if (write->writes && write->array == read->array && write->data_depth <= depth &&
             !set_is_empty(isl_set_copy(cells)))
-            cells = isl_set_subtract(
-                cells, set_without_primed(precedes_on_element(claim->prover->model, write, read, claim->depth + 1)));
+            cells = isl_set_subtract(cells, set_without_primed(precedes_on_element(model, write, read, depth + 1)));
     return cells;
 }
 
@@ -134,8 +134,15 @@ static void report(const Claim *claim, const Access *access, const Access *regio
     }
     diagnostics_error(diagnostics, at, "iteration %s%s %s %s, which its %s does not cover", witness->iteration,
                       witness->inputs, verb, element, name);
-    diagnostics_note(diagnostics, region->annotation->at, "%s(%s) would be right", name,
-                     describe_expr(enclosing_region(claim->prover, claim->iteration, access->array, access->writes)));
+    Ir *ir = claim->prover->model->ir;
+    const char *array = describe_whole_array(ir, access->array->name);
+    const GPtrArray *regions = enclosing_regions(claim->prover, claim->iteration, access, true);
+    if (regions && regions->len)
+        diagnostics_note(diagnostics, region->annotation->at, "for '%s', %s(%s) would be right", array, name,
+                         join_texts(ir, regions, ", "));
+    else
+        diagnostics_note(diagnostics, region->annotation->at, "remove '%s' from %s, and its region is inferred",
+                         describe_whole_array(ir, region->array->name), name);
 }
 
 static void check_at_run_time(const Claim *claim, const Access *access)
@@ -195,7 +202,7 @@ static Verdict prove_access(const Claim *claim, const Access *access)
     if (compared)
         escaping = isl_set_subtract(escaping, isl_set_copy(covered));
     if (named && claim->kind == ANNOTATION_READS)
-        escaping = without_own_writes(claim, access, escaping);
+        escaping = without_own_writes(model, claim->iteration, access, escaping);
     model_keep(model, escaping);
     if (!named)
         return VERDICT_UNUSED;
@@ -238,9 +245,9 @@ void prove_regions(Prover *prover, const Iteration *iteration, AnnotationKind ki
     FOR_EACH (Array, array, judged)
         add_finding(ir, iteration->space ? iteration->space->findings : prover->findings,
                     g_hash_table_contains(checked, array) ? VERDICT_CHECKED : VERDICT_PROVED,
-                    ir_format(ir, "%s covers the %s '%s'", annotation_name(kind),
+                    ir_format(ir, "%s covers the %s", annotation_name(kind),
                               kind == ANNOTATION_SHAPE   ? "accesses to"
                               : kind == ANNOTATION_READS ? "reads of"
-                                                         : "writes to",
-                              array->name));
+                                                         : "writes to"),
+                    array->name);
 }

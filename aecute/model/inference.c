@@ -3,8 +3,7 @@
 
 #include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
-#include "aecute/model/scalars.h"
-#include "aecute/model/witness.h"
+#include "aecute/model/enclosure.h"
 
 #include <string.h>
 
@@ -12,12 +11,6 @@ static bool is_annotation(const Stmt *stmt, void *unused)
 {
     (void)unused;
     return stmt->kind == STMT_ANNOTATION;
-}
-
-static void add_text(GPtrArray *texts, const char *text)
-{
-    if (!g_ptr_array_find_with_equal_func(texts, text, g_str_equal, NULL))
-        g_ptr_array_add(texts, (char *)text);
 }
 
 /* Puts an AE_SPACE into the nest; its origin is that of the innermost loop. */
@@ -36,106 +29,66 @@ static void mark_nest(Ir *ir, Stmt *body, const Inference *inference)
     }
 }
 
-/* Plain fields, such as `img->w`, and the tables that lead to rows go without saying. */
-static void infer_regions(const Prover *prover, const Iteration *iteration, bool writes, GPtrArray *texts)
+/* Plain fields such as `img->w`, constant tables, and the tables that lead to rows go without saying. */
+static bool needs_region(const Model *model, const Iteration *iteration, const Access *access)
+{
+    Place place = place_of(access->expr);
+    bool is_field = place.rank == 1 && expr_is_integer(place.subscripts[0].index, 0) && place.members[1];
+    bool is_constant = place.base->kind == EXPR_VARIABLE && place.base->variable->constants;
+    return !is_field && !is_constant && access->array->element->kind != TYPE_POINTER && access->array->rank &&
+           array_private_depth(model, access) < site_depth(iteration->site);
+}
+
+static void infer_regions(const Prover *prover, const Iteration *iteration, bool writes, bool for_source,
+                          GPtrArray *enclosures)
 {
     Ir *ir = prover->model->ir;
     GPtrArray *arrays = ir_list(ir);
-    FOR_EACH (Access, access, iteration->accesses)
-        if (access->writes == writes && access->array->element->kind != TYPE_POINTER && access->array->rank &&
-            array_private_depth(prover->model, access) < site_depth(iteration->site))
-            list_add_once(arrays, access->array);
-    FOR_EACH (Array, array, arrays) {
-        const Expr *region = enclosing_region(prover, iteration, array, writes);
-        Place place = place_of(region);
-        bool is_field = place.rank == 1 && expr_is_integer(place.subscripts[0].index, 0) && place.members[1];
-        if (place.base->kind == EXPR_VARIABLE && place.base->variable->constants)
-            continue;
-        if (!is_field)
-            add_text(texts, describe_expr(region));
-    }
-}
-
-static void infer_precedence(Model *model, const Iteration *iteration, Inference *inference)
-{
-    inference->precedence_known = !carried_scalar(classify_scalars(model->ir, iteration->site->loop->stmt->body));
     FOR_EACH (Access, access, iteration->accesses) {
-        if (array_private_depth(model, access) >= site_depth(iteration->site) || !access->array->written)
+        if (access->writes != writes || !needs_region(prover->model, iteration, access))
             continue;
-        bool written = false;
-        FOR_EACH (Access, other, iteration->accesses)
-            written = written || (other->writes && effects_may_meet(model->effects, access->expr, other->expr));
-        if (!written || is_accumulated(model, iteration, access->array))
-            continue;
-        model_renew_budget(model);
-        isl_set *flows = access->writes ? NULL : model_keep(model, flows_into(model, iteration, access));
-        if (access->writes ? access->data_depth <= 0 : isl_set_is_empty(flows) == isl_bool_true)
-            continue;
-        const char *distance =
-            flows && !data_decides(iteration, access->array) ? describe_distance(model, iteration, flows) : NULL;
-        if (distance)
-            add_text(inference->afters, distance);
-        else
-            inference->precedence_known = false;
+        const char *array = describe_whole_array(ir, access->array->name);
+        guint known = arrays->len;
+        add_text(arrays, array);
+        const GPtrArray *regions =
+            arrays->len > known ? enclosing_regions(prover, iteration, access, for_source) : NULL;
+        if (regions && regions->len)
+            g_ptr_array_add(enclosures, IR_NEW(ir, Enclosure, array, writes, join_texts(ir, regions, ", ")));
     }
 }
 
-static const char *joined(Ir *ir, const GPtrArray *texts)
-{
-    g_autofree void **items = list_snapshot(texts);
-    return ir_own(ir, g_strjoinv(", ", (char **)items), g_free);
-}
-
-static void infer(const Prover *prover, const Site *marker, Inference *inference)
+static void infer(const Prover *prover, const Site *marker, Inference *inference, bool for_source)
 {
     Ir *ir = prover->model->ir;
     Space *space = IR_NEW(ir, Space, .count = inference->count);
     memcpy(space->loops, inference->loops, inference->count * sizeof *space->loops);
     const Iteration *iteration = iteration_at(prover->model, marker, space);
     GPtrArray *names = ir_list(ir);
+    bool counted = true;
     FOR_EACH (Loop, loop, iteration->loops) {
-        if (!loop->stmt->canonical)
-            return;
+        counted = counted && loop->stmt->canonical && !loop->stmt->stop;
         g_ptr_array_add(names, (char *)loop->stmt->variable->name);
     }
-    inference->counters = joined(ir, names);
-    infer_precedence(prover->model, iteration, inference);
-    infer_regions(prover, iteration, false, inference->reads);
-    infer_regions(prover, iteration, true, inference->writes);
+    inference->counters = join_texts(ir, names, ", ");
+    inference->afters = counted ? needed_predecessors(prover->model, iteration, NULL) : NULL;
+    infer_regions(prover, iteration, false, for_source, inference->enclosures);
+    infer_regions(prover, iteration, true, for_source, inference->enclosures);
 }
 
 void infer_annotations(isl_ctx *isl, Ir *ir, const Stmt *body, const GPtrArray *assumptions,
-                       const GPtrArray *inferences)
+                       const GPtrArray *inferences, bool for_source)
 {
     Stmt *marked = stmt_duplicate(ir, body);
     stmt_remove(marked, is_annotation, NULL);
     FOR_EACH (Inference, inference, inferences) {
-        inference->afters = ir_list(ir);
-        inference->reads = ir_list(ir);
-        inference->writes = ir_list(ir);
-        mark_nest(ir, marked, inference);
+        inference->enclosures = ir_list(ir);
+        if (inference->count)
+            mark_nest(ir, marked, inference);
     }
     const Prover *prover = prover_new(isl, ir, marked, assumptions, NULL);
     FOR_EACH (Site, mark, prover->model->marks)
         FOR_EACH (Inference, inference, inferences)
-            if (stmt_is_annotation(mark->stmt, ANNOTATION_SPACE) &&
+            if (inference->count && stmt_is_annotation(mark->stmt, ANNOTATION_SPACE) &&
                 mark->stmt->origin == inference->loops[inference->count - 1])
-                infer(prover, mark, inference);
-}
-
-GPtrArray *inference_lines(Ir *ir, const Inference *inference)
-{
-    GPtrArray *lines = ir_list(ir);
-    if (!inference->counters)
-        return lines;
-    g_ptr_array_add(lines, ir_format(ir, "AE_SPACE(%s);", inference->counters));
-    if (inference->precedence_known && !inference->afters->len)
-        g_ptr_array_add(lines, ir_format(ir, "AE_INDEPENDENT();"));
-    for (guint i = 0; inference->precedence_known && i < inference->afters->len; i++)
-        g_ptr_array_add(lines, ir_format(ir, "AE_AFTER(%s);", (char *)inference->afters->pdata[i]));
-    if (inference->reads->len)
-        g_ptr_array_add(lines, ir_format(ir, "AE_READS(%s);", joined(ir, inference->reads)));
-    if (inference->writes->len)
-        g_ptr_array_add(lines, ir_format(ir, "AE_WRITES(%s);", joined(ir, inference->writes)));
-    return lines;
+                infer(prover, mark, inference, for_source);
 }

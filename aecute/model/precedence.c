@@ -81,10 +81,20 @@ static isl_set *earlier_writers(Model *model, const Iteration *iteration, const 
     return isl_set_intersect(writers, others_equal(model, iteration));
 }
 
-isl_set *flows_into(Model *model, const Iteration *iteration, const Access *read)
+/* Where the primed iteration may be the last to write what the plain one reads at `read`, and is another one; or,
+ * `certainly`, where it is. */
+static isl_set *flows_into(Model *model, const Iteration *iteration, const Access *read, bool certainly)
 {
-    isl_set *flows = isl_set_intersect(latest(iteration, earlier_writers(model, iteration, read, false)),
-                                       others_equal(model, iteration));
+    bool last_hides_others = true;
+    FOR_EACH (Access, write, iteration->accesses)
+        if (write->writes && write->array == read->array)
+            last_hides_others = last_hides_others && is_certain(iteration, write);
+    model_renew_budget(model);
+    isl_set *flows = earlier_writers(model, iteration, read, false);
+    if (certainly || last_hides_others)
+        flows = isl_set_intersect(latest(iteration, flows), others_equal(model, iteration));
+    if (certainly && !last_hides_others)
+        flows = isl_set_intersect(flows, earlier_writers(model, iteration, read, true));
     return isl_set_intersect(flows, runs_before(model, iteration->site->loop, first_depth(iteration), false));
 }
 
@@ -157,7 +167,8 @@ static void read_claims(Precedence *precedence)
         model_keep(model, iteration->space->independent || !steps ? steps : transitive_closure(iteration, steps));
 }
 
-const char *describe_distance(Model *model, const Iteration *iteration, isl_set *pairs)
+/* "i - 1, j", if that is the primed iteration in all of `pairs`; else NULL. */
+static const char *describe_distance(Model *model, const Iteration *iteration, isl_set *pairs)
 {
     GString *text = g_string_new(NULL);
     FOR_EACH (Expr, counter, iteration->counters) {
@@ -183,40 +194,8 @@ const char *describe_distance(Model *model, const Iteration *iteration, isl_set 
     return ir_own_string(model->ir, text);
 }
 
-/* Takes `flows`. Returns whether the claim survives; `read` is NULL for a scalar. */
-static bool prove_ordered(const Precedence *precedence, isl_set *flows, const Access *read, const Variable *scalar)
-{
-    Model *model = precedence->prover->model;
-    const Iteration *iteration = precedence->iteration;
-    isl_set *unordered = model_keep(model, isl_set_subtract(flows, isl_set_copy(precedence->ordered)));
-    isl_set *shown =
-        read ? isl_set_intersect_params(isl_set_copy(read->cells), isl_set_copy(unordered)) : isl_set_copy(unordered);
-    Witness witness;
-    if (isl_set_is_empty(model_keep(model, shown)) != isl_bool_false ||
-        !find_witness(model, iteration, shown, true, &witness))
-        return true;
-
-    Diagnostics *diagnostics = precedence->prover->diagnostics;
-    Ir *ir = model->ir;
-    const char *value =
-        read ? describe_element(precedence->prover, read, &witness) : ir_format(ir, "'%s'", scalar->name);
-    diagnostics_error(diagnostics, precedence->claim->at, "%s: iteration %s%s reads %s, which iteration %s wrote",
-                      iteration->space->independent ? "AE_INDEPENDENT is false" : "AE_AFTER leaves out a predecessor",
-                      witness.iteration, witness.inputs, value, witness.earlier);
-    const char *distance = describe_distance(model, iteration, unordered);
-    const char *remedy =
-        distance ? ir_format(ir, "%s AE_AFTER(%s)", iteration->space->independent ? "replace it by" : "add", distance)
-                 : "remove the precedence, and it is inferred";
-    if (read)
-        diagnostics_note(diagnostics, read->expr->at, "this is the read; %s", remedy);
-    else
-        diagnostics_note(diagnostics, precedence->claim->at,
-                         "%s; or, if '%s' is only accumulated into and the order may change, add AE_REDUCE(%s)", remedy,
-                         scalar->name, scalar->name);
-    return false;
-}
-
-bool is_accumulated(const Model *model, const Iteration *iteration, const Array *array)
+/* Whether iterations only fold values into the array's elements, exactly or by the user's leave. */
+static bool is_accumulated(const Model *model, const Iteration *iteration, const Array *array)
 {
     GPtrArray *uses = ir_list(model->ir);
     bool by_leave = true;
@@ -229,43 +208,34 @@ bool is_accumulated(const Model *model, const Iteration *iteration, const Array 
     return by_leave || (role != ROLE_CARRIED && role != ROLE_LAST);
 }
 
-bool data_decides(const Iteration *iteration, const Array *array)
+/* Whether data decides which of the array's elements an iteration uses; or, `or_whether`, if it uses them. */
+static bool data_decides(const Iteration *iteration, const Array *array, bool or_whether)
 {
     FOR_EACH (Access, access, iteration->accesses)
-        if (access->array == array && !is_certain(iteration, access))
+        if (access->array == array && (access->data_depth >= first_depth(iteration) || !access->cells ||
+                                       (or_whether && access->site.doubt >= first_depth(iteration))))
             return true;
     return false;
 }
 
-static void prove_arrays(const Precedence *precedence)
+/* Those that iterations write and share. */
+static GPtrArray *written_arrays(const Model *model, const Iteration *iteration)
 {
-    Model *model = precedence->prover->model;
-    const Iteration *iteration = precedence->iteration;
     GPtrArray *written = ir_list(model->ir);
     FOR_EACH (Access, access, iteration->accesses)
         if (access->writes && array_private_depth(model, access) < site_depth(iteration->site))
             list_add_once(written, access->array);
-    FOR_EACH (Array, array, written) {
-        bool holds = precedence->ordered;
-        FOR_EACH (Access, access, iteration->accesses)
-            holds =
-                holds && !(access->array == array && access->writes && access->data_depth >= first_depth(iteration));
-        FOR_EACH (Access, read, iteration->accesses)
-            if (holds && !read->writes && read->array == array && is_certain(iteration, read) &&
-                !is_accumulated(model, iteration, array)) {
-                model_renew_budget(model);
-                isl_set *flows = isl_set_intersect(flows_into(model, iteration, read),
-                                                   earlier_writers(model, iteration, read, true));
-                holds = prove_ordered(precedence, flows, read, NULL);
-            }
-        const char *claim = annotation_name(precedence->claim->annotation);
-        if (!precedence->ordered || data_decides(iteration, array))
-            add_finding(model->ir, iteration->space->findings, VERDICT_PROMISED,
-                        ir_format(model->ir, "%s holds for '%s', where data decides", claim, array->name));
-        else
-            add_finding(model->ir, iteration->space->findings, VERDICT_PROVED,
-                        ir_format(model->ir, "%s covers the flow of values through '%s'", claim, array->name));
-    }
+    return written;
+}
+
+/* The reads of the array that precedence must serve. */
+static GPtrArray *reads_to_order(const Model *model, const Iteration *iteration, const Array *array)
+{
+    GPtrArray *reads = ir_list(model->ir);
+    FOR_EACH (Access, read, iteration->accesses)
+        if (!read->writes && read->array == array)
+            g_ptr_array_add(reads, read);
+    return reads->len && is_accumulated(model, iteration, array) ? ir_list(model->ir) : reads;
 }
 
 static bool is_reduced_by_leave(const Stmt *body, const Variable *variable)
@@ -276,30 +246,156 @@ static bool is_reduced_by_leave(const Stmt *body, const Variable *variable)
     return true;
 }
 
+static GPtrArray *scalars_to_order(const Model *model, const Iteration *iteration)
+{
+    Stmt *body = iteration->site->loop->stmt->body;
+    GPtrArray *carried = ir_list(model->ir);
+    FOR_EACH (Scalar, scalar, classify_scalars(model->ir, body))
+        if (scalar->role == ROLE_CARRIED && !is_reduced_by_leave(body, scalar->variable))
+            g_ptr_array_add(carried, scalar->variable);
+    return carried;
+}
+
 /* A carried scalar flows from the iteration just before, as far out as it is carried. */
-static void prove_scalars(const Precedence *precedence)
+static isl_set *flows_through(Model *model, const Iteration *iteration, const Variable *scalar)
+{
+    int depth = site_depth(iteration->site);
+    for (const Loop *loop = iteration->site->loop->outer;
+         loop && loop->depth >= first_depth(iteration) &&
+         g_hash_table_contains(exposed_variables(model->ir, loop->stmt->body), scalar);
+         loop = loop->outer)
+        depth = loop->depth;
+    model_renew_budget(model);
+    isl_set *earlier =
+        isl_set_intersect(both_exist(iteration), runs_before(model, iteration->site->loop, depth, false));
+    for (const Loop *loop = iteration->site->loop; loop && loop->depth >= first_depth(iteration); loop = loop->outer)
+        if (loop->depth < depth || !list_has(iteration->loops, loop))
+            earlier = isl_set_intersect(earlier, counter_order(loop, OP_EQUAL));
+    return latest(iteration, earlier);
+}
+
+/* Takes `flows`. */
+static bool add_predecessor(Model *model, const Iteration *iteration, isl_set *flows, isl_set *ordered,
+                            GPtrArray *afters)
+{
+    flows = model_keep(model, ordered ? isl_set_subtract(flows, isl_set_copy(ordered)) : flows);
+    if (isl_set_is_empty(flows) == isl_bool_true)
+        return true;
+    const char *distance = flows ? describe_distance(model, iteration, flows) : NULL;
+    if (distance)
+        add_text(afters, distance);
+    return distance;
+}
+
+/* Flows are found within one array, and the same memory may be seen in two shapes. */
+static bool meets_another_array(const Model *model, const Iteration *iteration, const Array *array)
+{
+    FOR_EACH (Access, write, iteration->accesses)
+        if (write->writes && write->array == array)
+            FOR_EACH (Access, other, iteration->accesses)
+                if (other->array != array && effects_may_meet(model->effects, write->expr, other->expr))
+                    return true;
+    return false;
+}
+
+GPtrArray *needed_predecessors(Model *model, const Iteration *iteration, isl_set *ordered)
+{
+    GPtrArray *afters = ir_list(model->ir);
+    FOR_EACH (Array, array, written_arrays(model, iteration)) {
+        if (data_decides(iteration, array, false) || meets_another_array(model, iteration, array))
+            return NULL;
+        FOR_EACH (Access, read, reads_to_order(model, iteration, array))
+            if (!add_predecessor(model, iteration, flows_into(model, iteration, read, false), ordered, afters))
+                return NULL;
+    }
+    FOR_EACH (Variable, scalar, scalars_to_order(model, iteration))
+        if (!add_predecessor(model, iteration, flows_through(model, iteration, scalar), ordered, afters))
+            return NULL;
+    return afters;
+}
+
+static const char *remedy(const Precedence *precedence)
+{
+    Model *model = precedence->prover->model;
+    const GPtrArray *afters = needed_predecessors(model, precedence->iteration, precedence->ordered);
+    bool independent = precedence->iteration->space->independent;
+    if (!afters || !afters->len)
+        return independent ? "remove AE_INDEPENDENT, and the precedence is inferred"
+                           : "remove every AE_AFTER, and the precedence is inferred";
+    return ir_format(model->ir, "%s AE_AFTER(%s);", independent ? "replace AE_INDEPENDENT by" : "add",
+                     join_texts(model->ir, afters, "); AE_AFTER("));
+}
+
+/* Takes `flows`. Returns whether the claim survives; `read` is NULL for a scalar. */
+static bool prove_ordered(const Precedence *precedence, isl_set *flows, const Access *read, const Variable *scalar)
 {
     Model *model = precedence->prover->model;
     const Iteration *iteration = precedence->iteration;
-    Stmt *body = iteration->site->loop->stmt->body;
-    FOR_EACH (Scalar, scalar, classify_scalars(model->ir, body)) {
-        if (scalar->role != ROLE_CARRIED || is_reduced_by_leave(body, scalar->variable) || !precedence->ordered)
-            continue;
-        int depth = site_depth(iteration->site);
-        for (const Loop *loop = iteration->site->loop->outer;
-             loop && loop->depth >= first_depth(iteration) &&
-             g_hash_table_contains(exposed_variables(model->ir, loop->stmt->body), scalar->variable);
-             loop = loop->outer)
-            depth = loop->depth;
-        model_renew_budget(model);
-        isl_set *earlier =
-            isl_set_intersect(both_exist(iteration), runs_before(model, iteration->site->loop, depth, false));
-        for (const Loop *loop = iteration->site->loop; loop && loop->depth >= first_depth(iteration);
-             loop = loop->outer)
-            if (loop->depth < depth || !list_has(iteration->loops, loop))
-                earlier = isl_set_intersect(earlier, counter_order(loop, OP_EQUAL));
-        prove_ordered(precedence, latest(iteration, earlier), NULL, scalar->variable);
-    }
+    isl_set *shown = isl_set_subtract(flows, isl_set_copy(precedence->ordered));
+    shown = read ? isl_set_intersect_params(isl_set_copy(read->cells), shown) : shown;
+    Witness witness;
+    if (isl_set_is_empty(model_keep(model, shown)) != isl_bool_false ||
+        !find_witness(model, iteration, shown, true, &witness))
+        return true;
+
+    Diagnostics *diagnostics = precedence->prover->diagnostics;
+    Ir *ir = model->ir;
+    const char *value =
+        read ? describe_element(precedence->prover, read, &witness) : ir_format(ir, "'%s'", scalar->name);
+    diagnostics_error(diagnostics, precedence->claim->at, "%s: iteration %s%s reads %s, which iteration %s wrote",
+                      iteration->space->independent ? "AE_INDEPENDENT is false" : "AE_AFTER leaves out a predecessor",
+                      witness.iteration, witness.inputs, value, witness.earlier);
+    if (read)
+        diagnostics_note(diagnostics, read->expr->at, "this is the read; %s", remedy(precedence));
+    else
+        diagnostics_note(diagnostics, precedence->claim->at, "%s", remedy(precedence));
+    const char *sums = read ? NULL : scalars_to_reduce(ir, iteration->site->loop->stmt->body);
+    if (sums)
+        diagnostics_note(diagnostics, precedence->claim->at, "or, if the rounding may change, add AE_REDUCE(%s);",
+                         sums);
+    return false;
+}
+
+/* Where data only decides whether an access is made, the claim may hold whatever it decides. */
+static bool holds_for_all_data(const Precedence *precedence, const Array *array)
+{
+    Model *model = precedence->prover->model;
+    if (data_decides(precedence->iteration, array, false) || meets_another_array(model, precedence->iteration, array))
+        return false;
+    FOR_EACH (Access, read, reads_to_order(model, precedence->iteration, array))
+        if (!set_is_empty(isl_set_subtract(flows_into(model, precedence->iteration, read, false),
+                                           isl_set_copy(precedence->ordered))))
+            return false;
+    return true;
+}
+
+/* Only a flow that is certain can refute the claim. */
+static void look_for_refutation(const Precedence *precedence, const Array *array)
+{
+    Model *model = precedence->prover->model;
+    const Iteration *iteration = precedence->iteration;
+    FOR_EACH (Access, write, iteration->accesses)
+        if (write->array == array && write->writes && write->data_depth >= first_depth(iteration))
+            return;
+    FOR_EACH (Access, read, reads_to_order(model, iteration, array))
+        if (is_certain(iteration, read) &&
+            !prove_ordered(precedence, flows_into(model, iteration, read, true), read, NULL))
+            return;
+}
+
+static void prove_array(const Precedence *precedence, const Array *array)
+{
+    Ir *ir = precedence->prover->model->ir;
+    const Iteration *iteration = precedence->iteration;
+    const char *claim = annotation_name(precedence->claim->annotation);
+    if (precedence->ordered)
+        look_for_refutation(precedence, array);
+    if (precedence->ordered && (!data_decides(iteration, array, true) || holds_for_all_data(precedence, array)))
+        add_finding(ir, iteration->space->findings, VERDICT_PROVED,
+                    ir_format(ir, "%s covers the flow of values through", claim), array->name);
+    else
+        add_finding(ir, iteration->space->findings, VERDICT_PROMISED,
+                    ir_format(ir, "%s holds, though data decides the use of", claim), array->name);
 }
 
 void prove_precedence(Prover *prover, const Iteration *iteration)
@@ -309,12 +405,17 @@ void prove_precedence(Prover *prover, const Iteration *iteration)
     FOR_EACH (Loop, loop, iteration->loops)
         if (!loop->stmt->canonical || loop->stmt->stop) {
             add_finding(prover->model->ir, iteration->space->findings, VERDICT_UNUSED,
-                        "its precedence: the loops run in order, since they cannot be counted or may end early");
+                        "its precedence: the loops run in order, since they cannot be counted or may end early", NULL);
             return;
         }
     read_claims(&precedence);
     if (!precedence.claim || diagnostics_count(prover->diagnostics) > errors)
         return;
-    prove_arrays(&precedence);
-    prove_scalars(&precedence);
+    /* One error is enough, since its remedy covers every flow. */
+    FOR_EACH (Array, array, written_arrays(prover->model, iteration))
+        if (diagnostics_count(prover->diagnostics) == errors)
+            prove_array(&precedence, array);
+    FOR_EACH (Variable, scalar, scalars_to_order(prover->model, iteration))
+        if (precedence.ordered && diagnostics_count(prover->diagnostics) == errors)
+            prove_ordered(&precedence, flows_through(prover->model, iteration, scalar), NULL, scalar);
 }

@@ -75,7 +75,7 @@ Prover *prover_new(isl_ctx *isl, Ir *ir, const Stmt *body, const GPtrArray *assu
     Model *model = model_build(isl, ir, copy, assumptions, true);
     FOR_EACH (Access, region, model->regions)
         region->whole = g_hash_table_contains(whole, GINT_TO_POINTER(region->expr->layout->origin));
-    return IR_NEW(ir, Prover, model, flat_shapes, diagnostics, ir_list(ir), ir_list(ir));
+    return IR_NEW(ir, Prover, model, flat_shapes, diagnostics, ir_list(ir), ir_list(ir), body);
 }
 
 Iteration *iteration_at(Model *model, const Site *marker, Space *space)

@@ -1,6 +1,7 @@
 /* Recognises the reductions that give the same result in any grouping. */
 #include "aecute/model/scalars.h"
 
+#include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
 
@@ -348,4 +349,18 @@ Scalar classify_elements(Ir *ir, const Stmt *body, const GPtrArray *accesses)
         if (scalar->variable == standin.running->variable)
             return *scalar;
     return (Scalar){.role = ROLE_CARRIED};
+}
+
+const char *scalars_to_reduce(Ir *ir, Stmt *body)
+{
+    GPtrArray *names = ir_list(ir);
+    Stmt *with_leave = stmt_duplicate(ir, body);
+    FOR_EACH (Scalar, scalar, classify_scalars(ir, body)) {
+        if (scalar->role != ROLE_CARRIED)
+            continue;
+        add_text(names, scalar->variable->name);
+        FOR_EACH_STMT (stmt, with_leave)
+            stmt->regroups |= stmt->kind == STMT_ASSIGN && stmt_defined(stmt) == scalar->variable;
+    }
+    return names->len && !carried_scalar(classify_scalars(ir, with_leave)) ? join_texts(ir, names, ", ") : NULL;
 }

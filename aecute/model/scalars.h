@@ -25,6 +25,8 @@ struct Scalar {
 GPtrArray *classify_scalars(Ir *ir, Stmt *body);
 /* The first of them that is carried, or NULL. */
 const Scalar *carried_scalar(const GPtrArray *scalars);
+/* The arguments of an AE_REDUCE, "sum, total", that would leave none carried; NULL if there is no such, or no need. */
+const char *scalars_to_reduce(Ir *ir, Stmt *body);
 /* The role that the elements of an array play in `body`, given all the accesses to it there. */
 Scalar classify_elements(Ir *ir, const Stmt *body, const GPtrArray *accesses);
 

@@ -110,8 +110,7 @@ static void apply_reduce(const Finder *finder, Space *space, const Stmt *reduce,
         }
         FOR_EACH_STMT (stmt, block)
             stmt->regroups |= stmt->kind == STMT_ASSIGN && names_target(named, stmt->target);
-        add_finding(finder->ir, space->findings, VERDICT_PROMISED,
-                    ir_format(finder->ir, "the order in which '%s' is accumulated does not matter", name));
+        add_finding(finder->ir, space->findings, VERDICT_PROMISED, "any order will do for accumulating into", name);
     }
 }
 
@@ -125,8 +124,8 @@ static void find_in_block(Finder *finder, Stmt *block)
         if (stmt->kind == STMT_ANNOTATION && space) {
             stmt->origin = space->origin;
             space->independent |= stmt->annotation == ANNOTATION_INDEPENDENT;
-            if (stmt->annotation != ANNOTATION_SPACE)
-                g_ptr_array_add(space->annotations, g_strchomp((char *)describe_stmt(finder->ir, stmt)));
+            if (stmt->spelling)
+                add_text(space->annotations, stmt->spelling);
             if (stmt->annotation == ANNOTATION_AFTER)
                 add_distance(finder->ir, space, stmt, loops);
             if (stmt->annotation == ANNOTATION_REDUCE) {
@@ -182,10 +181,14 @@ bool space_promises(const Space *space, int position)
     return true;
 }
 
-void add_finding(Ir *ir, GPtrArray *findings, Verdict verdict, const char *text)
+void add_finding(Ir *ir, GPtrArray *findings, Verdict verdict, const char *text, const char *subject)
 {
-    FOR_EACH (Finding, finding, findings)
-        if (strcmp(finding->text, text) == 0)
-            return;
-    g_ptr_array_add(findings, IR_NEW(ir, Finding, verdict, text));
+    Finding *finding = NULL;
+    FOR_EACH (Finding, known, findings)
+        if (known->verdict == verdict && strcmp(known->text, text) == 0)
+            finding = known;
+    if (!finding)
+        g_ptr_array_add(findings, finding = IR_NEW(ir, Finding, verdict, text, ir_list(ir)));
+    if (subject)
+        add_text(finding->subjects, ir_format(ir, "'%s'", describe_whole_array(ir, subject)));
 }

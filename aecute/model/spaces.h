@@ -10,6 +10,7 @@ typedef enum { VERDICT_PROVED, VERDICT_CHECKED, VERDICT_PROMISED, VERDICT_UNUSED
 typedef struct {
     Verdict verdict;
     const char *text;
+    GPtrArray *subjects; /* the quoted names that complete the text */
 } Finding;
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
     /* For each AE_AFTER, int[count]: how far back each loop's predecessor lies, in the direction of the loop. */
     GPtrArray *distances;
     bool uniform;           /* every AE_AFTER is among the distances */
-    GPtrArray *annotations; /* the texts of all but its AE_SPACE */
+    GPtrArray *annotations; /* as they are written */
     GPtrArray *findings;
 } Space;
 
@@ -33,4 +34,5 @@ Space *space_of_loop(const GPtrArray *spaces, const Stmt *loop, int *position);
 Space *space_of_annotation(const GPtrArray *spaces, const Stmt *annotation);
 /* Whether the user's precedence says that iterations which first differ at this position never conflict. */
 bool space_promises(const Space *space, int position);
-void add_finding(Ir *ir, GPtrArray *findings, Verdict verdict, const char *text);
+/* `subject` is the name of an array or a scalar, or NULL. */
+void add_finding(Ir *ir, GPtrArray *findings, Verdict verdict, const char *text, const char *subject);

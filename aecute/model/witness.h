@@ -16,5 +16,5 @@ bool find_witness(Model *model, const Iteration *iteration, __isl_keep isl_set *
                   Witness *witness);
 /* The access with the witness's element for its subscripts: "in[3][0]". */
 const char *describe_element(const Prover *prover, const Access *access, const Witness *witness);
-/* The smallest simple region that holds all of the iteration's reads, or writes, of an array. */
-Expr *enclosing_region(const Prover *prover, const Iteration *iteration, const Array *array, bool writes);
+/* The access as the user writes it, flat where it was, with these indices for the model's dimensions. */
+Expr *with_indices(const Prover *prover, const Expr *access, Expr *const *indices);

@@ -141,6 +141,7 @@ static void recount(Ir *ir, Stmt *out, Stmt *loop, const Count *count)
         stmt_for(counter, count->end ? count->first : expr_index(ir, 0), count->end ? count->end : count->trips, body);
     canonical->at = loop->at;
     canonical->origin = loop->origin;
+    canonical->text = loop->text;
     canonical->stop = loop->stop;
 
     Stmt *after = stmt_block(ir);

@@ -25,12 +25,17 @@ static const char *why_not_counted_freely(Ir *ir, const Stmt *loop)
     if (loop->stop)
         return "it may end early";
     const Scalar *carried = carried_scalar(classify_scalars(ir, loop->body));
-    if (!carried)
-        return NULL;
-    const char *hint =
-        carried->variable->type->kind == TYPE_FLOAT ? " (AE_REDUCE lets a floating-point sum be reordered)" : "";
-    return ir_format(ir, "each iteration needs the value that the one before left in '%s'%s", carried->variable->name,
-                     hint);
+    return carried ? ir_format(ir, "each iteration needs the '%s' that the one before left", carried->variable->name)
+                   : NULL;
+}
+
+/* A scatter may well be a permutation; a histogram, which reads what it writes, is not meant to be one. */
+static bool promise_would_help(const Draft *draft, const Loop *loop, const Access *write)
+{
+    FOR_EACH_PART (part, write->site.stmt->value)
+        if (expr_equal(part, write->expr))
+            return false;
+    return !loop_conflict(draft->model, loop, (Leave){true, NULL}).source;
 }
 
 const char *why_in_order(Draft *draft, const Loop *loop)
@@ -42,13 +47,12 @@ const char *why_in_order(Draft *draft, const Loop *loop)
     Conflict conflict = loop_conflict(draft->model, loop, leave_for(draft, loop, NULL));
     if (!conflict.source)
         return NULL;
-    bool by_data =
-        conflict.source->writes && MAX(conflict.source->data_depth, conflict.sink->data_depth) >= loop->depth;
-    return ir_format(ir, "one iteration %s '%s' on line %d, and a later one may %s the same element on line %d%s",
-                     conflict.source->writes ? "writes" : "reads", conflict.source->array->name,
-                     conflict.source->expr->at.line, conflict.sink->writes ? "write" : "read",
-                     conflict.sink->expr->at.line,
-                     by_data ? " (data decides; AE_INDEPENDENT promises that it does not)" : "");
+    const Access *source = conflict.source, *sink = conflict.sink;
+    bool by_data = source->writes && source->data_depth >= loop->depth && promise_would_help(draft, loop, source);
+    return ir_format(ir, "an iteration may %s (line %d) an element of '%s' that an earlier one %s (line %d)%s",
+                     sink->writes ? "write" : "read", sink->expr->at.line,
+                     describe_whole_array(ir, source->array->name), source->writes ? "wrote" : "read",
+                     source->expr->at.line, by_data ? "; if your data rules that out, say AE_INDEPENDENT" : "");
 }
 
 void mark_parallel_loops(Draft *draft)

@@ -71,8 +71,13 @@ static void require_modest_inputs(Draft *draft, const Model *model, GHashTable *
         Expr *modest = expr_binary(OP_LESS_EQUAL, value, expr_integer(value->type, INPUT_LIMIT));
         if (value->type->is_signed)
             modest = expr_and(expr_binary(OP_GREATER_EQUAL, value, expr_integer(value->type, -INPUT_LIMIT)), modest);
-        stmt_append(draft->setup, stmt_require(modest, ir_format(ir, "'%s' is too large for a bound or a subscript",
-                                                                 describe_expr(symbol->expr))));
+        const Expr *named = symbol->expr;
+        while (named->kind == EXPR_CONVERT)
+            named = named->operands[0];
+        const char *subject =
+            named->count ? "a value computed from the sizes" : ir_format(ir, "'%s'", describe_expr(named));
+        stmt_append(draft->setup,
+                    stmt_require(modest, ir_format(ir, "%s is too large for a bound or a subscript", subject)));
     }
 }
 

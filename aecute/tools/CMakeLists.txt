@@ -2,7 +2,7 @@ add_library(aecute_tool STATIC tool.c targets.c output.c)
 target_link_libraries(aecute_tool PUBLIC aecute_backend_cpu aecute_backend_fabric aecute_backend_opencl)
 target_compile_definitions(aecute_tool PRIVATE AECUTE_VERSION="${PROJECT_VERSION}")
 
-add_executable(aecute-gen gen.c)
+add_executable(aecute-gen gen.c loop_edits.c patch.c suggest.c)
 target_link_libraries(aecute-gen PRIVATE aecute_tool aecute_frontend)
 # Linked whole, two layers that define one name are an error; otherwise the linker silently takes the first.
 get_property(layers GLOBAL PROPERTY AECUTE_LAYERS)

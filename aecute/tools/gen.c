@@ -1,6 +1,7 @@
 /* aecute-gen: from an annotated C file to the C files of one target. */
 #include "aecute/plan/explain.h"
 #include "aecute/tools/output.h"
+#include "aecute/tools/suggest.h"
 #include "aecute/tools/tool.h"
 #include "backends/common/host_file.h"
 #include "frontend/frontend.h"
@@ -13,7 +14,7 @@
 typedef struct {
     char *target, *fp, *output;
     char **inputs;
-    gboolean keep_includes, explain, version;
+    gboolean keep_includes, explain, suggest, version;
     char **compiler_flags;
     const Backend *backend;
     FloatMode float_mode;
@@ -28,6 +29,7 @@ static bool parse_options(Options *options, char **arguments)
         {"fp", 0, 0, G_OPTION_ARG_FILENAME, &options->fp,
          "strict (the default), contract (fuse multiply and add) or fast (reorder too)", "MODE"},
         {"explain", 0, 0, G_OPTION_ARG_NONE, &options->explain, "Print the metadata and the plan of each kernel", NULL},
+        {"suggest", 0, 0, G_OPTION_ARG_NONE, &options->suggest, "Print the inferred annotations as a patch", NULL},
         {"keep-includes", 0, 0, G_OPTION_ARG_NONE, &options->keep_includes,
          "Leave #include \"...\" as written; compile with -iquote SOURCE_FOLDER", NULL},
         {"version", 0, 0, G_OPTION_ARG_NONE, &options->version, "Print the version", NULL},
@@ -68,7 +70,9 @@ static bool check_options(Options *options)
                           options->inputs[1]);
     if (!is_readable(options->inputs[0]))
         return false;
-    if (options->explain && !options->output)
+    if (options->explain + options->suggest + (g_strcmp0(options->output, "-") == 0) > 1)
+        return tool_error("only one of --explain, --suggest and -o - can have the standard output");
+    if ((options->explain || options->suggest) && !options->output)
         return true;
     if (!options->output)
         return tool_error("no output file; name it with -o, or use -o - for the standard output");
@@ -123,6 +127,30 @@ static bool write_code(Ir *ir, const Options *options, const SourceFile *source,
     return output_write(options->output, source->path, text, host.device_files);
 }
 
+static bool print(const char *text, size_t length)
+{
+    return (fwrite(text, 1, length, stdout) == length && fflush(stdout) == 0) ||
+           tool_error("cannot write to the standard output: %s", g_strerror(errno));
+}
+
+static bool print_explanations(Ir *ir, const Options *options, const GPtrArray *plans)
+{
+    FOR_EACH (Plan, plan, plans) {
+        const char *text = plan_explain(ir, plan, options->backend->explain);
+        if (!print(text, strlen(text)))
+            return false;
+    }
+    return true;
+}
+
+static bool print_suggestions(Ir *ir, const SourceFile *source, const GPtrArray *plans, ReadOptions options)
+{
+    g_autoptr(GString) patch = suggest_annotations(ir, source, plans, options);
+    if (!patch->len)
+        fprintf(stderr, "%s: note: no annotation to add to '%s'\n", g_get_prgname(), source->path);
+    return print(patch->str, patch->len);
+}
+
 static bool generate(Ir *ir, const Options *options)
 {
     Diagnostics *diagnostics = diagnostics_new(ir);
@@ -136,9 +164,11 @@ static bool generate(Ir *ir, const Options *options)
         diagnostics_print(diagnostics, stderr);
         return false;
     }
-    if (options->explain)
-        FOR_EACH (Plan, plan, plans)
-            fputs(plan_explain(ir, plan, options->backend->explain), stdout);
+    if (options->explain && !print_explanations(ir, options, plans))
+        return false;
+    if (options->suggest &&
+        !print_suggestions(ir, source, plans, (ReadOptions){options->compiler_flags, include_directory}))
+        return false;
     return !options->output || write_code(ir, options, source, plans);
 }
 
