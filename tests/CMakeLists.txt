@@ -29,9 +29,9 @@ endif()
 
 add_subdirectory(frontend)
 
-# ir, model, plan
-
 add_subdirectory(harness)
+
+add_subdirectory(model)
 
 add_subdirectory(random)
 
