@@ -213,16 +213,12 @@ static Stmt *blocks_along(const Row *row, Stmt *code, Expr **requirement)
     return into;
 }
 
-/* Whether a mask that covers a ragged end would leave every access a vector instruction. */
-static bool masks_are_cheap(const Blocking *blocking, const Stmt *masked)
+/* Whether one masked vector takes less time than a quarter as many scalar iterations. */
+static bool masks_are_cheap(const Blocking *blocking, Stmt *masked)
 {
-    FOR_EACH_EXPR (expr, masked) {
-        VectorOp op = vector_op(expr);
-        if (op == VECTOR_EACH || op == VECTOR_SCATTER ||
-            ((op == VECTOR_LOAD || op == VECTOR_STORE) && movement_of(blocking->costs.unit, expr) == MOVE_BY_LANE))
-            return false;
-    }
-    return blocking->costs.unit->isa != ISA_PORTABLE;
+    const Costs *costs = &blocking->costs;
+    return costs->unit->isa != ISA_PORTABLE && 4 * blocking->single.members.count * code_cost(costs, masked) <=
+                                                   costs->lanes * code_cost(costs, blocking->loop->body);
 }
 
 /* Leaves over fewer than `fewest` iterations. Returns false if the rest of the interior is better left to other code.
@@ -234,6 +230,7 @@ static bool append_masked_vectors(const Row *row, Expr *at, int fewest, Stmt *in
     const Type *word = type_integer(blocking->ir, word_bytes(blocking->widest), true);
     Variable *active = variable_new(type_vector(type_bool(blocking->ir)), "active");
     Stmt *code = vector_body(blocking, &blocking->single, expr_variable(active));
+    share_loads(blocking->ir, code);
     if (!masks_are_cheap(blocking, code) || widest_lane(code) > blocking->widest)
         return false;
 
@@ -249,7 +246,6 @@ static bool append_masked_vectors(const Row *row, Expr *at, int fewest, Stmt *in
         lanes = stmt_append(lanes, stmt_if(expr_binary(OP_GREATER, left, number(blocking, 0)), NULL, NULL))->body;
     stmt_append(lanes, stmt_declare(active, expr_binary(OP_LESS, vector_offsets(word, 0),
                                                         vector_splat(expr_convert(word, left)))));
-    share_loads(blocking->ir, code);
     stmt_extend(lanes, code);
     stmt_append(loop->body, stmt_assign(at, expr_binary(OP_MIN, expr_plus(at, blocking->costs.lanes), row->end)));
     return true;

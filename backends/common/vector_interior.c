@@ -21,7 +21,7 @@ typedef struct {
     GHashTable *assigned; /* within the body */
     GHashTable *known;    /* from variables to the Exact values that they have at this point */
     GHashTable *moving;   /* the counters of the columns, the rows and the inner loops */
-    GHashTable *radii;    /* the variables in the bounds of inner loops */
+    GHashTable *radii;    /* the variables in the bounds of windows */
     GPtrArray *loops;     /* the enclosing canonical loops, outermost first */
     GPtrArray *assumed;   /* indices that are at least 0 in the interior */
 } Simplifier;
@@ -186,7 +186,7 @@ static void narrow_interior(Simplifier *simplifier, Expr *assumed)
             expr_binary(OP_MIN, range->end, expr_collected(expr_plus(floor_divided(least.rest, -least.factor), 1)));
 }
 
-/* What bounds an inner loop, unless it is the size that the range grows with. */
+/* What bounds a window, unless it is the size that the range grows with. */
 static bool is_radius(const Simplifier *simplifier, const InteriorRange *range, const Variable *variable)
 {
     const Polynomial *end = polynomial_of(ring_new(simplifier->ir), range->whole_end);
@@ -220,12 +220,15 @@ static bool moves_with_window(const Simplifier *simplifier, Expr *index)
 /* 1 or -1 if `difference` changes sign only near an end of the loop, and has that sign in its interior; else 0. */
 static int interior_sign(const Simplifier *simplifier, Expr *difference)
 {
-    Least least;
-    if (!find_least(simplifier, difference, &least) || !least.range)
+    Least least, negated;
+    if (!find_least(simplifier, difference, &least) || !least.range ||
+        !find_least(simplifier, expr_unary(OP_NEGATE, difference), &negated) || negated.range != least.range)
         return 0;
-    bool near_first = vanishes_near(simplifier, &least, least.range->whole_first);
+    bool near_first = vanishes_near(simplifier, &least, least.range->whole_first) &&
+                      vanishes_near(simplifier, &negated, least.range->whole_first);
     /* A window's tap is only ever compared with a border, even if the loop's bound does not show it. */
-    bool near_end = vanishes_near(simplifier, &least, least.range->whole_end) ||
+    bool near_end = (vanishes_near(simplifier, &least, least.range->whole_end) &&
+                     vanishes_near(simplifier, &negated, least.range->whole_end)) ||
                     (!near_first && moves_with_window(simplifier, difference));
     if (near_first == near_end)
         return 0;
@@ -403,22 +406,6 @@ static void simplify_stmt(Simplifier *simplifier, const Stmt *stmt, Stmt *into)
     }
 }
 
-/* Goes backwards, from the bounds to what they are computed from. */
-static void find_radii(GHashTable *radii, const Stmt *stmt)
-{
-    for (guint i = stmt->statements ? stmt->statements->len : 0; i-- > 0;)
-        find_radii(radii, stmt->statements->pdata[i]);
-    if (stmt->body)
-        find_radii(radii, stmt->body);
-    if (stmt->otherwise)
-        find_radii(radii, stmt->otherwise);
-    if (stmt->kind == STMT_FOR || g_hash_table_contains(radii, stmt_defined(stmt)))
-        FOR_EACH_SLOT (slot, stmt)
-            FOR_EACH_PART (part, *slot)
-                if (part->kind == EXPR_VARIABLE)
-                    g_hash_table_add(radii, part->variable);
-}
-
 Stmt *simplify_for_interior(Ir *ir, const Stmt *body, Interior *interior)
 {
     GPtrArray *roots = stmt_assigned_variables(ir, body);
@@ -435,7 +422,7 @@ Stmt *simplify_for_interior(Ir *ir, const Stmt *body, Interior *interior)
     g_hash_table_add(simplifier.moving, interior->columns.loop->variable);
     if (interior->rows.loop)
         g_hash_table_add(simplifier.moving, interior->rows.loop->variable);
-    find_radii(simplifier.radii, interior->taps ? interior->taps : body);
+    simplifier.radii = window_radii(ir, interior->taps ? interior->taps : body, interior);
     Stmt *simplified = simplified_block(&simplifier, body);
     FOR_EACH (Expr, assumed, simplifier.assumed)
         narrow_interior(&simplifier, assumed);

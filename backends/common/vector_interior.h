@@ -20,3 +20,6 @@ typedef struct {
 
 /* Returns a copy of `body` that is right within the interior, which it narrows as needed. */
 Stmt *simplify_for_interior(Ir *ir, const Stmt *body, Interior *interior);
+/* The set of variables from which the bounds of the body's windows are computed. A window is an inner loop that slides
+ * with the rows or the columns. */
+GHashTable *window_radii(Ir *ir, const Stmt *body, const Interior *interior);

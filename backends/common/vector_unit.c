@@ -106,9 +106,12 @@ double likely_turns(const Costs *costs, const Stmt *loop)
 static double movement_cost(const Costs *costs, const Expr *operation)
 {
     bool masked = !vector_is_all(operation->operands[0]);
+    /* gcc takes many steps to widen or narrow less than half a vector without AVX2. */
+    bool is_sliver =
+        costs->unit->isa == ISA_PORTABLE && 2 * costs->lanes * operation->operands[1]->type->bytes < costs->unit->bytes;
     switch (movement_of(costs->unit, operation)) {
     case MOVE_CONTIGUOUS:
-        return 1 + masked;
+        return is_sliver ? 2 * costs->lanes : 1 + masked;
     case MOVE_REVERSED:
         return 2 + 2 * masked;
     case MOVE_SHUFFLED:
@@ -166,6 +169,10 @@ static double operation_cost(const Costs *costs, const Expr *expr)
 {
     if (expr->type->lane && lacks_instruction(costs, expr))
         return 4 * costs->lanes;
+    /* SSE2 has no product of 32-bit integers. */
+    if (expr->type->lane && costs->unit->isa == ISA_PORTABLE && expr_is_binary(expr, OP_MULTIPLY) &&
+        expr->type->kind == TYPE_INTEGER && expr->type->bytes == 4)
+        return 2 * costs->lanes;
     if (expr->kind == EXPR_CALL && !vector_op(expr))
         return call_cost(costs, expr);
     if (vector_op(expr) == VECTOR_QUOTIENT)

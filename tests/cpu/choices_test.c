@@ -1,4 +1,6 @@
 /* The shapes that the vectoriser chooses, and its reasons for refusing. The drop-in programs check the results. */
+#include "aecute/ir/walk.h"
+#include "backends/common/vector_interior.h"
 #include "backends/cpu/tile.h"
 #include "tests/frontend/reading.h"
 
@@ -56,6 +58,19 @@ static void borders_do_not_spoil_the_interior(void **state)
            FULL_BLOCK);
 }
 
+static void a_test_far_from_the_ends_is_no_border(void **state)
+{
+    Reading *reading = *state;
+    Kernel *kernel = read_kernel(reading, "void f(int n, int m, float *x, float *y) { AE_KERNEL(f) " LINE
+                                          "for (int j = 0; j < m; j++) if (j != i) y[i] += x[j]; }");
+    const Stage *stage = plan_kernel(reading->ir, kernel, FP_STRICT, diagnostics_new(reading->ir))->stages->pdata[0];
+    const Stmt *loop = ((Version *)stage->versions->pdata[0])->tile->statements->pdata[0];
+    Interior interior = {{loop, expr_index(reading->ir, 0), loop->limit, loop->value, loop->limit},
+                         .holds = expr_bool(reading->ir, true),
+                         .changed = stmt_changed(reading->ir, loop)};
+    assert_true(stmt_contains(simplify_for_interior(reading->ir, loop->body, &interior), STMT_IF));
+}
+
 static void products_are_blocked_in_any_loop_order(void **state)
 {
     expect(state, SQUARE "for (int t = 0; t < n; t++) c[i][j] += a[i][t] * b[t][j];", FULL_BLOCK);
@@ -92,9 +107,13 @@ static void refusals_name_their_cause(void **state)
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        READING_TEST(windows_share_loads_however_they_are_written), READING_TEST(borders_do_not_spoil_the_interior),
-        READING_TEST(products_are_blocked_in_any_loop_order),       READING_TEST(like_members_become_adjacent_lanes),
-        READING_TEST(lanes_are_narrow_only_where_values_fit),       READING_TEST(refusals_name_their_cause),
+        READING_TEST(windows_share_loads_however_they_are_written),
+        READING_TEST(borders_do_not_spoil_the_interior),
+        READING_TEST(a_test_far_from_the_ends_is_no_border),
+        READING_TEST(products_are_blocked_in_any_loop_order),
+        READING_TEST(like_members_become_adjacent_lanes),
+        READING_TEST(lanes_are_narrow_only_where_values_fit),
+        READING_TEST(refusals_name_their_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
