@@ -422,7 +422,7 @@ Stmt *simplify_for_interior(Ir *ir, const Stmt *body, Interior *interior)
     g_hash_table_add(simplifier.moving, interior->columns.loop->variable);
     if (interior->rows.loop)
         g_hash_table_add(simplifier.moving, interior->rows.loop->variable);
-    simplifier.radii = window_radii(ir, interior->taps ? interior->taps : body, interior);
+    simplifier.radii = window_radii(ir, body, interior);
     Stmt *simplified = simplified_block(&simplifier, body);
     FOR_EACH (Expr, assumed, simplifier.assumed)
         narrow_interior(&simplifier, assumed);

@@ -3,10 +3,10 @@
 #include "backends/common/vector_interior.h"
 #include "backends/common/vector_varying.h"
 
-/* Its bounds move with the position, or its counter meets the position in a subscript. */
+/* Its bounds move with the position, or its counter meets the position in a subscript. With no position, all are. */
 static bool is_window(Ir *ir, const Varying *with_position, const Stmt *loop)
 {
-    if (expr_varies(with_position, loop->value))
+    if (!with_position || expr_varies(with_position, loop->value))
         return true;
     GPtrArray *roots = ir_list(ir);
     g_ptr_array_add(roots, loop->variable);
@@ -42,6 +42,6 @@ GHashTable *window_radii(Ir *ir, const Stmt *body, const Interior *interior)
         g_ptr_array_add(counters, interior->rows.loop->variable);
     Varying with_position = varying_find(ir, body, counters);
     GHashTable *radii = ir_table(ir);
-    find_radii(ir, &with_position, body, radii);
+    find_radii(ir, interior->taps ? NULL : &with_position, interior->taps ? interior->taps : body, radii);
     return radii;
 }
