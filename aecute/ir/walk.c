@@ -39,6 +39,12 @@ Expr **expr_parts(const Expr *root)
     return finish(found);
 }
 
+Stmt **stmt_blocks(const Stmt *stmt)
+{
+    Stmt *blocks[] = {stmt->kind == STMT_BLOCK ? (Stmt *)stmt : stmt->body, stmt->otherwise, NULL};
+    return g_memdup2(blocks, sizeof blocks);
+}
+
 Expr ***stmt_slots(const Stmt *stmt)
 {
     Stmt *owner = (Stmt *)stmt;

@@ -12,6 +12,10 @@ Expr **expr_parts(const Expr *root);
 #define FOR_EACH_EXPR(name, stmt) FOR_EACH_OWNED(Expr, name, stmt_expressions(stmt))
 #define FOR_EACH_PART(name, expr) FOR_EACH_OWNED(Expr, name, expr_parts(expr))
 
+/* The blocks directly within a statement; of a block, itself. */
+Stmt **stmt_blocks(const Stmt *stmt);
+#define FOR_EACH_BLOCK(name, stmt) FOR_EACH_OWNED(Stmt, name, stmt_blocks(stmt))
+
 /* Where a statement itself, not its body, holds expressions. */
 Expr ***stmt_slots(const Stmt *stmt);
 #define FOR_EACH_SLOT(name, stmt) FOR_EACH_OWNED(Expr *, name, stmt_slots(stmt))

@@ -158,12 +158,13 @@ static void check_at_run_time(const Claim *claim, const Access *access)
     g_hash_table_add(check->origins, GINT_TO_POINTER(access->expr->layout->origin));
 }
 
-/* Sizes that the kernel is given need not be related, so a shape is false only if it is too small whatever they are. */
-static bool fails_for_all_sizes(const Access *access, isl_set *escaping)
+/* Whether some instance escapes whatever values the symbols outside `depth` have, so however they are related. */
+static bool always_escapes(const Access *access, isl_set *escaping, int depth)
 {
-    isl_set *runs = set_projected(isl_set_params(isl_set_copy(access->cells)), 1, false);
-    return access->site.doubt < 0 &&
-           set_is_empty(isl_set_subtract(runs, set_projected(isl_set_params(isl_set_copy(escaping)), 1, false)));
+    if (MAX(access->site.doubt, set_data_depth(escaping)) >= depth || access->site.ties)
+        return false;
+    isl_set *runs = set_projected(isl_set_params(isl_set_copy(access->cells)), depth, true);
+    return set_is_empty(isl_set_subtract(runs, set_projected(isl_set_params(isl_set_copy(escaping)), depth, true)));
 }
 
 /* VERDICT_UNUSED if no region names the array, or an error was reported. */
@@ -172,12 +173,12 @@ static Verdict prove_access(const Claim *claim, const Access *access)
     Model *model = claim->prover->model;
     const Access *named = NULL;
     isl_set *covered = NULL, *escaping = isl_set_copy(access->cells);
-    bool analysable = is_analysable(claim, access), compared = false;
+    bool analysable = is_analysable(claim, access), comparable = true, compared = false;
     FOR_EACH (Access, region, claim->regions) {
         if (region->array != access->array) {
             bool reshaped = expr_equal(region->expr->operands[0], access->expr->operands[0]) &&
                             !members_differ(region->expr, access->expr);
-            analysable = analysable && !reshaped;
+            comparable = comparable && !reshaped;
             named = reshaped || (claim->kind != ANNOTATION_SHAPE && is_other_member(region->expr, access->expr))
                         ? region
                         : named;
@@ -210,8 +211,10 @@ static Verdict prove_access(const Claim *claim, const Access *access)
         return VERDICT_PROVED;
 
     Witness witness;
-    if (analysable && (claim->kind != ANNOTATION_SHAPE || fails_for_all_sizes(access, escaping)) &&
-        find_witness(model, claim->iteration, escaping, false, &witness) &&
+    /* The sizes that a kernel is given need not be related, so a shape is false only if it is too small for any. */
+    bool refutable = claim->kind == ANNOTATION_SHAPE ? access->site.doubt < 0 && always_escapes(access, escaping, 1)
+                                                     : analysable || always_escapes(access, escaping, claim->depth + 1);
+    if (refutable && comparable && find_witness(model, claim->iteration, escaping, false, &witness) &&
         escapes_in_memory(claim, access, escaping, covered, &witness)) {
         report(claim, access, named, &witness);
         return VERDICT_UNUSED;

@@ -82,6 +82,7 @@ Iteration *iteration_at(Model *model, const Site *marker, Space *space)
 {
     Ir *ir = model->ir;
     Iteration *iteration = IR_NEW(ir, Iteration, space, marker, marker->stmt->arguments, ir_list(ir), ir_list(ir));
+    g_assert(marker->loop);
     for (Loop *loop = marker->loop; loop; loop = loop->outer)
         for (int i = 0; i < space->count; i++)
             if (space->loops[i] == loop->stmt->origin)

@@ -207,11 +207,12 @@ static void split_last(const Splitter *splitter, const Scalar *scalar, Group *al
 Reductions *reductions_split(Ir *ir, Stmt *nest, int depth)
 {
     Splitter splitter = {.ir = ir, .reductions = new_reductions(ir), .depth = depth};
-    for (int d = 0; d < depth; d++) {
+    splitter.counters[0] = nest->variable;
+    for (int d = 1; d < depth; d++) {
+        nest = nest->body->statements->pdata[0];
         splitter.counters[d] = nest->variable;
-        splitter.body = nest->body;
-        nest = d + 1 < depth ? nest->body->statements->pdata[0] : nest;
     }
+    splitter.body = nest->body;
     splitter.scalars = classify_scalars(ir, nest->body);
     Group always = {NULL, NULL};
     FOR_EACH (Scalar, scalar, splitter.scalars) {

@@ -54,7 +54,7 @@ static bool reach_implies(const Reach *reach, const Reach *other)
 
 static Expr *fixed_address(const Finder *finder, Expr *access)
 {
-    Expr *operands[access->count];
+    Expr *operands[1 + 3 * MAX_RANK];
     for (int i = 0; i < access->count; i++)
         if (!(operands[i] = effects_outside_form(finder->effects, access->operands[i])) || expr_may_trap(operands[i]))
             return NULL;

@@ -192,12 +192,9 @@ static bool append_canonical(const Counter *counter, Stmt *out, Stmt *loop)
 
 static void count_block(const Counter *counter, Stmt *block)
 {
-    FOR_EACH (Stmt, stmt, block->statements) {
-        if (stmt->kind == STMT_BLOCK || stmt->body)
-            count_block(counter, stmt->body ? stmt->body : stmt);
-        if (stmt->otherwise)
-            count_block(counter, stmt->otherwise);
-    }
+    FOR_EACH (Stmt, stmt, block->statements)
+        FOR_EACH_BLOCK (inner, stmt)
+            count_block(counter, inner);
     Stmt *out = stmt_block(counter->ir);
     FOR_EACH (Stmt, stmt, block->statements)
         if (stmt->kind != STMT_FOR || stmt->canonical || !append_canonical(counter, out, stmt))

@@ -139,10 +139,8 @@ static void tidy_block(Ir *ir, Stmt *block)
     GPtrArray *statements = block->statements;
     block->statements = ir_list(ir);
     FOR_EACH (Stmt, stmt, statements) {
-        if (stmt->kind == STMT_BLOCK || stmt->body)
-            tidy_block(ir, stmt->body ? stmt->body : stmt);
-        if (stmt->otherwise)
-            tidy_block(ir, stmt->otherwise);
+        FOR_EACH_BLOCK (inner, stmt)
+            tidy_block(ir, inner);
         if (stmt->kind == STMT_BLOCK)
             stmt_extend(block, stmt);
         else if (stmt->kind == STMT_IF)

@@ -35,6 +35,16 @@ static bool is_integer_conversion(const Expr *expr)
            expr->operands[0]->type->bytes <= 8;
 }
 
+static Expr *ring_operation(Widener *widener, const Expr *expr, Expr *widened(Widener *widener, Expr *operand))
+{
+    Expr *left = widened(widener, expr->operands[0]);
+    if (expr->kind == EXPR_UNARY)
+        return expr_unary(OP_NEGATE, left);
+    if (expr->op == OP_SHIFT_LEFT)
+        return expr_multiply(left, expr_index(widener->ir, INT64_C(1) << expr->operands[1]->integer));
+    return expr_binary(expr->op, left, widened(widener, expr->operands[1]));
+}
+
 static Expr *congruent(Widener *widener, Expr *expr)
 {
     if (expr->kind == EXPR_INTEGER)
@@ -45,21 +55,16 @@ static Expr *congruent(Widener *widener, Expr *expr)
         return exact(widener, expr->operands[0]);
     if (!is_ring_operation(expr))
         return exact(widener, expr);
-    Expr *left = congruent(widener, expr->operands[0]);
-    if (expr->kind == EXPR_UNARY)
-        return expr_unary(OP_NEGATE, left);
-    if (expr->op == OP_SHIFT_LEFT)
-        return expr_multiply(left, expr_index(widener->ir, INT64_C(1) << expr->operands[1]->integer));
-    return expr_binary(expr->op, left, congruent(widener, expr->operands[1]));
+    return ring_operation(widener, expr, congruent);
 }
 
 static bool depends_on_data(const Widener *widener, Expr *expr)
 {
     Expr *expanded = effects_expand(widener->effects, expr);
     FOR_EACH_PART (part, expanded)
-        if (part->kind == EXPR_ACCESS && !(widener->rules->loads_fixed && effects_outside_form(widener->effects, part)))
-            return true;
-        else if (part->kind == EXPR_VARIABLE && g_hash_table_contains(widener->effects->definitions, part->variable))
+        if (part->kind == EXPR_ACCESS
+                ? !(widener->rules->loads_fixed && effects_outside_form(widener->effects, part))
+                : part->kind == EXPR_VARIABLE && g_hash_table_contains(widener->effects->definitions, part->variable))
             return true;
     return expr_uses_any(expanded, widener->effects->assigned);
 }
@@ -138,11 +143,7 @@ static Expr *exact(Widener *widener, Expr *expr)
         return exact(widener, expr->operands[0]);
     if (is_ring_operation(expr) && expr->type->is_signed) {
         /* It does not overflow in the source, so its operands' exact values give its own. */
-        Expr *operands[2] = {exact(widener, expr->operands[0]),
-                             expr->count == 2 ? exact(widener, expr->operands[1]) : NULL};
-        if (expr->op == OP_SHIFT_LEFT)
-            return expr_multiply(operands[0], expr_index(widener->ir, INT64_C(1) << operands[1]->integer));
-        return expr->count == 1 ? expr_unary(OP_NEGATE, operands[0]) : expr_binary(expr->op, operands[0], operands[1]);
+        return ring_operation(widener, expr, exact);
     }
     if (is_ring_operation(expr) && expr->type->bytes == 8)
         return depends_on_data(widener, expr) && !expr_is_binary(expr, OP_ADD) ? expr_as_index(expr)
@@ -201,10 +202,8 @@ static void widen_block(Widener *widener, Stmt *block)
         }
         widener->rules = rules;
         stmt_append(block, stmt);
-        if (stmt->body)
-            widen_block(widener, stmt->body);
-        if (stmt->otherwise)
-            widen_block(widener, stmt->otherwise);
+        FOR_EACH_BLOCK (inner, stmt)
+            widen_block(widener, inner);
     }
 }
 

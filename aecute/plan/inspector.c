@@ -74,9 +74,9 @@ static void record_next_turn(const Inspector *inspector, Stmt *loop)
         record(inspector, next, loop->stop);
         next = stmt_append(next, stmt_if(expr_not(loop->stop), NULL, NULL))->body;
     }
-    if (loop->kind == STMT_WHILE) {
+    if (loop->kind == STMT_WHILE && loop->value) {
         record(inspector, next, loop->value);
-    } else if (!loop->canonical) {
+    } else if (loop->step && !loop->canonical) {
         record(inspector, next, loop->step);
         Expr *counter = expr_variable(loop->variable);
         record(inspector, next,
@@ -99,10 +99,8 @@ static void instrument(const Inspector *inspector, Stmt *block)
             record(inspector, block, stmt->target);
         if (stmt->limit)
             record(inspector, block, expr_replace(stmt->limit, stmt->variable, stmt->value));
-        if (stmt->body)
-            instrument(inspector, stmt->body);
-        if (stmt->otherwise)
-            instrument(inspector, stmt->otherwise);
+        FOR_EACH_BLOCK (inner, stmt)
+            instrument(inspector, inner);
         /* The header is evaluated anew at every turn. */
         if (stmt_is_loop(stmt))
             record_next_turn(&(Inspector){inspector->ir, inspector->model, inspector->arrays, inspector->boxes,
@@ -134,10 +132,8 @@ static void shorten_loops(const Inspector *inspector, Stmt *block)
     GPtrArray *statements = block->statements;
     block->statements = ir_list(ir);
     FOR_EACH (Stmt, stmt, statements) {
-        if (stmt->body)
-            shorten_loops(inspector, stmt->body);
-        if (stmt->otherwise)
-            shorten_loops(inspector, stmt->otherwise);
+        FOR_EACH_BLOCK (inner, stmt)
+            shorten_loops(inspector, inner);
         stmt_append(block, stmt);
         if (!stmt->canonical || stmt->stop)
             continue;

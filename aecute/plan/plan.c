@@ -63,47 +63,55 @@ static bool has_obstacle(const Stmt *control)
     return false;
 }
 
+static Gain become_stage(Stmt *loop, Stage *stage)
+{
+    *loop = (Stmt){.kind = STMT_STAGE, .at = loop->at, .stage = stage};
+    return gain_of(stage);
+}
+
+static Gain become_control(Stmt *loop, const Stmt *control, const char *reason, Gain inside)
+{
+    *loop = *control;
+    loop->reason = reason;
+    return inside == GAIN_ROWS ? GAIN_DEEP_ROWS : inside;
+}
+
 static Gain plan_loop(Planner *planner, Stmt *loop)
 {
     Stmt *control;
     if (is_outside_its_spaces(planner, loop)) {
         plan_inside(planner, loop, &control);
-        *loop = *control;
-        loop->reason = "no AE_SPACE names its counter";
-        return GAIN_NESTS;
+        return become_control(loop, control, "no AE_SPACE names its counter", GAIN_NESTS);
     }
     Draft *draft = draft_stage(planner, loop);
-    Stage *stage = draft->rank ? build_stage(draft, loop) : NULL;
-    if ((!stage || stage->obstacle) && stmt_has_loop(loop->body)) {
-        Gain gain = plan_inside(planner, loop, &control);
-        if (gain < GAIN_ROWS && !stage)
-            stage = build_stage(draft, loop);
-        if (gain >= GAIN_ROWS || (stage->obstacle && (gain || !has_obstacle(control)))) {
-            *loop = *control;
-            if (stage && stage->obstacle)
-                loop->reason = stage->obstacle;
-            else if (draft->model->loops->len)
-                loop->reason = why_in_order(draft, draft->model->loops->pdata[0]);
-            return gain == GAIN_ROWS ? GAIN_DEEP_ROWS : gain;
-        }
-    }
+    Stage *stage = draft->rank || !stmt_has_loop(loop->body) ? build_stage(draft, loop) : NULL;
+    if (stage && !(stage->obstacle && stmt_has_loop(loop->body)))
+        return become_stage(loop, stage);
+
+    Gain inside = plan_inside(planner, loop, &control);
+    const GPtrArray *loops = draft->model->loops;
+    if (!stage && inside >= GAIN_ROWS)
+        return become_control(loop, control, loops->len ? why_in_order(draft, loops->pdata[0]) : NULL, inside);
     stage = stage ? stage : build_stage(draft, loop);
-    *loop = (Stmt){.kind = STMT_STAGE, .at = loop->at, .stage = stage};
-    return gain_of(stage);
+    if (stage->obstacle && (inside || !has_obstacle(control)))
+        return become_control(loop, control, stage->obstacle, inside);
+    return become_stage(loop, stage);
+}
+
+static Gain greater_gain(Gain a, Gain b)
+{
+    return a > b ? a : b;
 }
 
 static Gain plan_block(Planner *planner, Stmt *block)
 {
     Gain most = GAIN_NONE;
     FOR_EACH (Stmt, stmt, block->statements) {
-        Gain gains[2] = {GAIN_NONE, GAIN_NONE};
-        if (stmt_is_loop(stmt)) {
-            gains[0] = plan_loop(planner, stmt);
-        } else if (stmt->kind == STMT_IF) {
-            gains[0] = plan_block(planner, stmt->body);
-            gains[1] = plan_block(planner, stmt->otherwise);
-        }
-        most = MAX(most, MAX(gains[0], gains[1]));
+        if (stmt_is_loop(stmt))
+            most = greater_gain(most, plan_loop(planner, stmt));
+        else if (stmt->kind == STMT_IF)
+            FOR_EACH_BLOCK (arm, stmt)
+                most = greater_gain(most, plan_block(planner, arm));
     }
     return most;
 }

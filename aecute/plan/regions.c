@@ -45,9 +45,9 @@ static void find_origins(const Expr *expr, GHashTable *origins)
             find_origins(expr->operands[i], origins);
         return;
     }
-    Expr *indices[MAX_RANK];
+    Expr *indices[MAX_RANK] = {0};
     access_indices(expr, indices);
-    for (int d = 0; d < expr->layout->array->rank; d++)
+    for (int d = 0; d < MAX_RANK && indices[d]; d++)
         find_origins(indices[d], origins);
     g_hash_table_add(origins, GINT_TO_POINTER(expr->layout->origin));
 }

@@ -1,6 +1,8 @@
 /* A random kernel: control around its nests, the function that holds it, and the code that runs it. */
 #include "kernel.h"
 
+#include <string.h>
+
 #include "arrays.h"
 
 static void write_nests(Writer *w, int count, bool damaged)
@@ -126,6 +128,9 @@ static const Array *write_prefixes(Writer *w, GString *source)
         g_string_append(source, " AE_SPECIALIZE(k, 3)");
     if (one_in(w->dice, 8))
         g_string_append(source, " AE_ASSUME(k >= 0 && length > k)");
+    /* Nothing else says that rows with constant numbers lie apart, so AE_INDEPENDENT would be false for some widths. */
+    if (g_regex_match_simple("\\(\\d\\) \\* (width|height)", w->text->str, 0, 0) && strstr(w->text->str, "AE_SPACE"))
+        g_string_append_printf(source, " AE_ASSUME(width >= m + %d && height >= n + %d)", w->margin, w->margin);
     if (scratch)
         g_string_append_printf(source, " AE_SCRATCH(%s)", last->name);
     for (int a = 0; a < w->array_count; a++)
