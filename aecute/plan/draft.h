@@ -50,6 +50,11 @@ Stmt *build_inspector(const Draft *draft, const Stmt *core, const GPtrArray *arr
 void empty_box(Stmt *block, const Array *array);
 void stretch_box(Stmt *block, const Array *array, int dimension, Expr *first, Expr *last);
 
+/* scans.c: the index arrays whose greatest elements bound all the subscripts of `array`; or NULL. */
+GPtrArray *arrays_to_scan_for(Model *model, const Array *array);
+/* Appends the scans, and the boxes that follow. All of each index array's box must exist by then. */
+void bound_by_scans(Model *model, const GPtrArray *arrays, Stmt *out);
+
 /* stage.c */
 Stage *build_stage(Draft *draft, const Stmt *loop);
 /* Without annotations and declared extents, which no back end needs. */

@@ -257,6 +257,26 @@ static void add_cells(const Draft *draft, Stage *stage)
     }
 }
 
+/* Takes out of `needed` the arrays that are reached through index arrays whose own boxes will be exact. */
+static GPtrArray *take_scannable(Model *model, GPtrArray *needed)
+{
+    GPtrArray *scannable = ir_list(model->ir), *relied_on = ir_list(model->ir);
+    FOR_EACH (Array, array, needed) {
+        GPtrArray *sources = list_has(relied_on, array) ? NULL : arrays_to_scan_for(model, array);
+        for (guint i = 0; sources && i < sources->len; i++) {
+            const Array *indices = sources->pdata[i];
+            if (indices == array || (indices->extent != EXTENT_EXACT && !list_has(needed, indices)))
+                sources = NULL;
+        }
+        if (!sources)
+            continue;
+        g_ptr_array_extend(relied_on, sources, NULL, NULL);
+        g_ptr_array_remove(needed, array);
+        g_ptr_array_add(scannable, array);
+    }
+    return scannable;
+}
+
 static const char *inspect_arrays(const Draft *draft, Stage *stage)
 {
     Ir *ir = draft->planner->ir;
@@ -275,10 +295,13 @@ static const char *inspect_arrays(const Draft *draft, Stage *stage)
             return ir_format(ir, "the extent of '%s' cannot be known before the loop; add AE_SHAPE(%s, ...)",
                              array->name, array->name);
     }
+    GPtrArray *scannable = take_scannable(draft->model, needed);
     if (needed->len)
         stmt_append(stage->setup, build_inspector(draft, draft->core, needed));
     FOR_EACH (Array, array, needed)
         array->extent = EXTENT_EXACT;
+    bound_by_scans(draft->model, scannable, stage->setup);
+    g_ptr_array_extend(stage->inspected, scannable, NULL, NULL);
     stage->inspect = stage->inspected->len ? build_inspector(draft, draft->core, stage->inspected) : NULL;
     return NULL;
 }
