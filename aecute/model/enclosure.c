@@ -20,6 +20,7 @@ typedef struct {
     Stmt *block;           /* the iteration's, in the source */
     Effects *own, *kernel; /* of that block, and of the whole source */
     const LoopText *scope; /* NULL if any name will do */
+    GHashTable *quotients; /* the set of divisions that are known to leave no remainder */
 } Encloser;
 
 /* Signed sums and products cannot overflow, so they may as well be computed in the index type, where terms collect. */
@@ -46,9 +47,10 @@ static Expr *user_counter(const Model *model, const Loop *loop)
 }
 
 /* A loop that does not count up by one has a counter of its own, which the user's gives again. */
-static Expr *in_user_counters(const Model *model, const Loop *loop, Expr *expr)
+static Expr *in_user_counters(const Encloser *encloser, Expr *expr)
 {
-    for (; loop && expr; loop = loop->outer) {
+    const Model *model = encloser->prover->model;
+    for (const Loop *loop = encloser->iteration->site->loop; loop && expr; loop = loop->outer) {
         Variable *counter = loop->counter->expr->variable;
         if (!expr_uses(expr, counter))
             continue;
@@ -64,11 +66,13 @@ static Expr *in_user_counters(const Model *model, const Loop *loop, Expr *expr)
         Expr *steps = slope->integer > 0 ? expr_subtract(name, first) : expr_subtract(first, name);
         Expr *multiple = expr_slope(expr, counter);
         int64_t stride = ABS(slope->integer);
+        Expr *quotient = expr_binary(OP_DIVIDE, steps, expr_index(model->ir, stride));
+        g_hash_table_add(encloser->quotients, quotient);
         if (multiple && multiple->kind == EXPR_INTEGER && multiple->integer % stride == 0)
             expr = expr_add(expr_multiply(expr_index(model->ir, multiple->integer / stride), steps),
                             expr_replace(expr, counter, expr_index(model->ir, 0)));
         else
-            expr = expr_replace(expr, counter, expr_binary(OP_DIVIDE, steps, expr_index(model->ir, stride)));
+            expr = expr_replace(expr, counter, quotient);
     }
     return expr ? expr_collected(expr_rewrite(expr, open_sums, NULL)) : NULL;
 }
@@ -120,7 +124,7 @@ static Expr *span_for(const Encloser *encloser, isl_set *cells, int dimension)
     Expr *bounds[2];
     for (int greatest = 0; greatest < 2; greatest++) {
         bounds[greatest] =
-            in_user_counters(model, site->loop, set_affine_bound(model, cells, dimension, site->domain, greatest));
+            in_user_counters(encloser, set_affine_bound(model, cells, dimension, site->domain, greatest));
         if (!is_fit_subscript(encloser, bounds[greatest]))
             return expr_node((Expr){.kind = EXPR_SPAN, .type = type_index(model->ir)});
     }
@@ -142,6 +146,15 @@ static isl_set *cells_of_iteration(const Model *model, const Iteration *iteratio
     return cells;
 }
 
+/* `left / 8 * 8` arises where a loop's step was taken for the pitch of a flat array. */
+static Expr *cancel_division(Expr *expr, void *quotients)
+{
+    const Expr *quotient = expr_is_binary(expr, OP_MULTIPLY) ? expr->operands[0] : NULL;
+    bool cancels = quotient && expr_is_binary(quotient, OP_DIVIDE) && g_hash_table_contains(quotients, quotient) &&
+                   expr_equal(quotient->operands[1], expr->operands[1]);
+    return cancels ? quotient->operands[0] : expr;
+}
+
 /* Of accesses to one array, at least one. */
 static Expr *box_around(const Encloser *encloser, const GPtrArray *accesses)
 {
@@ -156,7 +169,13 @@ static Expr *box_around(const Encloser *encloser, const GPtrArray *accesses)
     Expr *indices[MAX_RANK];
     for (int d = 0; d < example->array->rank; d++)
         indices[d] = span_for(encloser, cells, d);
-    return with_indices(encloser->prover, example->expr, indices);
+    return expr_rewrite(with_indices(encloser->prover, example->expr, indices), cancel_division, encloser->quotients);
+}
+
+static Expr *drop_check(Expr *expr, void *unused)
+{
+    (void)unused;
+    return expr->kind == EXPR_CHECKED ? expr->operands[0] : expr;
 }
 
 /* `expr` with the subscripts that it has at the top of the block; NULL if they vary within it. */
@@ -168,7 +187,7 @@ static Expr *at_top(const Encloser *encloser, Expr *expr)
     if (!(place.base = at_top(encloser, place.base)))
         return NULL;
     for (int d = 0; d < place.rank; d++) {
-        Expr *index = effects_outside_form(encloser->own, place.subscripts[d].index);
+        Expr *index = effects_outside_form(encloser->own, expr_rewrite(place.subscripts[d].index, drop_check, NULL));
         if (index && !is_writable(encloser, index))
             index = effects_expand(encloser->kernel, index);
         if (!is_fit_subscript(encloser, index))
@@ -263,7 +282,8 @@ static Encloser encloser_for(const Prover *prover, const Iteration *iteration, b
                          loop->body,
                          NULL,
                          effects_of(ir, prover->source, prover->source),
-                         loop->text && (for_source || loop->text->editable) ? loop->text : NULL};
+                         loop->text && (for_source || loop->text->editable) ? loop->text : NULL,
+                         expr_table(ir)};
     FOR_EACH_STMT (written, prover->source)
         if (stmt_is_loop(written) && written->origin == loop->origin)
             encloser.block = written->body;

@@ -74,10 +74,17 @@ static const char *describe_bound(Ir *ir, const Stage *stage, Expr *bound)
     return text && strlen(text) <= LONGEST_BOUND && !strstr(text, "floor_divide") ? text : NULL;
 }
 
+/* `model->move[i]` has a subscript for `model` too, which is 0. */
+static bool starts_with_arrow(const Array *array)
+{
+    const char *base = array->base && array->base->kind == EXPR_VARIABLE ? array->base->variable->name : NULL;
+    return base && g_str_has_prefix(array->name, base) && g_str_has_prefix(array->name + strlen(base), "->");
+}
+
 static void put_box(Ir *ir, GString *text, const Stage *stage, const Region *region)
 {
     g_string_append(text, describe_whole_array(ir, region->array->name));
-    for (int d = 0; d < region->array->rank; d++) {
+    for (int d = starts_with_arrow(region->array); d < region->array->rank; d++) {
         const char *first = describe_bound(ir, stage, region->first[d]),
                    *last = describe_bound(ir, stage, region->last[d]);
         if (first && last && g_str_equal(first, last))
