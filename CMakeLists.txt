@@ -55,6 +55,8 @@ add_subdirectory(backends/cpu)
 
 add_subdirectory(backends/fabric)
 
+add_subdirectory(backends/cell)
+
 add_subdirectory(backends/opencl)
 
 add_subdirectory(runtime/core)
@@ -62,6 +64,8 @@ add_subdirectory(runtime/core)
 add_subdirectory(runtime/cpu)
 
 add_subdirectory(runtime/fabric)
+
+add_subdirectory(runtime/cell)
 
 add_subdirectory(runtime/opencl)
 

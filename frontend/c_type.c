@@ -119,8 +119,8 @@ const CType *c_type_of_scalar(const Type *scalar)
 const CType *c_type_pointer(const CType *pointee)
 {
     Ir *ir = pointee->scalar->ir;
-    return IR_NEW(ir, CType, .kind = C_POINTER, .scalar = type_pointer(ir), .inner = pointee, .bytes = sizeof(void *),
-                  .alignment = _Alignof(void *));
+    return IR_NEW(ir, CType, .kind = C_POINTER, .scalar = type_pointer(ir), .inner = pointee,
+                  .bytes = type_pointer(ir)->bytes, .alignment = type_pointer(ir)->bytes);
 }
 
 const CType *c_type_array(const CType *element, int64_t count)

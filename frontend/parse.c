@@ -163,5 +163,8 @@ CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compil
         return NULL;
     }
     ir_own(ir, unit, release_unit);
+    CXTargetInfo target = clang_getTranslationUnitTargetInfo(unit);
+    type_set_pointer_bytes(ir, clang_TargetInfo_getPointerWidth(target) / CHAR_BIT);
+    clang_TargetInfo_dispose(target);
     return report_errors(unit, diagnostics) ? NULL : unit;
 }

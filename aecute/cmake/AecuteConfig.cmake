@@ -1,5 +1,5 @@
 # find_package(Aecute) defines aecute_target_kernels, the generator Aecute::gen, the headers Aecute::plain, and the
-# runtimes Aecute::cpu, Aecute::fabric and, if it was built, Aecute::opencl.
+# runtimes Aecute::cpu, Aecute::fabric, Aecute::cell and, if it was built, Aecute::opencl.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(OpenMP COMPONENTS C)
@@ -21,6 +21,8 @@ function(_aecute_import)
   _aecute_import_runtime(${prefix} core Aecute::plain Threads::Threads m)
   _aecute_import_runtime(${prefix} cpu Aecute::core ${OpenMP_C_LIBRARIES})
   _aecute_import_runtime(${prefix} fabric Aecute::core boost_context)
+  _aecute_import_runtime(${prefix} cell Aecute::core)
+  target_include_directories(Aecute::cell INTERFACE ${prefix}/include/aecute/cell)
   if(EXISTS ${prefix}/lib/libaecute_opencl.a)
     _aecute_import_runtime(${prefix} opencl Aecute::core OpenCL)
   endif()

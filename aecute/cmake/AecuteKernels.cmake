@@ -1,4 +1,4 @@
-# aecute_target_kernels(<cmake-target> TARGET plain|cpu|fabric|opencl [FP strict|contract|fast] SOURCES <file>...)
+# aecute_target_kernels(<cmake-target> TARGET plain|cpu|fabric|cell|opencl [FP strict|contract|fast] SOURCES <file>...)
 #
 # Adds annotated C files to a program or library. Each is replaced by what aecute-gen makes of it, in
 # <cmake-target>-generated/ under the current build folder, and the runtime is linked. The generator sees the include
@@ -8,7 +8,7 @@
 function(aecute_target_kernels program)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "TARGET;FP" "SOURCES")
   if(arg_UNPARSED_ARGUMENTS OR NOT arg_SOURCES OR NOT TARGET Aecute::${arg_TARGET})
-    message(FATAL_ERROR "usage: aecute_target_kernels(<cmake-target> TARGET plain|cpu|fabric|opencl "
+    message(FATAL_ERROR "usage: aecute_target_kernels(<cmake-target> TARGET plain|cpu|fabric|cell|opencl "
                         "[FP strict|contract|fast] SOURCES <file>...)")
   endif()
   if(NOT arg_FP)

@@ -1,7 +1,7 @@
 # Gives this build the names that find_package(Aecute) gives an installation, and installs the package.
 add_library(aecute_plain INTERFACE)
 target_include_directories(aecute_plain INTERFACE ${PROJECT_SOURCE_DIR}/aecute/include)
-foreach(target plain cpu fabric)
+foreach(target plain cpu fabric cell)
   add_library(Aecute::${target} ALIAS aecute_${target})
 endforeach()
 if(TARGET aecute_opencl)

@@ -17,6 +17,11 @@ const Type *type_bool(Ir *ir)
     return type_scalar(ir, TYPE_BOOL, 1, false, "_Bool");
 }
 
+void type_set_pointer_bytes(Ir *ir, int bytes)
+{
+    type_scalar(ir, TYPE_POINTER, bytes, false, "void *");
+}
+
 const Type *type_pointer(Ir *ir)
 {
     return type_scalar(ir, TYPE_POINTER, sizeof(void *), false, "void *");

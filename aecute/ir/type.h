@@ -21,6 +21,8 @@ const Type *type_void(Ir *ir);
 const Type *type_bool(Ir *ir);
 /* Pointers are untyped: each access says what it finds there. */
 const Type *type_pointer(Ir *ir);
+/* For a cross compiler, before the first use of that type. They are otherwise as wide as the generator's own. */
+void type_set_pointer_bytes(Ir *ir, int bytes);
 const Type *type_integer(Ir *ir, int bytes, bool is_signed);
 const Type *type_float(Ir *ir, int bytes);
 /* Signed, 64 bits: the type of subscripts, pitches and the counters of canonical loops. */

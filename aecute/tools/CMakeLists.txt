@@ -1,5 +1,5 @@
 add_library(aecute_tool STATIC tool.c targets.c output.c)
-target_link_libraries(aecute_tool PUBLIC aecute_backend_cpu aecute_backend_fabric aecute_backend_opencl)
+target_link_libraries(aecute_tool PUBLIC aecute_backend_cpu aecute_backend_fabric aecute_backend_cell aecute_backend_opencl)
 target_compile_definitions(aecute_tool PRIVATE AECUTE_VERSION="${PROJECT_VERSION}")
 
 add_executable(aecute-gen gen.c loop_edits.c patch.c suggest.c)

@@ -24,7 +24,8 @@ static bool parse_options(Options *options, char **arguments)
 {
     /* As file names, values reach us byte for byte in any locale. */
     const GOptionEntry entries[] = {
-        {"target", 0, 0, G_OPTION_ARG_FILENAME, &options->target, "cpu (the default) or fabric", "TARGET"},
+        {"target", 0, 0, G_OPTION_ARG_FILENAME, &options->target, "cpu (the default), fabric, cell or opencl",
+         "TARGET"},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options->output, "The host file; device files go beside it", "FILE"},
         {"fp", 0, 0, G_OPTION_ARG_FILENAME, &options->fp,
          "strict (the default), contract (fuse multiply and add) or fast (reorder too)", "MODE"},

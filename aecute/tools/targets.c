@@ -1,5 +1,6 @@
 /* The list of targets. */
 #include "aecute/tools/tool.h"
+#include "backends/cell/cell.h"
 #include "backends/cpu/cpu.h"
 #include "backends/fabric/fabric.h"
 #include "backends/opencl/opencl.h"
@@ -11,7 +12,7 @@ static const struct {
 } targets[] = {
     {"cpu", &cpu_backend},
     {"fabric", &fabric_backend},
-    {"cell", NULL},
+    {"cell", &cell_backend},
     {"opencl", &opencl_backend},
 };
 

@@ -42,6 +42,8 @@ typedef struct {
     /* Whether the target is the host itself and gains nothing from the stage's plan. `original` then runs in line, with
      * no guards, and that is no fallback. May be NULL. */
     bool (*runs_in_line)(const Stage *stage);
+    /* For a target that needs no plan to run a stage: one without an obstacle, in place of this one. May be NULL. */
+    const Stage *(*replan)(Ir *ir, const Stage *stage);
     /* Why the target cannot run a stage that has no obstacle, in the user's names; or NULL. May be NULL. */
     const char *(*decline)(StageSite *site);
     /* Prints at file scope, before the kernel's function, what `run` needs. */
@@ -53,6 +55,8 @@ typedef struct {
      *     AeArray ae_arrays[];    in the order of stage->arrays; a null pointer if there are none
      *     AeBand ae_band; */
     void (*run)(StageSite *site);
+    /* Prints at file scope, after the last kernel; it may add device files. May be NULL. */
+    void (*finish)(Printer *printer, const char *stem, GPtrArray *device_files);
     /* Sentences for --explain on how a stage that has no obstacle is vectorised, or why not. May be NULL. */
     GPtrArray *(*explain)(Ir *ir, const Stage *stage);
 } Backend;

@@ -1,5 +1,5 @@
-/* Counts operations by kind. An operand in memory is free, but the arithmetic of its subscripts
- * is not. Both arms of a select count. An integer's width is free to change, and an index counts as 32 bits. */
+/* Counts operations by kind. The arithmetic of subscripts counts, and so do loads and stores on a core with
+ * registers. Both arms of a select count. An integer's width is free to change, and an index counts as 32 bits. */
 #include "backends/common/charges.h"
 
 #include "aecute/ir/place.h"
@@ -20,6 +20,8 @@ static Cost call_cost(const Expr *call)
 {
     static const char *const plain[] = {"abs", "labs", "llabs", "fabsf", "fminf", "fmaxf", "fmaf", "copysignf", NULL};
     static const char *const doubles[] = {"fabs", "fmin", "fmax", "fma", "copysign", "sqrt", NULL};
+    if (g_str_has_prefix(call->function, "AE_")) /* a macro of the runtime, which charges for itself */
+        return COST_FREE;
     if (g_strv_contains(plain, call->function))
         return COST_SCALAR;
     if (g_strv_contains(doubles, call->function))
@@ -62,93 +64,158 @@ Cost operation_cost(const Expr *expr)
     }
 }
 
-static void count(Work *work, const Expr *expr);
+/* The work of one block so far. */
+typedef struct {
+    const Charger *charger;
+    int64_t lanes; /* of the vector code at hand */
+    Work work;
+} Tally;
+
+static void count(Tally *tally, const Expr *expr, int64_t times);
+
+static void count_operands(Tally *tally, const Expr *expr, int first, int end, int64_t times)
+{
+    for (int i = first; i < end; i++)
+        count(tally, expr->operands[i], times);
+}
 
 /* Scaling by the size of an element is part of addressing. */
-static void count_place(Work *work, const Expr *access)
+static void count_place(Tally *tally, const Expr *access, int64_t times)
 {
     Place place = place_of(access);
     int terms = 0;
-    count(work, place.base);
+    count(tally, place.base, times);
     for (int d = 0; d < place.rank; d++) {
         const Subscript *subscript = &place.subscripts[d];
         bool is_scaled = subscript->bytes == access->type->bytes || subscript->bytes == 1;
         Expr *term = expr_multiply(subscript->index, is_scaled ? subscript->pitch : subscript_stride(subscript));
-        count(work, term);
+        count(tally, term, times);
         terms += term->kind != EXPR_INTEGER;
     }
-    work->operations[COST_SCALAR] += MAX(terms - 1, 0);
+    tally->work.operations[COST_SCALAR] += MAX(terms - 1, 0) * times;
+    tally->work.moves += access->kind == EXPR_ACCESS ? times : 0;
 }
 
-static void count(Work *work, const Expr *expr)
+/* Beyond the one access that names the place. Each lane that moves alone has an address, an access and a shuffle. */
+static void count_movement(Tally *tally, const Expr *operation, int64_t times)
+{
+    Movement movement = movement_of(tally->charger->unit, operation);
+    if (movement == MOVE_REVERSED) {
+        tally->work.moves += times;
+    } else if (movement != MOVE_CONTIGUOUS) {
+        tally->work.moves += (2 * tally->lanes - 1) * times;
+        tally->work.operations[COST_SCALAR] += tally->lanes * times;
+    }
+}
+
+static void count_vector_operation(Tally *tally, const Expr *expr, int64_t times)
+{
+    Work *work = &tally->work;
+    switch (vector_op(expr)) {
+    case VECTOR_SHAPE:
+        tally->lanes = expr->operands[0]->integer;
+        return;
+    case VECTOR_OFFSETS:
+    case VECTOR_PREFETCH:
+    case VECTOR_KEEP:
+        return;
+    case VECTOR_LOAD:
+    case VECTOR_STORE:
+    case VECTOR_STREAM:
+        count_movement(tally, expr, times);
+        count_operands(tally, expr, 0, vector_op(expr) == VECTOR_LOAD ? 2 : 3, times);
+        return;
+    case VECTOR_EACH:
+    case VECTOR_SCATTER:
+        work->moves += tally->lanes * times;
+        count(tally, expr->operands[0], times);
+        count_operands(tally, expr, 1, expr->count, tally->lanes * times);
+        return;
+    case VECTOR_QUOTIENT:
+        work->operations[COST_INTEGER_DIVIDE] += times;
+        break;
+    default: /* a shuffle, unless it makes a constant */
+        work->moves += expr->operands[0]->kind == EXPR_INTEGER || expr->operands[0]->kind == EXPR_REAL ? 0 : times;
+    }
+    count_operands(tally, expr, 0, expr->count, times);
+}
+
+static void count(Tally *tally, const Expr *expr, int64_t times)
 {
     if (!expr)
         return;
     if (expr->kind == EXPR_ACCESS || expr->kind == EXPR_ADDRESS) {
-        count_place(work, expr);
-        return;
+        count_place(tally, expr, times);
+    } else if (tally->charger->unit && vector_op(expr)) {
+        count_vector_operation(tally, expr, times);
+    } else {
+        Cost cost = operation_cost(expr);
+        if (cost != COST_FREE)
+            tally->work.operations[cost] += cost == COST_MATH && expr->type->lane ? tally->lanes * times : times;
+        count_operands(tally, expr, 0, expr->kind == EXPR_CHECKED ? 2 : expr->count, times);
     }
-    Cost cost = operation_cost(expr);
-    if (cost != COST_FREE)
-        work->operations[cost]++;
-    int evaluated = expr->kind == EXPR_CHECKED ? 2 : expr->count;
-    for (int i = 0; i < evaluated; i++)
-        count(work, expr->operands[i]);
 }
 
-/* An operation puts its result where it belongs; anything else is a move. */
-static void count_assignment(Work *work, const Expr *value)
+/* An operation puts its result where it belongs. Anything else is a copy, which only registers make free. */
+static void count_assignment(Tally *tally, const Expr *value)
 {
-    count(work, value);
+    count(tally, value, 1);
     while (value->kind == EXPR_CONVERT && operation_cost(value) == COST_FREE)
         value = value->operands[0];
-    work->operations[COST_SCALAR] += operation_cost(value) == COST_FREE;
+    tally->work.operations[COST_SCALAR] += !tally->charger->unit && operation_cost(value) == COST_FREE;
 }
 
-static void count_branch(Work *work, const Expr *condition)
+static void count_branch(Tally *tally, const Expr *condition)
 {
-    count(work, condition);
-    work->operations[COST_SCALAR] += condition != NULL;
+    count(tally, condition, 1);
+    *(tally->charger->unit ? &tally->work.moves : &tally->work.operations[COST_SCALAR]) += condition != NULL;
 }
 
-static void charge_block(Ir *ir, const Charger *charger, Stmt *block, Work work);
-
-/* The work that comes with every turn, besides the body. */
-static Work turn_of(const Stmt *loop)
+/* What comes with every entry to the body, besides its statements. A loop is expected to go on, and an `if` to fail. */
+static Tally entry_of(const Tally *outer, const Stmt *stmt)
 {
-    Work work = {0};
-    count_branch(&work, loop->stop);
-    count_branch(&work, loop->kind == STMT_FOR ? loop->limit : loop->value);
-    count(&work, loop->step);
-    return work;
+    Tally tally = {.charger = outer->charger, .lanes = outer->lanes, .work.mispredictions = !stmt_is_loop(stmt)};
+    if (!stmt_is_loop(stmt))
+        return tally;
+    count_branch(&tally, stmt->stop);
+    count_branch(&tally, stmt->kind == STMT_FOR ? stmt->limit : stmt->value);
+    count(&tally, stmt->step, 1);
+    if (stmt->kind == STMT_FOR && tally.charger->unit)
+        tally.work.operations[COST_SCALAR] += 2; /* the step and the comparison */
+    return tally;
 }
 
-static void count_stmt(Ir *ir, const Charger *charger, Work *work, Stmt *stmt)
+static void charge_block(Ir *ir, Stmt *block, Tally tally);
+
+static void count_stmt(Ir *ir, Tally *tally, Stmt *stmt)
 {
-    if (charger->is_prepaid(stmt))
+    if (tally->charger->is_prepaid(stmt))
         return;
     if (stmt->kind == STMT_BLOCK) {
+        int64_t lanes = tally->lanes;
         FOR_EACH (Stmt, inner, stmt->statements)
-            count_stmt(ir, charger, work, inner);
+            count_stmt(ir, tally, inner);
+        tally->lanes = lanes;
     } else if (stmt->kind == STMT_IF || stmt->kind == STMT_WHILE) {
-        count_branch(work, stmt->value);
+        count_branch(tally, stmt->value);
     } else if (stmt->value) {
-        count_assignment(work, stmt->value);
-        count(work, stmt->kind == STMT_FOR ? stmt->limit : stmt->target);
+        count_assignment(tally, stmt->value);
+        count(tally, stmt->kind == STMT_FOR ? stmt->limit : stmt->target, 1);
     }
+    tally->work.mispredictions += stmt_is_loop(stmt);
     if (stmt->body)
-        charge_block(ir, charger, stmt->body, stmt_is_loop(stmt) ? turn_of(stmt) : (Work){0});
+        charge_block(ir, stmt->body, entry_of(tally, stmt));
     if (stmt->otherwise && !stmt_is_empty(stmt->otherwise))
-        charge_block(ir, charger, stmt->otherwise, (Work){0});
+        charge_block(ir, stmt->otherwise, (Tally){.charger = tally->charger, .lanes = tally->lanes});
 }
 
-static void charge_block(Ir *ir, const Charger *charger, Stmt *block, Work work)
+static void charge_block(Ir *ir, Stmt *block, Tally tally)
 {
-    count_stmt(ir, charger, &work, block);
-    g_ptr_array_insert(block->statements, 0, charger->charge(ir, &work));
+    count_stmt(ir, &tally, block);
+    g_ptr_array_insert(block->statements, 0, tally.charger->charge(ir, &tally.work));
 }
 
 void insert_charges(Ir *ir, Stmt *block, const Charger *charger)
 {
-    charge_block(ir, charger, block, (Work){0});
+    charge_block(ir, block, (Tally){.charger = charger, .lanes = 1});
 }

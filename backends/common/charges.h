@@ -1,7 +1,7 @@
 /* What code costs on a modelled core, derived from the operations that are printed. */
 #pragma once
 
-#include "aecute/ir/stmt.h"
+#include "backends/common/vector_unit.h"
 
 /* The kinds of scalar operation that a machine's cost table tells apart. */
 typedef enum {
@@ -17,11 +17,14 @@ typedef enum {
 
 typedef struct {
     int64_t operations[COSTS];
+    int64_t moves, mispredictions; /* only on a core with a `unit`: loads, stores, shuffles and branches */
 } Work;
 
 typedef struct {
     Stmt *(*charge)(Ir *ir, const Work *work);
     bool (*is_prepaid)(const Stmt *stmt); /* it has no cost, or charges for itself */
+    /* Of a core that computes in registers, and runs the vectoriser's code as it is; NULL if operands lie in memory. */
+    const VectorUnit *unit;
 } Charger;
 
 /* Of the node itself, without its operands. Its types may be vectors. */

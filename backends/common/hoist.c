@@ -65,7 +65,7 @@ static void hoist_from(Hoister *hoister, Stmt *block)
                    is_invariant(hoister, stmt->value)) {
             g_hash_table_remove(hoister->changed, stmt->variable);
             g_ptr_array_remove(block->statements, stmt_append(hoister->before, stmt));
-        } else if (stmt->kind != STMT_EVALUATE) {
+        } else if (stmt->kind != STMT_EVALUATE || vector_op(stmt->value)) {
             FOR_EACH_SLOT (slot, stmt)
                 *slot = hoist(hoister, *slot);
         }

@@ -21,6 +21,8 @@ static void print_head(Printer *printer, const SourceFile *source, const HostOpt
 
 static void print_tail(Printer *printer, const HostOptions *options)
 {
+    if (options->backend->finish)
+        options->backend->finish(printer, options->stem, options->device_files);
     print_blank(printer);
     print_epilogue(printer);
     FOR_EACH (char, macro, options->macros)

@@ -32,7 +32,9 @@ static void place_stage(KernelFunction *function, Stage *stage, const StageSite 
     placement->in_line = backend->runs_in_line && backend->runs_in_line(stage);
     if (placement->in_line)
         return;
-    placement->declined = stage->obstacle;
+    if (stage->obstacle && backend->replan)
+        placement->site.stage = backend->replan(function->ir, stage);
+    placement->declined = placement->site.stage->obstacle;
     if (!placement->declined && backend->decline)
         placement->declined = backend->decline(&placement->site);
     if (!placement->declined)
@@ -128,7 +130,7 @@ static void append_captures(GString *call, const KernelFunction *function)
 
 static bool fits_register(const Type *type)
 {
-    return type->kind != TYPE_COMPLEX && type->bytes <= (int)sizeof(void *);
+    return type->kind != TYPE_COMPLEX && type->bytes <= type_pointer(type->ir)->bytes;
 }
 
 static const char *c_call(const KernelFunction *function)

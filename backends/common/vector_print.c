@@ -274,10 +274,9 @@ static const char *operation_text(const Dialect *dialect, const Expr *expr)
 
 static const char *expr_hook(Printer *printer, const Expr *expr, void *context)
 {
-    (void)printer;
     const Dialect *dialect = context;
     if (expr->kind == EXPR_VARIABLE || (!expr->type->lane && !vector_op(expr)))
-        return NULL;
+        return dialect->outer.expr ? dialect->outer.expr(printer, expr, dialect->outer.context) : NULL;
     switch (expr->kind) {
     case EXPR_INTEGER:
         return splat_text(dialect, expr->type, expr_integer(expr->type->lane, expr->integer));
@@ -360,14 +359,14 @@ static bool stmt_hook(Printer *printer, const Stmt *stmt, void *context)
         print_comment(printer, "%s", stmt->reason);
     if (stmt->kind == STMT_FOR && dialect->lanes)
         print_line(printer, "AE_ROLLED");
-    return false;
+    return dialect->outer.stmt && dialect->outer.stmt(printer, stmt, dialect->outer.context);
 }
 
 void print_vector_code(Printer *printer, const VectorUnit *unit, const Stmt *code)
 {
-    Dialect dialect = {printer, printer_ir(printer), unit, 0, 0};
-    PrinterHooks outer = printer_set_hooks(
+    Dialect dialect = {.printer = printer, .ir = printer_ir(printer), .unit = unit};
+    dialect.outer = printer_set_hooks(
         printer, (PrinterHooks){.expr = expr_hook, .stmt = stmt_hook, .type = type_hook, .context = &dialect});
     print_stmt(printer, code);
-    printer_set_hooks(printer, outer);
+    printer_set_hooks(printer, dialect.outer);
 }

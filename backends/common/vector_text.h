@@ -8,7 +8,8 @@ typedef struct {
     Printer *printer;
     Ir *ir;
     const VectorUnit *unit;
-    int lanes, widest; /* 0 outside vector code */
+    int lanes, widest;  /* 0 outside vector code */
+    PrinterHooks outer; /* get the nodes that have nothing to do with vectors */
 } Dialect;
 
 /* Lanes as C has them: `kind` is 'u', 'i' or 'f'. */

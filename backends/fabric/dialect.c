@@ -138,7 +138,7 @@ static bool is_prepaid(const Stmt *stmt)
 
 void charge_pe_code(Ir *ir, Stmt *block)
 {
-    insert_charges(ir, block, &(Charger){stmt_charge, is_prepaid});
+    insert_charges(ir, block, &(Charger){stmt_charge, is_prepaid, NULL});
 }
 
 static void print_charge(Printer *printer, const Expr *call)

@@ -2,9 +2,9 @@
  * for tiles of few lanes; and one that streams its data. */
 #include "aecute/ir/walk.h"
 #include "backends/common/hoist.h"
+#include "backends/common/locals.h"
 #include "backends/fabric/dialect.h"
 #include "backends/fabric/lanes.h"
-#include "backends/fabric/locals.h"
 #include "backends/fabric/stage.h"
 
 /* Fewer lanes than this do not repay the set-up of vector operations. */
@@ -52,7 +52,7 @@ static void print_function(const FabricStage *stage, const char *name, const cha
 {
     StageSite *site = stage->site;
     Stmt *code = stmt_duplicate(site->ir, site->stage->reductions->start);
-    allocate_locals(tile);
+    allocate_locals(tile, &(Allocator){stmt_allocate, stmt_release, NULL});
     stmt_extend(code, tile);
     hoist_indices(site->ir, code);
     charge_pe_code(site->ir, code);

@@ -5,7 +5,7 @@ add_library(convolve-files STATIC filter.c image.c output.c)
 target_compile_definitions(convolve-files PUBLIC _GNU_SOURCE)
 target_link_libraries(convolve-files PUBLIC PkgConfig::STB m)
 
-foreach(target plain cpu fabric opencl)
+foreach(target plain cpu fabric cell opencl)
   if(NOT TARGET Aecute::${target})
     continue()
   endif()

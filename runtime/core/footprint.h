@@ -46,6 +46,22 @@ static inline HullStatus ae_array_hull(const AeArray *array, Hull *hull)
     return begin < -HULL_LIMIT || end > HULL_LIMIT ? HULL_TOO_LARGE : HULL_FOUND;
 }
 
+/* Bytes that certainly exist, relative to the base; there may be none. Each dimension's ends are used, but with any of
+ * the other indices. So what is certain is the longest dimension, less what the others can add at each end. */
+static inline Hull ae_array_existing(const AeArray *array)
+{
+    Hull hull;
+    if (array->table || !(array->flags & AE_ARRAY_EXACT) || ae_array_hull(array, &hull) != HULL_FOUND)
+        return (Hull){0, 0};
+    ae_index longest = 0;
+    for (int d = 0; d < array->rank; d++) {
+        const AeDimension *range = &array->dimensions[d];
+        longest = ae_max(longest, (range->last - range->first) * __builtin_llabs(range->stride));
+    }
+    ae_index others = hull.end - hull.begin - array->bytes - longest;
+    return (Hull){hull.begin + others, ae_max(hull.end - others, hull.begin + others)};
+}
+
 /* The base of a row, which must be within the box of the array's table. */
 static inline char *ae_row_base(const AeArray *array, ae_index row)
 {

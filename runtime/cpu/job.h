@@ -1,13 +1,12 @@
 /* One launch of a stage, as the files of the cpu runtime share it. */
 #pragma once
 
+#include "runtime/core/summed.h"
+
 #include <aecute/cpu.h>
 
 #include <stdbool.h>
 #include <stddef.h>
-
-/* Data that different threads write is kept this far apart. */
-enum { CACHE_LINE = 128 };
 
 typedef struct {
     const AeCpuStage *stage;
@@ -28,10 +27,9 @@ static inline void ae_run_tile(const Job *job, const ae_index *place, const void
     job->function(inputs, &tile, totals);
 }
 
-static inline size_t ae_whole_lines(size_t bytes)
-{
-    return (bytes + CACHE_LINE - 1) / CACHE_LINE * CACHE_LINE;
-}
+#define SUMMING(job)                                                                                 \
+    (&(Summing){(job)->arrays, (job)->stage->array_count, (job)->stage->base_offsets, (job)->inputs, \
+                (job)->stage->inputs_bytes})
 
 /* Runs all the tiles on up to `threads` threads, and returns how many it had. Returns 0, having run none, if the tiles
  * cannot be shared out or memory is short. */

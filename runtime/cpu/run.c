@@ -1,6 +1,5 @@
 /* Chooses the code, the number of threads and the tiles for a launch of a stage. */
 #include "runtime/cpu/job.h"
-#include "runtime/cpu/summed.h"
 
 #include <math.h>
 #include <omp.h>
@@ -99,7 +98,7 @@ static int choose_threads(const Job *job, double work)
     if (work < 2 * WORK_FOR_A_THREAD || lost_threads || omp_get_active_level() >= omp_get_max_active_levels())
         return 1;
     int most = omp_get_max_threads();
-    double affordable = work / (WORK_FOR_A_THREAD + ae_copy_work(job));
+    double affordable = work / (WORK_FOR_A_THREAD + ae_copy_work(SUMMING(job)));
     return affordable < 1 ? 1 : affordable < most ? (int)affordable : most;
 }
 

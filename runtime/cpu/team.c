@@ -8,7 +8,6 @@
 #include "runtime/cpu/contention.h"
 #include "runtime/cpu/float_control.h"
 #include "runtime/cpu/job.h"
-#include "runtime/cpu/summed.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -130,7 +129,7 @@ static void work(const Team *team, int thread, int present)
         /* Which copy an addend goes into decides its rounding, so shares are dealt out in a fixed way. */
         for (int owner = thread; owner < team->threads; owner += present)
             if (owner)
-                ae_copy_start(team->job, copy_of(team, owner));
+                ae_copy_start(SUMMING(team->job), copy_of(team, owner));
         for (ae_index share = 0; share < team->shares; share++) {
             ae_index owner = share % team->threads;
             if (owner % present == thread)
@@ -180,7 +179,7 @@ static void *allocate(Team *team)
     const AeCpuStage *stage = team->job->stage;
     size_t counters = team->threads + (team->pipelined ? team->chains : 0);
     team->totals_bytes = stage->clear ? ae_whole_lines(stage->totals_bytes) : 0;
-    team->copy_bytes = stage->base_offsets ? ae_copy_bytes(team->job) : 0;
+    team->copy_bytes = stage->base_offsets ? ae_copy_bytes(SUMMING(team->job)) : 0;
     size_t all_totals = team->shares * team->totals_bytes;
     team->claims =
         aligned_alloc(CACHE_LINE, counters * sizeof(Counter) + all_totals + (team->threads - 1) * team->copy_bytes);
@@ -204,7 +203,7 @@ int ae_run_on_team(const Job *job, int threads)
     for (ae_index share = 0; job->stage->merge && share < team.shares; share++)
         job->stage->merge(job->inputs, job->totals, team.totals + share * team.totals_bytes);
     for (int thread = 1; team.copy_bytes && thread < team.threads; thread++)
-        ae_copy_merge(job, copy_of(&team, thread));
+        ae_copy_merge(SUMMING(job), copy_of(&team, thread));
     free(team.claims);
     return present;
 }

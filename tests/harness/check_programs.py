@@ -57,6 +57,8 @@ CONFIGURATIONS = {
     "clang": Configuration("cpu", "clang-19", ["-O2"]),
     "sanitize": Configuration("cpu", "gcc", ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]),
     "fabric": Configuration("fabric", "gcc", ["-O2"]),
+    "cell": Configuration("cell", "gcc", ["-O1"]),
+    "cell-sanitize": Configuration("cell", "gcc", ["-O1", "-fsanitize=address,undefined", "-fno-sanitize-recover=all"]),
     "opencl": Configuration("opencl", "gcc", ["-O2"]),
     "oclgrind": Configuration("opencl", "gcc", ["-O2"], OCLGRIND),
 }
@@ -106,6 +108,9 @@ def machines(target: str) -> list[Environment]:
     """The machines that one build must serve. The first is what a user gets by default."""
     if target == "opencl":
         return [{}, {"AECUTE_OPENCL_SHAPE": "group"}, {"AECUTE_OPENCL_SHAPE": "single"}]
+    if target == "cell":
+        return [{}, {"AECUTE_SPES": "1", "AECUTE_CELL_SEED": "1"}, {"AECUTE_SPES": "6", "AECUTE_CELL_SEED": "2"},
+                {"AECUTE_CELL_CACHE_ONLY": "1", "AECUTE_CELL_SEED": "3"}]
     if target == "fabric":
         return [{}, {"AECUTE_FABRIC": "3x5"}, {"AECUTE_FABRIC": "4x3", "AECUTE_FABRIC_DEPTH": "1"}]
     return [{}, *({"AECUTE_CPU": name, "OMP_NUM_THREADS": threads} for name in instruction_sets() for threads in "12")]
@@ -116,6 +121,9 @@ def variations(target: str, kernels: Sequence[str]) -> Iterator[Environment]:
     yield from machines(target)[1:]
     if target == "opencl":
         for machine, tile in zip(machines(target), ["3x7x2", "5x33x3", "3x7x2"]):
+            yield machine | {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels)}
+    if target == "cell":
+        for machine, tile in zip(machines(target), ["3x7x2", "5x33x3", "5x33x3", "3x7x2"]):
             yield machine | {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels)}
     if target == "cpu":
         for tile in AWKWARD_TILES:
@@ -211,8 +219,8 @@ class Program:
             for kernel in kernels:
                 if kernel["target"] != target or not kernel["launches"] or kernel["fallbacks"]:
                     raise Failure(f"the report does not show a kernel running on {target}: {kernel}")
-            if target == "fabric" and not all(any(k[field] for k in kernels) for field in ("cycles", "bytes_in")):
-                raise Failure("the report shows no cycles or no data on the fabric")
+            if target in ("fabric", "cell") and not all(any(k[field] for k in kernels) for field in ("cycles", "bytes_in")):
+                raise Failure(f"the report shows no cycles or no data on {target}")
         return sorted({kernel["name"] for kernel in kernels})
 
     def check_result(self, name: str) -> None:

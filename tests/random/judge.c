@@ -141,6 +141,7 @@ static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *r
 {
     static const char *const fabrics[SETTINGS] = {NULL, "1x1", "3x5", "4x2"};
     static const char *const shapes[SETTINGS] = {NULL, "vector", "group", "single"};
+    static const int spes[SETTINGS] = {0, 1, 6, 8};
     g_strv_builder_add_many(words, "AECUTE_FALLBACK=error", "OMP_WAIT_POLICY=passive",
                             "POCL_WORK_GROUP_SPECIALIZATION=0", NULL);
     add_word(words, "AECUTE_CPU=%s", setup->instruction_set);
@@ -148,6 +149,11 @@ static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *r
         return;
     if (g_str_equal(setup->target, "opencl"))
         add_word(words, "AECUTE_OPENCL_SHAPE=%s", shapes[setting]);
+    if (g_str_equal(setup->target, "cell")) {
+        add_word(words, "AECUTE_SPES=%d", spes[setting]);
+        add_word(words, "AECUTE_CELL_SEED=%d", setting);
+        add_word(words, "AECUTE_CELL_CACHE_ONLY=%d", setting == SETTINGS - 1 && setup->optimisation == 1);
+    }
     if (setting == 1)
         g_strv_builder_add(words, "AECUTE_VERIFY=1");
     if (g_str_equal(setup->target, "fabric")) {

@@ -198,19 +198,10 @@ size_t ae_job_scatter(Job *job, const AeArray *array, const AeSpan *held, const 
     return total;
 }
 
-/* Each dimension's ends are used, but with any of the other indices. So what is certain is the longest dimension, less
- * what the others can add at each end. */
 AeSpan ae_job_existing(const AeArray *array)
 {
-    Hull hull;
-    if (array->table || !(array->flags & AE_ARRAY_EXACT) || ae_array_hull(array, &hull) != HULL_FOUND)
-        return (AeSpan){0, -1};
-    ae_index longest = 0;
-    for (int d = 0; d < array->rank; d++)
-        longest = ae_max(longest,
-                         (array->dimensions[d].last - array->dimensions[d].first) * llabs(array->dimensions[d].stride));
-    ae_index others = hull.end - hull.begin - array->bytes - longest;
-    return (AeSpan){(intptr_t)array->base + hull.begin + others, (intptr_t)array->base + hull.end - 1 - others};
+    Hull existing = ae_array_existing(array);
+    return (AeSpan){(intptr_t)array->base + existing.begin, (intptr_t)array->base + existing.end - 1};
 }
 
 void ae_job_end_undo(Job *job, bool take_back)

@@ -1,5 +1,5 @@
 /* Copies of the arrays that tiles only add to. Members of one struct share a base, and so a copy. */
-#include "runtime/cpu/summed.h"
+#include "runtime/core/summed.h"
 
 #include "runtime/core/footprint.h"
 
@@ -7,21 +7,21 @@
 #include <stdint.h>
 #include <string.h>
 
-static bool is_used(const Job *job, int index, Hull *hull)
+static bool is_used(const Summing *summing, int index, Hull *hull)
 {
-    const AeArray *array = &job->arrays[index];
+    const AeArray *array = &summing->arrays[index];
     return array->flags & AE_ARRAY_SUMMED && array->base && ae_array_hull(array, hull) == HULL_FOUND;
 }
 
 /* The hull of all the arrays that share a base with this one. False unless it is the first of them. */
-static bool leads_copy(const Job *job, int leader, Hull *whole)
+static bool leads_copy(const Summing *summing, int leader, Hull *whole)
 {
-    const int *offsets = job->stage->base_offsets;
-    if (!is_used(job, leader, whole))
+    const int *offsets = summing->base_offsets;
+    if (!is_used(summing, leader, whole))
         return false;
-    for (int i = 0; i < job->stage->array_count; i++) {
+    for (int i = 0; i < summing->array_count; i++) {
         Hull hull;
-        if (offsets[i] != offsets[leader] || !is_used(job, i, &hull))
+        if (offsets[i] != offsets[leader] || !is_used(summing, i, &hull))
             continue;
         if (i < leader)
             return false;
@@ -37,27 +37,27 @@ static bool can_add(const AeArray *array)
     return array->kind == AE_REAL ? array->bytes >= sizeof(float) : array->kind <= AE_UNSIGNED && array->bytes <= 8;
 }
 
-double ae_copy_work(const Job *job)
+double ae_copy_work(const Summing *summing)
 {
     enum { WORK_FOR_AN_ELEMENT = 8 };
     double work = 0;
-    for (int i = 0; job->stage->base_offsets && i < job->stage->array_count; i++) {
-        const AeArray *array = &job->arrays[i];
+    for (int i = 0; summing->base_offsets && i < summing->array_count; i++) {
+        const AeArray *array = &summing->arrays[i];
         Hull hull;
-        if (array->flags & AE_ARRAY_SUMMED && (job->stage->base_offsets[i] < 0 || !can_add(array)))
+        if (array->flags & AE_ARRAY_SUMMED && (summing->base_offsets[i] < 0 || !can_add(array)))
             return INFINITY;
-        if (leads_copy(job, i, &hull))
+        if (leads_copy(summing, i, &hull))
             work += (double)(hull.end - hull.begin) / array->bytes * WORK_FOR_AN_ELEMENT;
     }
     return work;
 }
 
-size_t ae_copy_bytes(const Job *job)
+size_t ae_copy_bytes(const Summing *summing)
 {
-    size_t bytes = ae_whole_lines(job->stage->inputs_bytes);
+    size_t bytes = ae_whole_lines(summing->inputs_bytes);
     Hull hull;
-    for (int i = 0; i < job->stage->array_count; i++)
-        if (leads_copy(job, i, &hull))
+    for (int i = 0; i < summing->array_count; i++)
+        if (leads_copy(summing, i, &hull))
             bytes += ae_whole_lines(hull.end - hull.begin);
     return bytes;
 }
@@ -89,14 +89,14 @@ static void visit_rows(Row row, int dimension, void visit(Row row))
     }
 }
 
-static void visit_copies(const Job *job, const char *inputs, void visit(Row row))
+static void visit_copies(const Summing *summing, const char *inputs, void visit(Row row))
 {
     Hull hull;
-    for (int i = 0; i < job->stage->array_count; i++) {
-        if (!is_used(job, i, &hull))
+    for (int i = 0; i < summing->array_count; i++) {
+        if (!is_used(summing, i, &hull))
             continue;
-        const AeArray *array = &job->arrays[i];
-        void *copy = AE_AT(void *, inputs, job->stage->base_offsets[i]);
+        const AeArray *array = &summing->arrays[i];
+        void *copy = AE_AT(void *, inputs, summing->base_offsets[i]);
         visit_rows((Row){array, AE_ADDRESS(array->base, array->offset), AE_ADDRESS(copy, array->offset), 1, 0}, 0,
                    visit);
     }
@@ -148,20 +148,20 @@ static void add_row(Row row)
     WITH_ELEMENT_TYPE(row, ADD)
 }
 
-void ae_copy_start(const Job *job, char *memory)
+void ae_copy_start(const Summing *summing, char *memory)
 {
-    memcpy(memory, job->inputs, job->stage->inputs_bytes);
-    char *next = memory + ae_whole_lines(job->stage->inputs_bytes);
+    memcpy(memory, summing->inputs, summing->inputs_bytes);
+    char *next = memory + ae_whole_lines(summing->inputs_bytes);
     Hull hull;
-    for (int i = 0; i < job->stage->array_count; i++)
-        if (leads_copy(job, i, &hull)) {
-            AE_AT(void *, memory, job->stage->base_offsets[i]) = AE_ADDRESS(next, -hull.begin);
+    for (int i = 0; i < summing->array_count; i++)
+        if (leads_copy(summing, i, &hull)) {
+            AE_AT(void *, memory, summing->base_offsets[i]) = AE_ADDRESS(next, -hull.begin);
             next += ae_whole_lines(hull.end - hull.begin);
         }
-    visit_copies(job, memory, clear_row);
+    visit_copies(summing, memory, clear_row);
 }
 
-void ae_copy_merge(const Job *job, const char *memory)
+void ae_copy_merge(const Summing *summing, const char *memory)
 {
-    visit_copies(job, memory, add_row);
+    visit_copies(summing, memory, add_row);
 }

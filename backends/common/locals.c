@@ -1,12 +1,11 @@
-/* Puts the arrays that a tile declares itself in the PE's memory, and finds how much of it they take. */
-#include "backends/fabric/locals.h"
+/* Puts the arrays that a tile declares itself in a device's memory, and finds how much of it they take. */
+#include "backends/common/locals.h"
 
 #include "aecute/ir/place.h"
 #include "aecute/ir/walk.h"
 #include "backends/common/views.h"
-#include "backends/fabric/dialect.h"
 
-static bool declares_array(const Stmt *stmt)
+bool declares_array(const Stmt *stmt)
 {
     return stmt->kind == STMT_DECLARE && stmt->variable->storage == STORAGE_OBJECT && !stmt->variable->constants;
 }
@@ -17,22 +16,22 @@ static Expr *size_of(const Stmt *declaration)
     return expr_binary(OP_MAX, bytes, expr_index(bytes->type->ir, 0));
 }
 
-void allocate_locals(Stmt *tile)
+void allocate_locals(Stmt *tile, const Allocator *allocator)
 {
     FOR_EACH_STMT (block, tile) {
         Variable *first = NULL;
         for (guint i = 0; block->kind == STMT_BLOCK && i < block->statements->len; i++) {
             Stmt *stmt = block->statements->pdata[i];
-            if (!declares_array(stmt))
+            if (!declares_array(stmt) || (allocator->spared && list_has(allocator->spared, stmt->variable)))
                 continue;
             Variable *object = stmt->variable,
                      *pointer = variable_pointer(object->type->ir, object->element, object->name);
-            block->statements->pdata[i] = stmt_allocate(pointer, size_of(stmt));
+            block->statements->pdata[i] = allocator->allocate(pointer, size_of(stmt));
             stmt_replace(block, object, expr_variable(pointer));
             first = first ? first : pointer;
         }
         if (first)
-            stmt_append(block, stmt_release(first));
+            stmt_append(block, allocator->release(first));
     }
 }
 

@@ -1,0 +1,1 @@
+aecute_layer(aecute_backend_cell aecute_backend)

@@ -1,0 +1,51 @@
+/* What the files of the back end know of one stage. All its code is lowered. */
+#pragma once
+
+#include "backends/cell/lowering.h"
+#include "backends/common/backend.h"
+#include "backends/common/views.h"
+
+/* What runs a tile. */
+typedef struct {
+    Expr *when;
+    const char *name; /* of the version, or NULL */
+    GPtrArray *notes; /* char * */
+    Stmt *code;
+} TileCode;
+
+typedef struct {
+    const StageSite *site;
+    Lowering lowering;
+    GPtrArray *regions; /* Region, with the members of a struct next to each other */
+    View *views;        /* one for each */
+    Reductions reductions;
+    GPtrArray *resident; /* TileCode for each version, with every region in the local store; or none */
+    Stmt *anywhere;      /* the general version, with each region wherever it is */
+    bool needs_scratch;
+    int multiples[MAX_AXES];
+    Expr *local_bytes; /* that resident code allocates */
+    GPtrArray *bounds; /* Expr: the first and last of each dimension of each region */
+    GPtrArray *uses;   /* Expr: for each region its `uses`, or false */
+    GPtrArray *inputs; /* Variable */
+} CellStage;
+
+/* One of the two programs, as a stage is printed into it. */
+typedef struct {
+    const CellStage *stage;
+    Printer *printer;
+    const char *prefix;
+    const Record *inputs, *totals;
+} Side;
+
+/* prepare.c */
+CellStage *cell_stage_new(const StageSite *site);
+/* Whether the two are members of one struct, with the same bounds and the same use. */
+bool regions_are_alike(const Region *a, const Region *b);
+
+/* sides.c: prints what both programs have: the records, and PREFIX_access. */
+Side print_shared(const CellStage *stage, Printer *printer, const char *prefix);
+/* Declares what `code` uses of the inputs, the tile's bounds and the views, from ae_inputs, ae_tile and ae_views. */
+void print_parameters(const Side *side, const Stmt *code);
+
+/* spe_program.c: the text of the stage's file, which defines the AeSpeStage `name`. */
+const char *spe_stage_text(const CellStage *stage, const char *name);

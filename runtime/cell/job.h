@@ -1,0 +1,113 @@
+/* What the PPE tells the SPEs about one launch. It has the same layout whatever the size of a pointer. */
+#pragma once
+
+#include <aecute/cell.h>
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { QUADWORD = 16, ARENA_BYTES = AE_LOCAL_STORE - AE_SPE_CODE - AE_SPE_STACK };
+
+/* Words in the first SPE's mailbox, which it passes on as signal 2. There it collects a bit from each of the others. */
+enum { ORDER_RUN = 1, ORDER_END = 2 };
+
+/* Beside AE_USE_READ and the like. */
+enum {
+    USE_LATE = 64,    /* an earlier tile may store to it, so it cannot be fetched ahead */
+    USE_KEPT = 128,   /* what a tile shares with the one before it on its SPE stays in the local store */
+    USE_PADDED = 256, /* long double, whose stores may leave some bytes alone */
+};
+
+typedef struct {
+    ae_address bases[AE_CELL_SPES]; /* the same for all, unless each sums into a copy */
+    ae_index offset;
+    ae_index existing_first, existing_end; /* from the base, or from the table: bytes that certainly exist */
+    ae_address table;                      /* where the address of row 0 lies; 0 if the array has no table */
+    ae_index table_stride;
+    AeDimension dimensions[AE_MAX_RANK];
+    int32_t rank, bytes, use;
+    int32_t capacity; /* of its view, in elements; 0 if it always goes through the cache */
+    int32_t members;  /* how many regions, from this one on, travel together; 0 if it travels with an earlier one */
+    int32_t bounds;   /* the position of its first dimension among those that `access` gives */
+} JobRegion;
+
+typedef struct {
+    int32_t bytes, elements;
+} BatchSize;
+
+/* Tiles are numbered along `order`, and cut into chunks, which are dealt to the SPEs in turn. */
+typedef struct {
+    ae_index first[AE_MAX_AXES], end[AE_MAX_AXES], size[AE_MAX_AXES], count[AE_MAX_AXES];
+    ae_index tiles, chunks;
+    /* If not 0, a tile waits for its like in the chunk before, unless its chunk's number is a multiple of this. */
+    ae_index pipeline;
+    int32_t order[AE_MAX_AXES]; /* the axes, slowest first */
+    int32_t rank, workers;
+} Schedule;
+
+typedef struct {
+    _Alignas(AE_CELL_LINE) Schedule schedule;
+    ae_address signals[AE_CELL_SPES][2];
+    /* The regions, the inputs and the totals, each a whole number of quadwords; then each SPE's partials. */
+    ae_address payload;
+    ae_address scratch; /* SCRATCH_BYTES for each SPE */
+    int32_t stage, spes;
+    int32_t region_count, bounds_count, inputs_bytes, totals_bytes;
+    int32_t pointer_bytes;
+    int32_t is_ordered; /* a tile may use what an earlier one stored */
+    int32_t cache_sets, local_bytes;
+    BatchSize gets, puts;
+} Job;
+
+enum { SCRATCH_BYTES = 64 << 20 };
+
+/* An SPE's argument is the address of this. */
+typedef struct {
+    _Alignas(QUADWORD) ae_address job;
+    ae_index number;
+} Seat;
+
+/* What an SPE needs beside the data, in bytes of its local store. */
+enum {
+    GET_ELEMENT_BYTES = 56,
+    PUT_ELEMENT_BYTES = 12,
+    CACHE_WAYS = 4,
+    CACHE_SET_BYTES = CACHE_WAYS * (AE_CELL_LINE + 48),
+    REGION_STATE_BYTES = 256,
+    FIXED_BYTES = 2048,
+};
+
+/* What the runtime's own steps cost an SPE, in cycles: estimates, since they have never been compiled for one. */
+enum {
+    TILE_CYCLES = 200,
+    REGION_CYCLES = 50,
+    RUN_CYCLES = 40,
+    PIECE_CYCLES = 8,
+    COPY_CYCLES = 3, /* a load, a shuffle and a store, for each quadword */
+    TRIM_CYCLES = 10,
+    VIEW_CYCLES = 2,
+    HIT_CYCLES = 10,
+    MISS_CYCLES = AE_SPU_MISPREDICTION + 30,
+};
+
+static inline ae_index round_up(ae_index bytes, ae_index unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+static inline ae_index regions_bytes(const Job *job)
+{
+    return round_up(job->region_count * (ae_index)sizeof(JobRegion), QUADWORD);
+}
+
+/* Up to the partials. */
+static inline ae_index payload_bytes(const Job *job)
+{
+    return regions_bytes(job) + job->inputs_bytes + job->totals_bytes;
+}
+
+static inline ae_index view_bytes(const JobRegion *region)
+{
+    return round_up((ae_index)region->capacity * region->bytes, QUADWORD) +
+           (region->use & AE_USE_MARKED ? round_up(region->capacity, QUADWORD) : 0);
+}

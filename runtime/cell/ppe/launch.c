@@ -1,0 +1,145 @@
+/* Launches a generated stage on the SPEs, and reports what the model counted. */
+#include "ppe.h"
+
+#include "runtime/core/record.h"
+#include "runtime/core/summed.h"
+
+#include <stdlib.h>
+
+/* The copies of summed arrays, one set for each SPE. What a copy takes for inputs is a base for each array. */
+typedef struct {
+    Summing summing;
+    void **bases;
+    int *offsets;
+    char *memory;
+    size_t bytes;
+} Copies;
+
+static void *allocate_lines(size_t bytes)
+{
+    void *memory = aligned_alloc(AE_CELL_LINE, (size_t)round_up((ae_index)bytes + 1, AE_CELL_LINE));
+    if (!memory)
+        ae_stop("out of memory");
+    return memory;
+}
+
+static bool is_empty(const AeBand *band)
+{
+    for (int axis = 0; axis < band->rank; axis++)
+        if (band->axes[axis].end <= band->axes[axis].first)
+            return true;
+    return false;
+}
+
+/* A sum is left to one SPE where the copies would cost the PPE more than they save. */
+static Copies plan_copies(Launch *launch)
+{
+    int count = launch->stage->array_count;
+    Copies copies = {.bases = (void **)ae_allocate((size_t)count + 1, sizeof(void *)),
+                     .offsets = ae_allocate((size_t)count + 1, sizeof(int))};
+    bool sums = false;
+    for (int i = 0; i < count; i++) {
+        sums |= (launch->arrays[i].flags & AE_ARRAY_SUMMED) != 0;
+        int first = 0;
+        while (launch->arrays[first].base != launch->arrays[i].base)
+            first++;
+        copies.offsets[i] = launch->arrays[i].table ? -1 : first * (int)sizeof(void *);
+    }
+    copies.summing =
+        (Summing){launch->arrays, count, copies.offsets, (void *)copies.bases, (size_t)count * sizeof(void *)};
+    launch->has_copies = sums && launch->spes > 1 && launch->stage->region_count &&
+                         ae_copy_work(&copies.summing) < ae_band_work(launch->band);
+    if (sums && !launch->has_copies)
+        launch->spes = 1;
+    return copies;
+}
+
+static void start_copies(const Launch *launch, Copies *copies)
+{
+    int workers = launch->job->schedule.workers;
+    copies->bytes = ae_copy_bytes(&copies->summing);
+    copies->memory = allocate_lines(copies->bytes * (size_t)workers);
+    for (int worker = 0; worker < workers; worker++) {
+        char *memory = copies->memory + copies->bytes * (size_t)worker;
+        ae_copy_start(&copies->summing, memory);
+        for (int i = 0; i < launch->stage->region_count; i++) {
+            int array = launch->stage->regions[i].array;
+            if (launch->arrays[array].flags & AE_ARRAY_SUMMED)
+                launch->regions[i].bases[worker] = AE_EFFECTIVE(AE_AT(void *, memory, copies->offsets[array]));
+        }
+    }
+}
+
+static void end_copies(const Launch *launch, const Copies *copies)
+{
+    for (int worker = 0; copies->memory && worker < launch->job->schedule.workers; worker++)
+        ae_copy_merge(&copies->summing, copies->memory + copies->bytes * (size_t)worker);
+    free(copies->memory);
+    free((void *)copies->bases);
+    free(copies->offsets);
+}
+
+#ifdef AECUTE_CELL_SDK
+static void run(const Launch *launch)
+{
+    (void)launch;
+    ae_pool_run();
+}
+#else
+static void run(const Launch *launch)
+{
+    AeCellCounts before = ae_cell_counts();
+    ae_pool_run();
+    AeCellCounts after = ae_cell_counts();
+#define REPORT(field) ae_report_add(launch->launch, #field, after.field - before.field)
+    REPORT(cycles);
+    REPORT(bytes_in);
+    REPORT(bytes_out);
+    REPORT(work_cycles);
+    REPORT(stall_cycles);
+    REPORT(transfers);
+    REPORT(list_elements);
+}
+#endif
+
+static void report_layout(const Launch *launch)
+{
+    int cached = 0;
+    for (int i = 0; i < launch->job->region_count; i++)
+        cached += !launch->regions[i].capacity;
+    ae_report_tiles(launch->launch, launch->job->schedule.tiles);
+    ae_report_max(launch->launch, "spes", launch->job->schedule.workers);
+    ae_report_max(launch->launch, "cached_regions", cached);
+}
+
+void ae_cell_launch(AeLaunch *entry, const AeCellStage *stage, const AeBand *band, const AeArray *arrays,
+                    const void *inputs, void *totals)
+{
+    if (is_empty(band))
+        return;
+    Pool pool = ae_pool_acquire(stage->program);
+    Job *job = pool.job;
+    job->stage = stage->number;
+    job->region_count = stage->region_count;
+    job->inputs_bytes = (int)round_up(stage->inputs_bytes, QUADWORD);
+    job->totals_bytes = (int)round_up(stage->totals_bytes, QUADWORD);
+    job->pointer_bytes = sizeof(void *);
+    job->scratch = stage->needs_scratch ? ae_pool_scratch() : 0;
+    char *payload = allocate_lines((size_t)(payload_bytes(job) + (ae_index)pool.spes * job->totals_bytes));
+    job->payload = AE_EFFECTIVE(payload);
+    memcpy(payload + regions_bytes(job), inputs, (size_t)stage->inputs_bytes);
+    memcpy(payload + regions_bytes(job) + job->inputs_bytes, totals, (size_t)stage->totals_bytes);
+
+    Launch launch = {entry, stage, band, arrays, inputs, pool.cache_only, false, pool.spes, job, (JobRegion *)payload};
+    Copies copies = plan_copies(&launch);
+    ae_describe_regions(&launch);
+    ae_fit_job(&launch);
+    if (launch.has_copies)
+        start_copies(&launch, &copies);
+    run(&launch);
+    end_copies(&launch, &copies);
+    report_layout(&launch);
+    memcpy(totals, payload + payload_bytes(job), (size_t)stage->totals_bytes);
+    free(payload);
+    ae_pool_release();
+}

@@ -1,0 +1,43 @@
+/* The runtime on the PPE: it describes a launch, and then keeps out of it. */
+#pragma once
+
+#include "../boxes.h"
+
+typedef struct {
+    AeLaunch *launch;
+    const AeCellStage *stage;
+    const AeBand *band;
+    const AeArray *arrays;
+    const void *inputs;
+    bool cache_only;
+    bool has_copies; /* each SPE sums into arrays of its own */
+    int spes;        /* that it may use */
+    Job *job;
+    JobRegion *regions;
+} Launch;
+
+/* regions.c: describes the stage's regions. Those that may lie in a local store get a capacity of 1. */
+void ae_describe_regions(const Launch *launch);
+/* Once the schedule is known: which must be fetched late, and which may be kept. */
+void ae_order_regions(const Launch *launch);
+
+/* schedule.c: deals out tiles of these sizes. Successive tiles of an SPE differ along `walk` where they may. */
+void ae_schedule_tiles(const Launch *launch, const ae_index *sizes, int walk, bool gains_from_neighbours);
+/* The operations of the whole band, roughly. */
+double ae_band_work(const AeBand *band);
+
+/* fit.c: chooses the tiles and divides the local store. */
+void ae_fit_job(const Launch *launch);
+
+/* pool.c: the SPEs, which persist. */
+typedef struct {
+    Job *job;
+    int spes;
+    bool cache_only;
+} Pool;
+
+/* Takes the lock, and has the SPEs hold the program. */
+Pool ae_pool_acquire(void *program);
+ae_address ae_pool_scratch(void);
+void ae_pool_run(void);
+void ae_pool_release(void);

@@ -1,0 +1,50 @@
+/* What the PPE program of generated code needs. Like core.h, it includes no header of the C library. */
+#ifndef AECUTE_CELL_H
+#define AECUTE_CELL_H
+
+#include <aecute/cell_stage.h>
+
+enum {
+    AE_USE_READ = 1,
+    AE_USE_WRITTEN = 2,
+    AE_USE_MARKED = 4,    /* the tile may leave elements alone, so it marks those that it stores */
+    AE_USE_IRREGULAR = 8, /* only the array's box bounds some dimension */
+    AE_USE_TRIMMED = 16,  /* the stage's `uses` tells which corners of its box exist */
+    AE_USE_FOLLOWS = 32,  /* it is the next member of the struct of the region before it, and has the same bounds */
+};
+
+typedef struct {
+    int array; /* its position among the stage's arrays */
+    int use;
+} AeCellRegion;
+
+typedef struct {
+    void *program; /* the spe_program_handle_t of the stage's file */
+    int number;    /* of the stage within that program */
+    const AeCellRegion *regions;
+    int region_count, array_count;
+    AeCellAccess *access;
+    int inputs_bytes, totals_bytes;
+    _Bool needs_scratch; /* main memory, for local arrays */
+    AeTileShape shape;
+} AeCellStage;
+
+/* Runs all the tiles on the SPEs, and merges their partials into `totals`. */
+void ae_cell_launch(AeLaunch *launch, const AeCellStage *stage, const AeBand *band, const AeArray *arrays,
+                    const void *inputs, void *totals);
+
+#define AE_EFFECTIVE(pointer) ((ae_address)(__UINTPTR_TYPE__)(pointer))
+#define AE_POINTER_TO(address) ((void *)(__UINTPTR_TYPE__)(address))
+
+#ifdef AECUTE_CELL_SDK
+#define AE_DECLARE_PROGRAM(name) extern struct spe_program_handle name
+#else
+/* As spe_program_handle_t. */
+typedef struct {
+    unsigned handle_size;
+    void *elf_image, *toe_shadow;
+} AeProgramHandle;
+#define AE_DECLARE_PROGRAM(name) static AeProgramHandle name
+#endif
+
+#endif
