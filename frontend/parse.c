@@ -46,6 +46,7 @@ static void add_user_flags(GPtrArray *arguments, char *const *flags)
                                         "-fpack-struct",
                                         "-fms-extensions",
                                         "-fgnu89-inline",
+                                        "--target=",
                                         "-march=",
                                         "-msse",
                                         "-mssse3",
