@@ -32,6 +32,9 @@ add_subdirectory(frontend)
 add_subdirectory(harness)
 
 add_subdirectory(model)
+if(TARGET aecute_opencl)
+  add_subdirectory(opencl)
+endif()
 
 add_subdirectory(random)
 

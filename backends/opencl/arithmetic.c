@@ -1,4 +1,5 @@
 /* C's arithmetic on a device: what it needs there, and how its functions, division and complex numbers are written. */
+#include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
 #include "backends/opencl/dialect.h"
 
@@ -74,6 +75,11 @@ static int real_bytes(const Type *type)
     return type->kind == TYPE_FLOAT ? type->bytes : type->kind == TYPE_COMPLEX ? type->bytes / 2 : 0;
 }
 
+bool has_padding(const Type *type)
+{
+    return type->kind == TYPE_FLOAT && is_wide(type);
+}
+
 static const char *survey_type(DeviceStage *stage, const Type *type)
 {
     int bytes = real_bytes(type);
@@ -81,7 +87,8 @@ static const char *survey_type(DeviceStage *stage, const Type *type)
                      : bytes == 8 ? NEEDS_DOUBLE
                                   : 0) |
                     (type->kind == TYPE_COMPLEX ? NEEDS_COMPLEX : 0);
-    bool exists = bytes ? bytes == 4 || bytes == 8 : type->bytes <= 8;
+    stage->needs |= is_wide(type) ? NEEDS_WIDE : 0;
+    bool exists = !bytes || bytes == 4 || bytes == 8 || is_wide(type);
     return exists ? NULL : ir_format(stage->ir, "OpenCL has no arithmetic of the type '%s'", type->spelling);
 }
 
@@ -104,6 +111,8 @@ const char *survey_arithmetic(DeviceStage *stage, const Stmt *code)
     const char *lack = NULL;
     FOR_EACH_EXPR (expr, code) {
         lack = lack ? lack : survey_type(stage, expr->type);
+        if (!lack && !is_wide_computable(expr))
+            lack = ir_format(stage->ir, "OpenCL has no arithmetic for '%s'", describe_expr(expr));
         lack = lack || expr->kind != EXPR_CALL ? lack : survey_call(stage, expr);
         if (expr_is_binary(expr, OP_DIVIDE) && real_bytes(expr->type) == 4)
             stage->needs |= expr->type->kind == TYPE_COMPLEX ? NEEDS_DOUBLE : NEEDS_FLOAT_DIVISION;

@@ -151,7 +151,7 @@ static GPtrArray *find_inputs(const DeviceStage *stage)
 static bool is_stored_whole(const DeviceStage *stage, const Array *array)
 {
     int count = 0;
-    bool whole = !array->read && array->extent == EXTENT_EXACT;
+    bool whole = !array->read && array->extent == EXTENT_EXACT && !has_padding(array->element);
     FOR_EACH (Region, region, stage->regions)
         if (region->array == array)
             whole = whole && region->written_whole && ++count == 1;

@@ -47,7 +47,14 @@ typedef struct {
 } DeviceStage;
 
 /* As in <aecute/opencl.h>. */
-enum { NEEDS_FLOAT = 1, NEEDS_FLOAT_DIVISION = 2, NEEDS_DOUBLE = 4, NEEDS_COMPLEX = 8, NEEDS_STRICT = 16 };
+enum {
+    NEEDS_FLOAT = 1,
+    NEEDS_FLOAT_DIVISION = 2,
+    NEEDS_DOUBLE = 4,
+    NEEDS_COMPLEX = 8,
+    NEEDS_STRICT = 16,
+    NEEDS_WIDE = 32
+};
 
 DeviceStage *device_stage_new(Ir *ir, Stage *stage, const char *name);
 
@@ -55,6 +62,9 @@ DeviceStage *device_stage_new(Ir *ir, Stage *stage, const char *name);
 
 /* Sets `needs` and `approximates`. Returns what no device can compute, or NULL. */
 const char *survey_arithmetic(DeviceStage *stage, const Stmt *code);
+
+/* Whether a store leaves some of its bytes alone. */
+bool has_padding(const Type *type);
 
 /* lower.c: each changes a copy of a version's tile in place. */
 

@@ -14,6 +14,8 @@ const char *type_name(const Dialect *dialect, const Type *type)
         return "void";
     if (type->kind == TYPE_COMPLEX)
         return type->bytes == 8 ? "AeComplexFloat" : "AeComplexDouble";
+    if (is_wide(type))
+        return type->kind == TYPE_FLOAT ? "AeExtended" : "AeWide";
     bool is_mask = type->lane && type->kind == TYPE_BOOL;
     const char *name =
         type->kind == TYPE_FLOAT
@@ -115,7 +117,9 @@ static const char *expr_hook(Printer *printer, const Expr *expr, void *context)
     Dialect *dialect = context;
     if (expr->kind == EXPR_VARIABLE)
         return variable_space(dialect, expr) ? TEXT(dialect, "((ulong)(size_t)%s)", base_text(dialect, expr)) : NULL;
-    const char *text = vector_op(expr) ? NULL : arithmetic_text(dialect, expr);
+    const char *text = wide_text(dialect, expr);
+    if (!text && !vector_op(expr))
+        text = arithmetic_text(dialect, expr);
     if (text)
         return text;
     if (expr->type->lane || vector_op(expr))
@@ -168,7 +172,7 @@ static bool print_declaration(Dialect *dialect, const Stmt *stmt)
         print_variable(printer, variable,
                        TEXT(dialect, "(__local %s *)((__local char *)ae_staged + %s)", element_name(dialect, variable),
                             c_operand(printer, stmt->value)));
-    else if (!stmt->value && (variable->type->lane || variable->type->kind == TYPE_COMPLEX))
+    else if (!stmt->value && (variable->type->lane || variable->type->kind == TYPE_COMPLEX || is_wide(variable->type)))
         print_variable(printer, variable, variable->type->lane ? "0" : "{0, 0}");
     else
         return false;
@@ -218,6 +222,11 @@ static bool stmt_hook(Printer *printer, const Stmt *stmt, void *context)
         print_comment(printer, "%s", stmt->reason);
     if (stmt->kind == STMT_FOR && dialect->lanes)
         print_line(printer, "AE_ROLLED");
+    if (stmt->target && stmt->target->kind == EXPR_ACCESS && has_padding(stmt->target->type)) {
+        const char *target = c_expr(printer, stmt->target);
+        print_line(printer, "ae_extended_store(%s, %s);", target, c_expr(printer, stmt->value));
+        return true;
+    }
     if (stmt->kind == STMT_DECLARE)
         return print_declaration(dialect, stmt);
     return stmt->kind == STMT_EVALUATE && print_effect(dialect, stmt);
@@ -268,6 +277,8 @@ Dialect *dialect_new(Ir *ir, bool strict)
 
 static const char *constant_text(const Dialect *dialect, const Expr *value)
 {
+    if (is_wide(value->type))
+        return wide_initializer(dialect, value);
     if (value->type->kind != TYPE_COMPLEX)
         return c_expr(dialect->printer, value);
     if (value->kind == EXPR_REAL)

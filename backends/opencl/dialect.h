@@ -38,6 +38,14 @@ const char *arithmetic_text(Dialect *dialect, const Expr *expr);
 /* Whether it is a function that the code may call. */
 bool is_device_function(const char *name);
 
+/* wide_numbers.c: __int128 and long double. */
+bool is_wide(const Type *type);
+/* False for the few operations on them that the device lacks, such as the functions of <math.h>. */
+bool is_wide_computable(const Expr *expr);
+/* NULL leaves the node to others. */
+const char *wide_text(const Dialect *dialect, const Expr *expr);
+const char *wide_initializer(const Dialect *dialect, const Expr *constant);
+
 /* vector_dialect.c */
 const char *vector_expr_text(Dialect *dialect, const Expr *expr);
 void print_vector_effect(Dialect *dialect, const Expr *call);

@@ -96,9 +96,11 @@ static void print_includes(Printer *printer, int needs)
     print_line(printer, "#ifndef AE_EMBEDDED");
     if (needs & NEEDS_STRICT)
         print_line(printer, "#pragma OPENCL FP_CONTRACT OFF");
-    static const char *const headers[] = {"scalar", "grid", "stage", "complex"};
-    for (size_t i = 0; i < G_N_ELEMENTS(headers) - !(needs & NEEDS_COMPLEX); i++)
-        print_line(printer, "#include <aecute/opencl_c/%s.h>", headers[i]);
+    const char *headers[] = {"scalar", "grid", "stage", needs & NEEDS_COMPLEX ? "complex" : NULL,
+                             needs & NEEDS_WIDE ? "wide" : NULL};
+    for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
+        if (headers[i])
+            print_line(printer, "#include <aecute/opencl_c/%s.h>", headers[i]);
     print_line(printer, "#endif");
 }
 

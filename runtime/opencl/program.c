@@ -53,6 +53,7 @@ static cl_program build(const Device *device, const AeClProgram *program, AeClSh
                             grid_header,
                             stage_header,
                             program->needs & AE_CL_COMPLEX ? complex_header : "\n",
+                            program->needs & AE_CL_WIDE ? wide_header : "\n",
                             "#line 1\n",
                             program->source};
     cl_int status;

@@ -7,8 +7,8 @@
   stops/    it builds, then stops with a non-zero status and the text of its /* stops: text */ on stderr
 
 Kernels must run on the target unless the file says /* may fall back */. /* not on fabric */ leaves that target out.
-/* may fall back on opencl */ marks arithmetic that OpenCL lacks. With /* opencl has its own math */ the output may
-differ there, and AECUTE_VERIFY=1 must find each stage's results within rounding of the original loop's instead.
+With /* opencl has its own math */ the output may differ there, and AECUTE_VERIFY=1 must instead find each stage's
+results within rounding of the original loop's.
 In stops/, /* with verify */ sets AECUTE_VERIFY=1.
 """
 import argparse
@@ -160,12 +160,9 @@ class Program:
         self.work = work
         self.kind = source.parent.name
         self.text = source.read_text(encoding="utf-8", errors="surrogateescape")
+        self.may_fall_back = "/* may fall back */" in self.text
         self.configuration = CONFIGURATIONS["gcc"]  # That is being checked.
         self.plain_outputs: dict[tuple[str, ...], str] = {}
-
-    @property
-    def may_fall_back(self) -> bool:
-        return any(f"/* may fall back{where} */" in self.text for where in ("", f" on {self.configuration.target}"))
 
     def takes(self, name: str) -> bool:
         configuration = CONFIGURATIONS[name]

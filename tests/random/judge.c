@@ -188,7 +188,9 @@ static Verdict compare(const Setup *setup, const Recipe *recipes, int count, int
     for (int setting = 0; setting < SETTINGS; setting++) {
         add_setting(words, setup, recipes + MAX(position, 0), position < 0 ? count : 1, setting);
         g_strv_builder_add_many(words, "./generated", argument, NULL);
-        g_auto(Outcome) outcome = execute(setup, words, RUN_SECONDS);
+        /* An OpenCL program compiles its kernels when it runs. */
+        g_auto(Outcome) outcome =
+            execute(setup, words, g_str_equal(setup->target, "opencl") ? BUILD_SECONDS : RUN_SECONDS);
         bool stopped = outcome.status || *outcome.err;
         if (stopped || !g_str_equal(outcome.out, plain.out)) {
             g_autofree char *difference = first_difference(outcome.out, plain.out);

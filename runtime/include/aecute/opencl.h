@@ -12,7 +12,8 @@ enum {
     AE_CL_FLOAT_DIVISION = 2, /* or square root */
     AE_CL_DOUBLE = 4,
     AE_CL_COMPLEX = 8,
-    AE_CL_STRICT = 16 /* subnormals and correct rounding */
+    AE_CL_STRICT = 16, /* subnormals and correct rounding */
+    AE_CL_WIDE = 32    /* __int128 and long double */
 };
 
 /* One for each kernel. */

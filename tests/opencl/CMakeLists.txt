@@ -1,0 +1,30 @@
+aecute_unit_test(opencl_runs SOURCES runs_test.c LIBRARIES aecute_opencl)
+if(AECUTE_SANITIZE)
+  return()
+endif()
+
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+add_test(NAME opencl/target COMMAND Python3::Interpreter -B -m unittest test_target
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(opencl/target PROPERTIES ENVIRONMENT
+                     "AECUTE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
+
+# PoCL takes a second for each kernel and shape, so all programs are tried only if AECUTE_TEST_ALL=1 is set.
+set(programs ${PROJECT_SOURCE_DIR}/tests/programs)
+if("$ENV{AECUTE_TEST_ALL}" STREQUAL 1)
+  set(on_pocl run edge stops)
+  set(on_oclgrind edge)
+  set(kernels 500)
+else()
+  set(on_pocl run/smith_waterman.c run/spmv_csr.c run/dft_complex.c run/equalize.c edge/beyond_local_memory.c
+      edge/exact_reductions.c edge/missing_corners.c edge/overlap_rows.c edge/read_only_pages.c edge/reserved_names.c
+      edge/stale_guards.c edge/threads.c stops/read_outside_region.c)
+  set(on_oclgrind edge/awkward_tiles.c edge/exact_reductions.c edge/last_assignment.c edge/struct_members.c)
+  set(kernels 8)
+endif()
+set(check Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/harness/check_programs.py --build ${PROJECT_BINARY_DIR})
+add_test(NAME opencl/pocl COMMAND ${check} -c opencl ${on_pocl} WORKING_DIRECTORY ${programs})
+add_test(NAME opencl/oclgrind COMMAND ${check} -c oclgrind ${on_oclgrind} WORKING_DIRECTORY ${programs})
+add_test(NAME opencl/random COMMAND aecute-random --target=opencl --count=${kernels} --jobs=1 --max-failures=1
+         --shrink=10)
+set_tests_properties(opencl/target opencl/pocl opencl/oclgrind opencl/random PROPERTIES LABELS opencl TIMEOUT 3600)
