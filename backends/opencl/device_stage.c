@@ -36,6 +36,11 @@ Stmt *band_loop(Stmt *tile, int axis)
     return axis ? band_loop(loop->body, axis - 1) : loop;
 }
 
+bool is_rectangular(const Stmt *loop, const Axis *axis)
+{
+    return expr_is_variable(loop->value, axis->tile_first) && expr_is_variable(loop->limit, axis->tile_end);
+}
+
 Stmt *strided_for(Variable *counter, Expr *first, Expr *end, Expr *step, Stmt *body)
 {
     Stmt *loop = stmt_for(counter, first, end, body);
@@ -73,14 +78,16 @@ Expr *access_at(const Expr *example, Expr *const *indices)
     return expr_access(example->type, &place);
 }
 
-/* Checks and atomic sums are statements, which have no lanes. */
-static Stmt *vector_code(const DeviceStage *stage, DeviceVersion *version, Stmt *tile, const VectorUnit *unit)
+/* A check is a jump, which has no lanes. */
+static Stmt *vectorized(const DeviceStage *stage, DeviceVersion *version, Stmt *tile, const VectorUnit *unit)
 {
     Ir *ir = stage->ir;
-    if (add_atomically(tile) || stage->checks->len)
-        return guarded(stage, tile);
+    if (stage->checks->len)
+        return tile;
     Variable *streaming = variable_new(type_bool(ir), "streaming");
     VectorTile vectors = vectorize_version(ir, stage->stage, &(Version){.tile = tile}, unit, expr_variable(streaming));
+    if (!version->notes->len)
+        version->notes = vectors.notes;
     version->lanes = MAX(version->lanes, vectors.lanes);
     for (int axis = 0; axis < MAX_AXES; axis++) {
         version->multiples[axis] = MAX(version->multiples[axis], vectors.multiples[axis]);
@@ -93,6 +100,19 @@ static Stmt *vector_code(const DeviceStage *stage, DeviceVersion *version, Stmt 
     stmt_append(code, vectors.code);
     stmt_append(code, stmt_if(expr_variable(streaming), device_effect(ir, "ae_fence"), NULL));
     return code;
+}
+
+static Stmt *vector_code(const DeviceStage *stage, DeviceVersion *version, Stmt *tile, const VectorUnit *unit)
+{
+    if (!count_summed_arrays(stage->stage))
+        return guarded(stage, vectorized(stage, version, tile, unit));
+    Stmt *atomic = stmt_copy(stage->ir, tile);
+    add_atomically(atomic);
+    PrivateSums sums = sum_privately(stage, tile);
+    stmt_append(sums.start, vectorized(stage, version, tile, unit));
+    stmt_extend(sums.start, sums.merge);
+    stmt_append(sums.sizes, stmt_if(sums.fit, sums.start, atomic))->reason = "Sum in private copies, if they are small";
+    return guarded(stage, sums.sizes);
 }
 
 /* A wave may have no tile for a work-group, which then finds an empty one. */
@@ -117,7 +137,7 @@ static DeviceVersion *build_version(DeviceStage *stage, const Version *source)
     Ir *ir = stage->ir;
     const char *name =
         source->name ? ir_format(ir, "%s_version%u", stage->name, stage->versions->len + 1) : stage->name;
-    DeviceVersion *version = IR_NEW(ir, DeviceVersion, source, name, .lanes = 1, .rows = 1);
+    DeviceVersion *version = IR_NEW(ir, DeviceVersion, source, name, .lanes = 1, .notes = ir_list(ir), .rows = 1);
     Stmt *tile = stmt_copy(ir, source->tile);
     FOR_EACH_STMT (stmt, tile)
         stmt->reason = NULL;

@@ -13,6 +13,7 @@ typedef struct {
     Stmt *code[FORMS];
 
     int lanes, multiples[MAX_AXES], largest[MAX_AXES];
+    GPtrArray *notes; /* char *: the vectoriser's, on wide vectors */
     int rows;
     Stmt *staging_sizes; /* declares `staged_bytes` from the inputs and the tile's bounds; NULL if nothing is staged */
     Expr *staged_bytes;
@@ -73,8 +74,39 @@ void use_buffers(DeviceStage *stage, Stmt *tile);
 /* A check becomes a statement that jumps to the end of what `guarded` wraps. */
 void lower_checks(DeviceStage *stage, Stmt *tile);
 Stmt *guarded(const DeviceStage *stage, Stmt *code);
-/* Returns whether there were any. */
-bool add_atomically(Stmt *tile);
+
+/* sums.c */
+
+int count_summed_arrays(const Stage *stage);
+void add_atomically(Stmt *tile);
+
+/* The tile is run as: sizes; if (fit) { start; tile; merge; } */
+typedef struct {
+    Stmt *sizes;
+    Expr *fit;
+    Stmt *start, *merge;
+} PrivateSums;
+
+PrivateSums sum_privately(const DeviceStage *stage, Stmt *tile);
+
+/* local_memory.c */
+
+/* What a group has in local memory at one time. If it does not fit, the code must read global memory instead. */
+typedef struct {
+    Stmt *sizes, *pointers, *fill;
+    Expr *bytes, *fits;
+} Staging;
+
+Staging staging_new(Ir *ir);
+bool can_be_staged(const Region *region);
+/* By several of a group's work-items. */
+bool is_reused(const DeviceStage *stage, const Region *region);
+/* Adds an inclusive box of a region, and has `user` read it there. */
+void stage_box(const DeviceStage *stage, Staging *staging, const Region *region, Expr *const *first, Expr *const *last,
+               Stmt *user);
+Staging stage_regions_of_tile(const DeviceStage *stage, Stmt *tile);
+/* Declares `fits` and loads the boxes, up to the barrier. */
+Stmt *staging_code(Ir *ir, const Staging *staging);
 
 /* objects.c */
 
@@ -89,9 +121,8 @@ int count_scratch_objects(const DeviceStage *stage);
 
 void choose_group_axes(DeviceStage *stage);
 Stmt *group_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile);
-/* Has the tile read reused regions from local memory. Returns the statements that fill it, or NULL if there are none.
- */
-Stmt *stage_in_local_memory(DeviceStage *stage, DeviceVersion *version, Stmt *tile);
+/* Turns the tile into a group's code, or returns false and leaves it unfit for use. */
+bool run_in_strips(const DeviceStage *stage, DeviceVersion *version, Stmt *tile);
 Stmt *single_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile);
 /* Has the tile read windows from shift registers, which it declares in `outside`. Returns the longest line, or 0. */
 int use_line_buffers(DeviceStage *stage, Stmt *tile, Stmt *outside);
@@ -104,6 +135,7 @@ Expr *device_index(Ir *ir, const char *name, int number);
 Stmt *device_effect(Ir *ir, const char *name);
 bool is_device_effect(const Stmt *stmt, const char *name);
 Stmt *band_loop(Stmt *tile, int axis);
+bool is_rectangular(const Stmt *loop, const Axis *axis);
 Stmt *strided_for(Variable *counter, Expr *first, Expr *end, Expr *step, Stmt *body);
 /* Runs `code` with partials of its own and merges them into the work-item's, so that it need not come in order. */
 Stmt *as_share(const DeviceStage *stage, Stmt *code);
@@ -116,6 +148,10 @@ Expr *access_at(const Expr *example, Expr *const *indices);
 
 /* The OpenCL C of a kernel's stages, those that are declined left out. */
 const char *kernel_source(Ir *ir, const Plan *plan, const GPtrArray *stages, int needs);
+
+/* explain.c */
+
+GPtrArray *explain_shapes(Ir *ir, const Stage *source);
 
 /* host_access.c */
 

@@ -62,11 +62,11 @@ static void share_rows(Ir *ir, const Axis *axis, Stmt *loop, int rows)
 {
     Expr *top = expr_variable(variable_new(type_index(ir), "top")), *count = expr_index(ir, rows);
     Expr *bottom = expr_add(top, count), *from = expr_variable(axis->tile_first);
-    bool is_rectangular = expr_equal(loop->value, from);
-    Stmt *body = stmt_for(loop->variable, is_rectangular ? top : expr_binary(OP_MAX, top, loop->value),
+    bool starts_with_tile = expr_equal(loop->value, from);
+    Stmt *body = stmt_for(loop->variable, starts_with_tile ? top : expr_binary(OP_MAX, top, loop->value),
                           expr_binary(OP_MIN, bottom, loop->limit), loop->body);
     Expr *fits = expr_binary(OP_LESS_EQUAL, bottom, loop->limit);
-    if (!is_rectangular)
+    if (!starts_with_tile)
         fits = expr_and(fits, expr_binary(OP_GREATER_EQUAL, top, loop->value));
     Stmt *jammed = jam(ir, loop->body, &(Jam){loop->variable, rows, 1, NULL, true}, &fits);
     g_ptr_array_insert(jammed->statements, 0, stmt_declare(loop->variable, top));
@@ -160,19 +160,16 @@ Stmt *group_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
         return wavefront(stage, tile);
 
     version->rows = choose_rows(stage, tile);
-    Stmt *staged = stmt_copy(ir, tile), *fill = stage_in_local_memory(stage, version, staged);
-    if (!fill)
-        return guarded(stage, shared_out(stage, tile, version->rows));
-    Stmt *block = stmt_duplicate(ir, version->staging_sizes);
-    Expr *fits = stmt_let(
-        block, "fits",
-        expr_binary(OP_LESS_EQUAL, version->staged_bytes, expr_call(type_index(ir), "ae_staging_room", 0, NULL)));
-    Stmt *copies = stmt_block(ir);
-    FOR_EACH (Stmt, stmt, fill->statements)
-        stmt_append(stmt->kind == STMT_DECLARE ? block : copies, stmt);
-    stmt_append(block, stmt_if(fits, copies, NULL))->reason = "Load what the work-items share into local memory";
-    stmt_append(block, device_effect(ir, "ae_barrier"));
-    stmt_append(block, guarded(stage, stmt_if(fits, shared_out(stage, staged, version->rows),
-                                              shared_out(stage, tile, version->rows))));
-    return block;
+    Stmt *stripped = stmt_copy(ir, tile), *staged = stmt_copy(ir, tile);
+    if (run_in_strips(stage, version, stripped))
+        return stripped;
+    Staging staging = stage_regions_of_tile(stage, staged);
+    Stmt *plain = shared_out(stage, tile, version->rows);
+    if (stmt_is_empty(staging.fill))
+        return guarded(stage, plain);
+    version->staging_sizes = staging.sizes;
+    version->staged_bytes = staging.bytes;
+    Stmt *code = staging_code(ir, &staging);
+    stmt_append(code, guarded(stage, stmt_if(staging.fits, shared_out(stage, staged, version->rows), plain)));
+    return code;
 }

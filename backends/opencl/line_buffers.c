@@ -187,11 +187,6 @@ static Stmt *slide(const Window *window, Expr *from)
     return block;
 }
 
-static bool is_rectangular(const Stmt *loop, const Axis *axis)
-{
-    return expr_is_variable(loop->value, axis->tile_first) && expr_is_variable(loop->limit, axis->tile_end);
-}
-
 int use_line_buffers(DeviceStage *stage, Stmt *tile, Stmt *outside)
 {
     Ir *ir = stage->ir;

@@ -1,4 +1,4 @@
-/* Rewrites what a tile does in ways that only the host has: following its pointers, stopping, and adding in place. */
+/* Rewrites what a tile does in ways that only the host has: following its pointers, and stopping. */
 #include "aecute/ir/walk.h"
 #include "backends/common/views.h"
 #include "backends/opencl/device_stage.h"
@@ -184,25 +184,4 @@ Stmt *guarded(const DeviceStage *stage, Stmt *code)
     stmt_append(block, stmt_as_block(stage->ir, code));
     stmt_append(block, device_effect(stage->ir, "ae_stopped"));
     return block;
-}
-
-static Expr *drop_running_sum(Expr *expr, void *target)
-{
-    if (!expr_equal(expr, target))
-        return expr;
-    return expr->type->kind == TYPE_FLOAT ? expr_real(expr->type, -0.0L) : expr_integer(expr->type, 0);
-}
-
-bool add_atomically(Stmt *tile)
-{
-    bool found = false;
-    FOR_EACH_STMT (stmt, tile) {
-        Expr *target = stmt->target;
-        if (!target || target->kind != EXPR_ACCESS || !target->layout->array || !target->layout->array->summed)
-            continue;
-        Expr *arguments[] = {target, expr_rewrite(stmt->value, drop_running_sum, target)};
-        *stmt = *stmt_evaluate(expr_call(type_void(target->type->ir), "ae_add", 2, arguments));
-        found = true;
-    }
-    return found;
 }

@@ -193,6 +193,7 @@ const Backend opencl_backend = {
     .libraries = (const char *const[]){"-laecute_opencl", "-lOpenCL", NULL},
     .wants_inspection = "ae_cl_wants_inspection",
     .prepare = prepare,
+    .explain = explain_shapes,
     .decline = decline,
     .define = define,
     .run = run,

@@ -38,21 +38,13 @@ static int64_t mark_loops(Ir *ir, Stmt *stmt)
     return MAX_UNROLLED_COPIES + 1;
 }
 
-static bool has_sums(const Stage *stage)
-{
-    FOR_EACH (Array, array, stage->arrays)
-        if (array->summed)
-            return true;
-    return false;
-}
-
 Stmt *single_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
 {
     Ir *ir = stage->ir;
     Stmt *block = stmt_block(ir), *into = block;
     /* Iterations that are parallel only given copies of their own still depend on one another here. */
     FOR_EACH_STMT (stmt, tile)
-        stmt->parallel = stmt->parallel && !has_sums(stage->stage) && !stage->object_bytes;
+        stmt->parallel = stmt->parallel && !count_summed_arrays(stage->stage) && !stage->object_bytes;
     version->line = use_line_buffers(stage, tile, block);
     for (int index = 0; index < stage->stage->rank; index++) {
         const Axis *axis = &stage->stage->axes[index];

@@ -194,23 +194,38 @@ static bool send_arrays(const Placer *placer)
     return sent;
 }
 
-static bool has_known_extents(const Placer *placer)
+/* The device's code knows of packed members, but takes bases to be aligned. A processor does not mind. */
+static bool is_misaligned(const AeArray *array)
 {
+    ae_index bits = array->offset, mask = array->bytes / (array->kind == AE_COMPLEX ? 2 : 1) - 1;
+    for (int d = ae_first_strided(array); d < array->rank; d++)
+        bits |= array->dimensions[d].stride;
+    for (ae_index row = 0; !(bits & mask) && row < row_count(array); row++)
+        if (row_address(array, row) & mask)
+            return true;
+    return false;
+}
+
+static const char *why_unplaceable(const Placer *placer)
+{
+    Device *device = placer->memory->device;
     for (int i = 0; i < placer->stage->array_count; i++) {
         const AeArray *array = &placer->arrays[i];
         Hull hull;
-        if (placer->stage->uses[i].view >= 0 && (array->table || array->base) &&
-            ae_array_hull(array, &hull) == HULL_TOO_LARGE)
-            return !ae_cl_refuse(placer->memory->device, "the extent of '%s' is not known; give it with AE_SHAPE",
-                                 array->name);
+        if (placer->stage->uses[i].view < 0 || !(array->table ? array->table->base : array->base))
+            continue;
+        if (ae_array_hull(array, &hull) == HULL_TOO_LARGE)
+            return ae_cl_refuse(device, "the extent of '%s' is not known; give it with AE_SHAPE", array->name);
+        if (!placer->memory->in_place && is_used(array, &hull) && is_misaligned(array))
+            return ae_cl_refuse(device, "'%s' is not aligned for its type, which the device needs", array->name);
     }
-    return true;
+    return NULL;
 }
 
 bool ae_views_open(Memory *memory, const AeClStage *stage, const AeArray *arrays, View *views)
 {
     const Placer placer = {memory, stage, arrays};
-    if (!has_known_extents(&placer))
+    if (why_unplaceable(&placer))
         return false;
     /* Placing one view may merge the mirror of another, so buffers are handed out only in a second round. */
     for (int round = 0; round < 2; round++)

@@ -1,4 +1,5 @@
 /* European option prices: an array of structs, helpers with early returns and results through pointers. */
+/* opencl has its own math */
 #include <aecute.h>
 #include <stdbool.h>
 

@@ -1,4 +1,5 @@
 /* Softmax of each row, with a space for the rows and another, nested, for the scaling of a row. */
+/* opencl has its own math */
 #include <aecute.h>
 
 #include "../support.h"
