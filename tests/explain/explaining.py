@@ -18,7 +18,8 @@ class ExplainTest(ToolTest):
 
     def apply_suggestions(self, source: str, *command: str) -> bool:
         """Returns whether there were any. Text mode would hide what becomes of carriage returns."""
-        done = subprocess.run([GEN, "--suggest", source], cwd=self.folder, capture_output=True, timeout=120, check=False)
+        done = subprocess.run([GEN, "--suggest", source], cwd=self.folder, capture_output=True, timeout=120,
+                              check=False)
         self.assertEqual(done.returncode, 0, done.stderr)
         if done.stdout:
             (self.folder / "suggested.patch").write_bytes(done.stdout)

@@ -13,7 +13,8 @@ TYPES = "typedef struct { float r, g, b; } Pixel;\nstatic float at(const float *
 REGIONS = [
     (VECTORS, ROW, "AE_READS(in[i])", "out[i] = in[i - 1] + in[i];", "AE_READS(in[AE_SPAN(i - 1, i)])"),
     (VECTORS, ROW, "AE_READS(in[i])", "out[i] = at(in, i);", "AE_READS(in[i + 1])"),
-    (VECTORS, ROW, "AE_READS(in[i])", "for (int u = -k; u <= k; u++) out[i] += in[i + u];", "AE_READS(in[AE_AROUND(i, k)])"),
+    (VECTORS, ROW, "AE_READS(in[i])", "for (int u = -k; u <= k; u++) out[i] += in[i + u];",
+     "AE_READS(in[AE_AROUND(i, k)])"),
     (VECTORS, ROW, "AE_WRITES(out[i])", "int twice = 2 * i; out[twice] = 0;", "AE_WRITES(out[2 * i])"),
     (VECTORS, "for (int i = n - 1; i >= 0; i--)", "AE_READS(in[i])", "for (int j = i; j < n; j++) out[i] += in[j];",
      "AE_READS(in[AE_SPAN(i, n - 1)])"),

@@ -1,4 +1,4 @@
-"""The patches for tests/programs/run apply, pass the proofs, and lose nothing. AECUTE_TEST_ALL=1 tries every program."""
+"""The patches for tests/programs/run apply, pass the proofs, and lose nothing. AECUTE_TEST_ALL=1 tries them all."""
 import os
 import re
 import shutil

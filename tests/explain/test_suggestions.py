@@ -1,4 +1,6 @@
 """What --suggest writes, where, and what it holds back."""
+from collections.abc import Callable
+
 from explaining import ExplainTest, kernel
 from support import BUILD, COMPILERS, GEN, SCALE, STRICT
 
@@ -34,9 +36,10 @@ class Suggestions(ExplainTest):
         return result
 
     def test_text_conventions_are_followed(self) -> None:
-        variants = {"clean": str, "CRLF": lambda text: text.replace("\n", "\r\n"), "BOM": lambda text: "\ufeff" + text,
-                    "tabs": lambda text: text.replace("    ", "\t"), "narrow": lambda text: text.replace("    ", "  "),
-                    "no final newline": str.rstrip}
+        variants: dict[str, Callable[[str], str]] = {
+            "clean": str, "CRLF": lambda text: text.replace("\n", "\r\n"), "BOM": lambda text: "\ufeff" + text,
+            "tabs": lambda text: text.replace("    ", "\t"), "narrow": lambda text: text.replace("    ", "  "),
+            "no final newline": str.rstrip}
         for name, variant in variants.items():
             for tool in TOOLS:
                 with self.subTest(name, tool=tool):
@@ -60,7 +63,8 @@ class Suggestions(ExplainTest):
                 self.assertIn("AE_WRITES(out[i]);", self.checked(kernel(VECTORS, head + body, macros)))
 
     def test_loops_on_one_line_at_the_end_of_the_file(self) -> None:
-        text = kernel(VECTORS, "{ for (int i = 0; i < n; i++) out[i] = 0; for (int j = 1; j < n; j++) out[j] += in[j]; }")
+        text = kernel(VECTORS, "{ for (int i = 0; i < n; i++) out[i] = 0; "
+                               "for (int j = 1; j < n; j++) out[j] += in[j]; }")
         result = self.patched(text.replace("\n}\n", "}"))
         self.assertFalse(self.apply_suggestions("f.c"))
         self.assertIn("AE_SPACE(i);", result)
@@ -70,7 +74,8 @@ class Suggestions(ExplainTest):
         helper = "static void clear(int n, int *a) { for (int i = 0; i < n; i++) a[i] = 0; }"
         for text in [kernel("int n, int *a", "clear(n, a);", helper),
                      kernel("int n, int *a", "CLEAR(a);", "#define CLEAR(a) for (int i = 0; i < n; i++) a[i] = 0"),
-                     kernel("int n, int *a", "for (int i = 0; i < n; i++)\n#if 1\na[i] = 0;\n#else\na[i] = 1;\n#endif")]:
+                     kernel("int n, int *a",
+                            "for (int i = 0; i < n; i++)\n#if 1\na[i] = 0;\n#else\na[i] = 1;\n#endif")]:
             done = self.execute(GEN, "--suggest", self.write("f.c", text))
             self.assertEqual(done.stdout, "")
             self.assertIn("no annotation to add", done.stderr)
