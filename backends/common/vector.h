@@ -33,7 +33,7 @@ typedef enum {
     VECTOR_EXTRACT,  /* varying value, index: its scalar in that lane */
     VECTOR_QUOTIENT, /* dividend, divisor: of 32-bit integers. It does not trap */
     VECTOR_STREAM,   /* as a store, then a uniform bool: whether to bypass the cache where alignment allows */
-    VECTOR_PREFETCH, /* access: fetches ahead of that place, which need not exist; no value */
+    VECTOR_PREFETCH, /* access: fetches that place, which need not exist; no value */
     VECTOR_KEEP,     /* variable: has it stay in a register rather than be loaded again; no value */
     VECTOR_RARELY,   /* uniform bool: that, which is true about once for each entry into the loop around it */
     VECTOR_SHAPE,    /* two constants: the number of lanes from here on, and the bytes of the widest; no value */

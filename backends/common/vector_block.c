@@ -13,6 +13,8 @@
 
 /* A row of fewer blocks than this is not worth the extra one that aligning its stores may take. */
 enum { MIN_ALIGNED_BLOCKS = 12 };
+/* Far enough along a row to cover the latency of main memory. */
+enum { PREFETCH_BYTES = 1280 };
 /* Fewer iterations of a body that has no loop take less time as scalars than setting up a mask does. */
 enum { MIN_MASKED_ITERATIONS = 4 };
 
@@ -86,6 +88,16 @@ static Expr *leading_access(const Blocking *blocking, const Stmt *code, Expr *ac
     return expr_uses_any(access, stmt_changed(blocking->ir, code)) ? NULL : access;
 }
 
+/* The same columns in the next group of rows. Blocks of members visit their lines out of order, and do better by
+ * looking along the row. */
+static Expr *needed_later(const Blocking *blocking, Expr *access)
+{
+    const Members *members = &blocking->block.members;
+    Variable *counter = members->count > 1 ? members->position : blocking->row_loop->variable;
+    int ahead = members->count > 1 ? PREFETCH_BYTES / access->type->bytes : blocking->rows;
+    return expr_replace(access, counter, expr_plus(expr_variable(counter), ahead));
+}
+
 /* Rows that advance together are more streams than the hardware follows. */
 static Stmt *with_prefetches(const Blocking *blocking, Stmt *code)
 {
@@ -98,6 +110,7 @@ static Stmt *with_prefetches(const Blocking *blocking, Stmt *code)
         Expr *access = leading_access(blocking, code, load->operands[1]);
         if (access && access->layout->array) {
             g_ptr_array_add(arrays, (void *)access->layout->array);
+            access = needed_later(blocking, access);
             append_effect(block, VECTOR_PREFETCH, 1, &access);
         }
     }

@@ -140,8 +140,7 @@ AE_VECTORS(32)
 #define ae_load(T, address) ((T)AE_AT(T, address, 0))
 #define ae_store(T, address, vector) ((void)(AE_AT(T, address, 0) = (vector)))
 
-/* Far enough ahead to cover the latency of main memory. */
-#define ae_prefetch(address) __builtin_prefetch(AE_WITHIN(address, 1280))
+#define ae_prefetch(address) __builtin_prefetch(address)
 
 /* AVX2 and AVX-512. Instructions are named in assembly, which unlike the builtins is the same for every compiler and
  * every width of vector. */
@@ -218,13 +217,13 @@ typedef struct __attribute__((__may_alias__)) {
                     ae_pick2_avx2(T, member, address))
 
 /* Stores a whole number of vectors' `bytes` past `row`. If `wanted` and that is aligned, the store goes past the cache,
- * and needs ae_fence before other threads may look; otherwise it fetches ahead. */
+ * and needs ae_fence before other threads may look; otherwise it fetches far enough ahead to cover main memory. */
 #define ae_stream(T, row, bytes, vector, wanted)                                                   \
     do {                                                                                           \
         void *ae_row = (row), *ae_address = AE_WITHIN(ae_row, bytes);                              \
         T ae_streamed = (vector);                                                                  \
         if ((__UINTPTR_TYPE__)ae_row & ((sizeof(T) - 1) | ((__UINTPTR_TYPE__)(wanted) - 1)))       \
-            ae_prefetch(ae_address), ae_store(T, ae_address, ae_streamed);                         \
+            ae_prefetch(AE_WITHIN(ae_address, 1280)), ae_store(T, ae_address, ae_streamed);        \
         else                                                                                       \
             __asm__("vmovntps {%1, %0|%0, %1}" : "+m"(AE_SPAN_AT(ae_address)) : "v"(ae_streamed)); \
     } while (0)
