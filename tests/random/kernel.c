@@ -129,8 +129,11 @@ static const Array *write_prefixes(Writer *w, GString *source)
     if (one_in(w->dice, 8))
         g_string_append(source, " AE_ASSUME(k >= 0 && length > k)");
     /* Nothing else says that rows with constant numbers lie apart, so AE_INDEPENDENT would be false for some widths. */
-    if (g_regex_match_simple("\\(\\d\\) \\* (width|height)", w->text->str, 0, 0) && strstr(w->text->str, "AE_SPACE"))
-        g_string_append_printf(source, " AE_ASSUME(width >= m + %d && height >= n + %d)", w->margin, w->margin);
+    if (g_regex_match_simple("\\(\\d\\) \\* (width|height)", w->text->str, 0, 0) && strstr(w->text->str, "AE_SPACE")) {
+        g_string_append_printf(source, " AE_ASSUME(width >= m + %d)", w->margin);
+        if (!strstr(w->text->str, "n = LARGER("))
+            g_string_append_printf(source, " AE_ASSUME(height >= n + %d)", w->margin);
+    }
     if (scratch)
         g_string_append_printf(source, " AE_SCRATCH(%s)", last->name);
     for (int a = 0; a < w->array_count; a++)
