@@ -9,3 +9,4 @@ set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 add_compile_options(${AECUTE_WARNINGS})
 
 add_subdirectory(convolve)
+add_subdirectory(fractal)

@@ -21,6 +21,8 @@ add_subdirectory(cpu)
 
 add_subdirectory(explain)
 
+add_subdirectory(cell)
+
 add_subdirectory(fabric)
 
 if(AECUTE_EXAMPLES)

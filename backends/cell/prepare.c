@@ -2,6 +2,7 @@
 #include "aecute/ir/walk.h"
 #include "backends/cell/dialect.h"
 #include "backends/cell/stage.h"
+#include "backends/cell/straighten.h"
 #include "backends/common/hoist.h"
 #include "backends/common/vector_tile.h"
 
@@ -106,7 +107,9 @@ static Stmt *resident_tile(CellStage *stage, const Version *version)
 static Stmt *charged(Ir *ir, Stmt *code)
 {
     code = stmt_as_block(ir, code);
+    unroll_short_loops(ir, code);
     hoist_indices(ir, code);
+    share_repeated_values(ir, code);
     insert_charges(ir, code, &spu_charger);
     return code;
 }
@@ -135,6 +138,7 @@ static bool add_resident_code(CellStage *stage, const Version *version)
     Version lowered = {lowered_expr(&stage->lowering, version->when), version->name, resident_tile(stage, version)};
     if (!lowered.tile)
         return false;
+    unroll_short_loops(ir, lowered.tile);
     Stage whole = *stage->site->stage;
     whole.reductions = &stage->reductions;
     VectorTile tile = vectorize_version(ir, &whole, &lowered, &spu_unit, expr_bool(ir, false));

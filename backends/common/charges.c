@@ -64,6 +64,12 @@ Cost operation_cost(const Expr *expr)
     }
 }
 
+Expr *index_without_displacement(Expr *index)
+{
+    bool is_sum = expr_is_binary(index, OP_ADD) || expr_is_binary(index, OP_SUBTRACT);
+    return is_sum && index->operands[1]->kind == EXPR_INTEGER ? index_without_displacement(index->operands[0]) : index;
+}
+
 /* The work of one block so far. */
 typedef struct {
     const Charger *charger;
@@ -89,7 +95,7 @@ static void count_place(Tally *tally, const Expr *access, int64_t times)
         const Subscript *subscript = &place.subscripts[d];
         bool is_scaled = subscript->bytes == access->type->bytes || subscript->bytes == 1;
         Expr *term = expr_multiply(subscript->index, is_scaled ? subscript->pitch : subscript_stride(subscript));
-        count(tally, term, times);
+        count(tally, tally->charger->unit ? index_without_displacement(term) : term, times);
         terms += term->kind != EXPR_INTEGER;
     }
     tally->work.operations[COST_SCALAR] += MAX(terms - 1, 0) * times;

@@ -29,5 +29,7 @@ typedef struct {
 
 /* Of the node itself, without its operands. Its types may be vectors. */
 Cost operation_cost(const Expr *expr);
+/* Less its constant term, which a load or store of a core with registers adds by itself. */
+Expr *index_without_displacement(Expr *index);
 /* Starts each block with one charge for its own statements, which all run if it is entered. */
 void insert_charges(Ir *ir, Stmt *block, const Charger *charger);

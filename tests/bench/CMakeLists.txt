@@ -23,6 +23,7 @@ set(with_gcc env AECUTE_CC=gcc $<TARGET_FILE:aecute-cc> -O2)
 set(with_clang env AECUTE_CC=clang-19 $<TARGET_FILE:aecute-cc> -O2)
 bench_object(reference plain kernels/convolve.c gcc -O2 -ffp-contract=off -I${annotations} -DVARIANT=plain)
 bench_object(on_fabric fabric kernels/convolve.c ${with_gcc} --target=fabric -DVARIANT=gcc_strict)
+bench_object(on_cell cell kernels/convolve.c ${with_gcc} --target=cell -DVARIANT=gcc_strict)
 bench_object(on_cpu gcc_strict kernels/convolve.c ${with_gcc} --target=cpu -DVARIANT=gcc_strict)
 bench_object(others gcc_contract kernels/convolve.c ${with_gcc} --target=cpu --fp=contract -DVARIANT=gcc_contract)
 bench_object(others clang_strict kernels/convolve.c ${with_clang} --target=cpu -DVARIANT=clang_strict)
@@ -36,7 +37,7 @@ target_compile_definitions(bench_common PUBLIC _POSIX_C_SOURCE=200809L)
 target_compile_options(bench_common PUBLIC $<$<COMPILE_LANGUAGE:C>:${AECUTE_WARNINGS}>)
 target_link_libraries(bench_common PUBLIC PkgConfig::GLIB PkgConfig::STB OpenMP::OpenMP_C m)
 
-foreach(target cpu fabric)
+foreach(target cpu fabric cell)
   add_library(bench_kernel_${target} STATIC ${on_${target}})
   set_target_properties(bench_kernel_${target} PROPERTIES LINKER_LANGUAGE C)
   target_link_libraries(bench_kernel_${target} PUBLIC aecute_${target})
@@ -46,14 +47,15 @@ endforeach()
 
 file(GLOB sections CONFIGURE_DEPENDS sections/*.c)
 add_executable(bench main.c floor.c ${sections} ${others})
-add_dependencies(bench once_on_cpu once_on_fabric)
+add_dependencies(bench once_on_cpu once_on_fabric once_on_cell)
 set_source_files_properties(floor.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
 target_link_libraries(bench PRIVATE bench_common bench_kernel_cpu PkgConfig::JANSSON)
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/scratch)
 target_compile_definitions(bench PRIVATE
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}/scratch"
   AECUTE_GEN="$<TARGET_FILE:aecute-gen>" AECUTE_CC="$<TARGET_FILE:aecute-cc>"
-  ONCE_ON_CPU="$<TARGET_FILE:once_on_cpu>" ONCE_ON_FABRIC="$<TARGET_FILE:once_on_fabric>")
+  ONCE_ON_CPU="$<TARGET_FILE:once_on_cpu>" ONCE_ON_FABRIC="$<TARGET_FILE:once_on_fabric>"
+  ONCE_ON_CELL="$<TARGET_FILE:once_on_cell>")
 
 include(peers/peers.cmake)
 if(TARGET aecute_opencl)

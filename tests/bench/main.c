@@ -15,9 +15,16 @@ static const struct {
     const char *name;
     Section *run;
 } SECTIONS[] = {
-    {"convolution", section_convolution}, {"threads", section_threads}, {"unlisted", section_unlisted},
-    {"colour", section_colour},           {"memory", section_memory},   {"fabric", section_fabric},
-    {"generation", section_generation},   {"launch", section_launch},   {"large", section_large},
+    {"convolution", section_convolution},
+    {"threads", section_threads},
+    {"unlisted", section_unlisted},
+    {"colour", section_colour},
+    {"memory", section_memory},
+    {"fabric", section_fabric},
+    {"generation", section_generation},
+    {"launch", section_launch},
+    {"large", section_large},
+    {"cell", section_cell},
     {"opencl", section_opencl},
 };
 

@@ -88,7 +88,7 @@ static void set_order(Spe *spe, Command *command)
     command->after_in_tag = command->opcode & MFC_FENCE_ENABLE ? command->number : spe->tag_barriers[command->tag];
 }
 
-void ae_mfc_issue(unsigned opcode, const volatile void *ls, uint64_t ea, const volatile void *list, unsigned size,
+void ae_mfc_issue(unsigned opcode, volatile void *ls, uint64_t ea, const volatile void *list, unsigned size,
                   unsigned tag)
 {
     AE_WORK(0, AE_DMA_ISSUE);

@@ -1,10 +1,9 @@
 /* What takes a fresh process to measure: extra memory, and the fabric's modelled figures. */
 #include "tests/bench/convolution.h"
+#include "tests/bench/sections/report.h"
 #include "tests/bench/sections/sections.h"
 #include "tests/bench/support.h"
 #include "tests/bench/table.h"
-
-#include <jansson.h>
 
 void section_memory(const Settings *settings)
 {
@@ -29,29 +28,13 @@ enum { SIDE = 1024, RADIUS = 3, TAPS = (2 * RADIUS + 1) * (2 * RADIUS + 1), PES 
 /* A vector multiply takes a cycle an element, and a vector add a quarter. */
 static const double CYCLES_PER_MULTIPLY_ADD = 1.25;
 
-/* The sum of a field over the kernels of a report. */
-static double reported(const json_t *report, const char *field)
-{
-    double sum = 0;
-    size_t i;
-    json_t *kernel;
-    json_array_foreach(json_object_get(report, "kernels"), i, kernel) sum +=
-        json_number_value(json_object_get(kernel, field));
-    if (sum == 0)
-        fail("the fabric's report has no %s", field);
-    return sum;
-}
-
 static void add_fabric_row(Table *table, const Settings *settings, const char *depth_name, const char *depth_setting)
 {
     g_autofree char *path = g_build_filename(settings->scratch, "report.json", NULL);
     g_autofree char *report_setting = g_strconcat("AECUTE_REPORT=", path, NULL);
     g_free(run_command(
         COMMAND("env", depth_setting, report_setting, "AECUTE_FABRIC=64x64", ONCE_ON_FABRIC, "1024", "3", "1")));
-    json_error_t error;
-    json_t *report = json_load_file(path, 0, &error);
-    if (!report)
-        fail("%s: %s", path, error.text);
+    json_t *report = read_report(path);
     double bytes = reported(report, "bytes_in"), needed_bytes = sizeof(float) * (SIDE * SIDE + TAPS);
     double cycles = reported(report, "cycles"), arithmetic = CYCLES_PER_MULTIPLY_ADD * TAPS * SIDE * SIDE / PES;
     table_text(table, "%s", depth_name);

@@ -16,6 +16,7 @@ Section section_convolution, section_threads, section_unlisted, section_colour;
 Section section_memory, section_fabric;
 Section section_generation;
 Section section_launch, section_large;
+Section section_cell;
 Section section_opencl;
 
 #endif

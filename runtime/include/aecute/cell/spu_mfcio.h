@@ -44,8 +44,8 @@ typedef enum {
     AE_CHANNELS
 } AeChannel;
 
-void ae_mfc_issue(unsigned int opcode, const volatile void *ls, uint64_t ea, const volatile void *list,
-                  unsigned int size, unsigned int tag);
+void ae_mfc_issue(unsigned int opcode, volatile void *ls, uint64_t ea, const volatile void *list, unsigned int size,
+                  unsigned int tag);
 unsigned int ae_mfc_free_slots(void);
 void ae_mfc_write_tag_mask(unsigned int mask);
 unsigned int ae_mfc_read_tag_mask(void);

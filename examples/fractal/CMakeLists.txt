@@ -1,0 +1,8 @@
+foreach(target plain cpu fabric cell opencl)
+  if(NOT TARGET Aecute::${target})
+    continue()
+  endif()
+  add_executable(fractal-${target} main.c)
+  aecute_target_kernels(fractal-${target} TARGET ${target} SOURCES fractal.c)
+  target_link_libraries(fractal-${target} PRIVATE convolve-files)
+endforeach()

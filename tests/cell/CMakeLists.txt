@@ -1,0 +1,32 @@
+foreach(name model faults)
+  aecute_unit_test(cell_${name} SOURCES ${name}_test.c LIBRARIES aecute_cell)
+  target_compile_definitions(test_cell_${name} PRIVATE _GNU_SOURCE)
+endforeach()
+
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
+add_test(NAME tools/cell COMMAND Python3::Interpreter -B -m unittest test_cell
+         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+set_tests_properties(tools/cell PROPERTIES LABELS tools TIMEOUT 600 ENVIRONMENT
+                     "AECUTE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
+
+# A sample of the drop-in programs, with one for each way in which data moves. docs/cell.md says how to run them all.
+set(programs ${PROJECT_SOURCE_DIR}/tests/programs)
+set(small_sample edge/struct_members.c edge/missing_corners.c run/smith_waterman.c)
+set(sample edge/beyond_local_memory.c edge/memory_ends.c edge/read_only_pages.c edge/threads.c
+    edge/syntax_aggregates.c run/bit_reverse.c run/closest_to_mean.c run/equalize.c run/fractal.c run/gotoh_rows.c
+    run/jacobi.c run/spmv_csr.c stops/index_outside_shape.c ${small_sample})
+list(TRANSFORM small_sample PREPEND ${programs}/)
+list(TRANSFORM sample PREPEND ${programs}/)
+set(harness Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/harness/check_programs.py --build ${PROJECT_BINARY_DIR})
+if(AECUTE_SANITIZE)
+  add_test(NAME programs/cell COMMAND ${harness} -c cell-sanitize ${small_sample})
+else()
+  add_test(NAME programs/cell COMMAND ${harness} -c cell ${sample})
+  add_test(NAME random/cell COMMAND aecute-random --target=cell --seed=200 --count=25 --damaged=0 --optimise=0 --jobs=1
+                                    --max-failures=1 --shrink=10)
+  add_test(NAME programs/cell_big_endian COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/big_endian.py
+                                                 --build ${PROJECT_BINARY_DIR} ${small_sample})
+  set_tests_properties(programs/cell_big_endian PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(random/cell PROPERTIES LABELS random)
+endif()
+set_tests_properties(programs/cell PROPERTIES LABELS programs)
