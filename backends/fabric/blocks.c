@@ -197,7 +197,7 @@ static Expr *without_promotion(Expr *vector, int i)
 
 static void compute_operation(Lowering *lowering, Operand target, Expr *vector)
 {
-    Expr *operands[vector->count];
+    Expr **operands = ir_alloc(lowering->ir, vector->count * sizeof *operands);
     bool strided = false;
     for (int i = 0; i < vector->count; i++) {
         Operand input = operand(lowering, without_promotion(vector, i));

@@ -210,7 +210,7 @@ static void use_band(Ir *ir, const Stage *stage, Stmt *tile, Nest *nest, Expr *c
 
 Nests choose_nests(Ir *ir, const Stage *stage, Stmt *tile, bool may_use_band)
 {
-    Stmt *band[MAX_AXES], *iteration = tile;
+    Stmt **band = ir_alloc(ir, MAX_AXES * sizeof *band), *iteration = tile;
     for (int axis = 0; axis < stage->rank; iteration = band[axis++]->body)
         band[axis] = iteration->statements->pdata[0];
     Nests result = {.nests = ir_list(ir), .window_bytes = expr_index(ir, 0)};

@@ -17,7 +17,7 @@ typedef struct {
     const Stmt *axes[AXES]; /* the lanes' loops; that of the rows may be NULL */
     Effects *of_nest, *of_tile;
     GPtrArray *loops;  /* Stmt: those around the statement at hand, with their bounds in terms of inputs */
-    GHashTable *reads; /* from a value to its element of a window */
+    GHashTable *reads; /* from a value to its element of a window, which is filled only if all `loops` run */
     Windows windows;
 } Finder;
 
@@ -30,12 +30,12 @@ typedef struct {
 /* What `expr` gains if the lane's counter grows by 1 and the slide takes that back. False if that is not a constant. */
 static bool find_gain(const Expr *expr, const Variable *counter, Slide slide, int64_t *gain)
 {
-    int64_t gains[expr->count + 1];
+    int64_t gains[2] = {0};
     bool any = false;
     for (int i = 0; i < expr->count; i++) {
-        if (!find_gain(expr->operands[i], counter, slide, &gains[i]))
+        if (!find_gain(expr->operands[i], counter, slide, &gains[i > 0]))
             return false;
-        any |= gains[i] != 0;
+        any |= gains[i > 0] != 0;
     }
     *gain = expr_is_variable(expr, counter) - slide.sign * expr_is_variable(expr, slide.loop->variable);
     if (!any || expr->type->kind != TYPE_INTEGER)
@@ -200,6 +200,7 @@ static void search(Finder *finder, const Stmt *block)
         g_ptr_array_add(finder->loops, loop);
         search(finder, stmt->body);
         g_ptr_array_remove(finder->loops, loop);
+        g_hash_table_remove_all(finder->reads);
     }
 }
 

@@ -169,8 +169,8 @@ enum { ROWS = 16, RELAYS = 8 };
 
 static void relay(AePe *pe)
 {
-    for (int16_t row = 0; row < ROWS; row++) {
-        int16_t values[2] = {0, row};
+    for (int row = 0; row < ROWS; row++) {
+        int16_t values[2] = {0, (int16_t)row};
         for (int i = 0; i < 2 && pe->x > 0; i++)
             ae_receive(pe, 0, AE_I16, &values[i]);
         values[0] = (int16_t)(values[0] + values[1]);

@@ -1,4 +1,5 @@
 """Generated programs on the fabric: what they move, what they are charged, and where they run."""
+import re
 from pathlib import Path
 from typing import Any
 
@@ -74,6 +75,29 @@ int main(int count, char **arguments)
     unsigned u = 5;
 %s
     printf("%%f %%f %%u\\n", s, e, u);
+}
+"""
+
+# For the body of a nest over y and x: each region, whether it needs marks, and its sharing along the two axes.
+REGIONS = {
+    "a[y][x] = b[y][x - 1] + b[y][x + 1]": {"a": "PRIVATE PRIVATE", "b": "PRIVATE HALO"},
+    "a[y][x] = b[y][0] * b[0][x]": {"a": "PRIVATE PRIVATE", "b": "PRIVATE INVARIANT", "b #2": "INVARIANT PRIVATE"},
+    "a[y][x] = b[y][x] + b[y][x + n]": {"a": "PRIVATE PRIVATE", "b": "PRIVATE PRIVATE", "b #2": "PRIVATE PRIVATE"},
+    "a[y][2 * x] = b[y + x][0]": {"a": "MARKED PRIVATE PRIVATE", "b": "IRREGULAR IRREGULAR"},
+    "if (b[y][x] > 0) a[y][x] = 1": {"a": "MARKED PRIVATE PRIVATE", "b": "PRIVATE PRIVATE"},
+    "a[y][x] = a[y - 1][x] + a[y][x - 1]": {"a": "MARKED CARRIED CARRIED"},
+}
+
+NEST = """#include <aecute.h>
+float a[200][200], b[200][200];
+void nest(int n)
+{
+    AE_KERNEL(nest)
+    for (int y = 1; y < n; y++)
+        for (int x = 1; x < n; x++) {
+            AE_SPACE(y, x);
+            %s;
+        }
 }
 """
 
@@ -170,6 +194,13 @@ class FabricTest(ToolTest):
         self.assertIn("{AE_INVARIANT, AE_INVARIANT}", self.read("out.c"))
         for compiler in ("gcc", "clang-19"):
             self.execute(compiler, *STRICT, f"-I{CC.parents[1] / 'include'}", "-fsyntax-only", "out.c")
+
+    def test_the_layout_says_how_each_region_is_shared(self) -> None:
+        for body, expected in REGIONS.items():
+            with self.subTest(body):
+                self.execute(GEN, "--target=fabric", self.write("nest.c", NEST % body), "-o", "out.c")
+                rows = re.findall(r'{"([^"]+)", \d, AE_REGION_[^,]*?(MARKED)?, {AE_(\w+), AE_(\w+)}', self.read("out.c"))
+                self.assertEqual({name: " ".join(words).strip() for name, *words in rows}, expected)
 
     def test_a_bad_machine_is_one_clear_error(self) -> None:
         self.build(self.write("convolve.c", CONVOLVE))

@@ -136,7 +136,7 @@ static void complete(AePe *pe, int axis, const RegionOrders *region, const AeVie
     ae_charge(pe, 2LL * AE_SCALAR);
     if (share[MODE] == MODE_NONE)
         return;
-    Piece pieces[AE_MAX_RANK];
+    Piece pieces[AE_MAX_RANK] = {0};
     for (int d = 0; d < region->shape->rank; d++)
         pieces[d] = (Piece){0, (int32_t)region->box[2 * d + 1]};
     if (axis == ALONG_X && later[MODE] >= 0)

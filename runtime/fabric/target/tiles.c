@@ -230,7 +230,7 @@ bool ae_job_choose_tiles(Job *job, const AeBand *band)
 {
     AeMachine machine = ae_fabric_machine(job->fabric);
     AeSpan *spans = ae_sim_allocate((size_t)job->span_count * sizeof *spans);
-    bool open[AE_MAX_AXES];
+    bool open[AE_MAX_AXES] = {0};
     job->tiling.band = band;
     for (int axis = 0; axis < band->rank; axis++) {
         job->whole.first[axis] = band->axes[axis].first;
