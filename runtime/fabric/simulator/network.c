@@ -17,7 +17,7 @@ static bool has_room(Agenda *agenda, Buffer *buffer)
         buffer->feeder_waits = true;
         return false;
     }
-    if (free_slot(buffer)->cycle <= agenda->now)
+    if (buffer->count + 1 < buffer->capacity || buffer->refill <= agenda->now)
         return true;
     agenda_add(agenda, buffer->feeder, agenda->now + 1, TURN_NEW);
     return false;
@@ -33,9 +33,9 @@ static void push(Agenda *agenda, Buffer *buffer, Slot wavelet)
 
 static void pop(Agenda *agenda, Buffer *buffer)
 {
-    buffer->slots[buffer->first].cycle = agenda->now + 1;
-    buffer->first = buffer->first + 1 == buffer->capacity ? 0 : buffer->first + 1;
-    buffer->count--;
+    buffer->refill = agenda->now + 1;
+    /* Starting again when it is empty keeps the later slots out of the host's cache. */
+    buffer->first = --buffer->count == 0 || buffer->first + 1 == buffer->capacity ? 0 : buffer->first + 1;
     if (buffer->feeder_waits) {
         buffer->feeder_waits = false;
         agenda_add(agenda, buffer->feeder, agenda->now + 1, TURN_NEW);
@@ -175,16 +175,39 @@ static void receive_wavelet(Agenda *agenda, AeTransfer *transfer)
         finish(agenda, transfer);
 }
 
+static inline __attribute__((always_inline)) void prefetch(const void *object)
+{
+    enum { CACHE_LINE = 64, LINES = 3 };
+    for (ptrdiff_t line = 0; line < LINES; line++)
+        __builtin_prefetch((const char *)object + line * CACHE_LINE);
+}
+
+/* A large fabric is far larger than the host's cache. This fetches a task, and once that is there, what it leads to. */
+static inline __attribute__((always_inline)) void look_ahead(const TaskList *list, size_t at)
+{
+    enum { NEAR = 6, FAR = 12 };
+    if (at + FAR >= list->count)
+        return;
+    prefetch(list->tasks[at + FAR]);
+    const Task *task = list->tasks[at + NEAR];
+    prefetch(task->is_transfer ? ((const AeTransfer *)task)->queue : ((const Buffer *)task)->outputs[0]);
+    if (task->is_transfer)
+        __builtin_prefetch(((const AeTransfer *)task)->run + ((const AeTransfer *)task)->moved);
+    const Task *next = list->tasks[at + NEAR / 2];
+    if (!next->is_transfer) {
+        const Buffer *to = ((const Buffer *)next)->outputs[0];
+        __builtin_prefetch(to->link);
+        __builtin_prefetch(to->drainer);
+    }
+}
+
 /* The list may grow meanwhile. */
 static void perform(AeFabric *fabric, const TaskList *list)
 {
-    enum { LOOKAHEAD = 8, CACHE_LINE = 64 };
+
     Agenda *agenda = &fabric->agenda;
     for (size_t i = 0; i < list->count && !fabric->fault; i++) {
-        if (i + LOOKAHEAD < list->count) {
-            __builtin_prefetch(list->tasks[i + LOOKAHEAD]);
-            __builtin_prefetch((char *)list->tasks[i + LOOKAHEAD] + CACHE_LINE);
-        }
+        look_ahead(list, i);
         Task *task = list->tasks[i];
         task->due = false;
         if (!task->is_transfer)

@@ -23,7 +23,7 @@ typedef struct {
 } Link;
 
 typedef struct {
-    uint64_t cycle; /* when its wavelet arrives; in an empty slot, when it can be filled */
+    uint64_t cycle; /* when it arrives */
     uint32_t bits;
     uint8_t type, bytes;
 } Slot;
@@ -39,11 +39,12 @@ struct Buffer {
     uint16_t capacity, first, count;
     uint8_t taken; /* bytes already received of the first wavelet */
     uint8_t kind, color;
+    uint64_t refill;        /* the cycle from which the slot that was emptied last can be filled */
     Link *link;             /* that wavelets arrive on; NULL for an output queue */
     Task *feeder, *drainer; /* a buffer, or at the two ends the present transfer, if any */
+    Buffer *outputs[PORTS];
     Site *site;
     Buffer *next; /* of the run */
-    Buffer *outputs[PORTS];
     Slot slots[];
 };
 
