@@ -2,6 +2,7 @@
 #include "aecute/model/dependences.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/model/scalars.h"
 #include "aecute/model/symbols.h"
 
 /* The questions that one loop may ask of isl. */
@@ -74,6 +75,37 @@ static bool is_also_written(const Loop *loop, const Access *read)
     return false;
 }
 
+bool is_accumulated(const Model *model, const Loop *loop, const Array *array)
+{
+    GPtrArray *uses = ir_list(model->ir);
+    bool by_leave = true, read = false;
+    for (guint i = loop->first_access; i < loop->end_access; i++) {
+        const Access *access = model->accesses->pdata[i];
+        if (access->array != array)
+            continue;
+        g_ptr_array_add(uses, access->expr);
+        read |= !access->writes;
+        by_leave = by_leave && (access->writes ? access->site.stmt->regroups : is_also_written(loop, access));
+    }
+    if (!read || by_leave)
+        return read;
+    Role role = classify_elements(model->ir, loop->stmt->body, uses).role;
+    return role != ROLE_CARRIED && role != ROLE_LAST;
+}
+
+/* R need not cover a reduction, so a promise says nothing about the elements that iterations accumulate into. */
+static GPtrArray *promised_arrays(const Model *model, const Loop *loop, const GPtrArray *accesses)
+{
+    GPtrArray *written = ir_list(model->ir), *promised = ir_list(model->ir);
+    FOR_EACH (Access, access, accesses)
+        if (access->writes)
+            list_add_once(written, access->array);
+    FOR_EACH (Array, array, written)
+        if (!is_accumulated(model, loop, array))
+            g_ptr_array_add(promised, array);
+    return promised;
+}
+
 /* The pairs worth a question, or NULL if they are too many. */
 static GPtrArray *candidate_pairs(Model *model, const Loop *loop, Leave leave)
 {
@@ -86,9 +118,10 @@ static GPtrArray *candidate_pairs(Model *model, const Loop *loop, Leave leave)
                 !is_repeat(accesses, access))
                 g_ptr_array_add(accesses, access);
         }
+    const GPtrArray *trusted = leave.data_promised ? promised_arrays(model, loop, accesses) : ir_list(model->ir);
     FOR_EACH (Access, source, accesses)
         FOR_EACH (Access, sink, accesses) {
-            bool promised = leave.data_promised && source->array == sink->array &&
+            bool promised = source->array == sink->array && list_has(trusted, source->array) &&
                             MAX(source->data_depth, sink->data_depth) >= loop->depth &&
                             (source->writes || is_also_written(loop, source));
             if (!(source->writes || sink->writes) || promised ||

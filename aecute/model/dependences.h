@@ -18,6 +18,8 @@ Conflict loop_conflict(Model *model, const Loop *loop, Leave leave);
 /* Whether no dependence runs backwards along any of `count` perfectly nested loops, so that they can be cut into boxes.
  * Sets `carries` for those along which some dependence runs forwards. */
 bool band_is_permutable(Model *model, Loop *const *band, int count, Leave leave, bool *carries);
+/* Whether the loop only folds values into the array's elements, exactly or by the user's leave. */
+bool is_accumulated(const Model *model, const Loop *loop, const Array *array);
 
 /* Where the two touch one element; the symbols of `source` are primed from `depth` on. */
 __isl_give isl_set *same_element(const Access *source, const Access *sink, int depth);

@@ -194,20 +194,6 @@ static const char *describe_distance(Model *model, const Iteration *iteration, i
     return ir_own_string(model->ir, text);
 }
 
-/* Whether iterations only fold values into the array's elements, exactly or by the user's leave. */
-static bool is_accumulated(const Model *model, const Iteration *iteration, const Array *array)
-{
-    GPtrArray *uses = ir_list(model->ir);
-    bool by_leave = true;
-    FOR_EACH (Access, access, iteration->accesses)
-        if (access->array == array) {
-            g_ptr_array_add(uses, access->expr);
-            by_leave = by_leave && (!access->writes || access->site.stmt->regroups);
-        }
-    Role role = classify_elements(model->ir, iteration->site->loop->stmt->body, uses).role;
-    return by_leave || (role != ROLE_CARRIED && role != ROLE_LAST);
-}
-
 /* Whether data decides which of the array's elements an iteration uses; or, `or_whether`, if it uses them. */
 static bool data_decides(const Iteration *iteration, const Array *array, bool or_whether)
 {
@@ -235,7 +221,7 @@ static GPtrArray *reads_to_order(const Model *model, const Iteration *iteration,
     FOR_EACH (Access, read, iteration->accesses)
         if (!read->writes && read->array == array)
             g_ptr_array_add(reads, read);
-    return reads->len && is_accumulated(model, iteration, array) ? ir_list(model->ir) : reads;
+    return is_accumulated(model, iteration->site->loop, array) ? ir_list(model->ir) : reads;
 }
 
 static bool is_reduced_by_leave(const Stmt *body, const Variable *variable)

@@ -331,6 +331,12 @@ Scalar classify_elements(Ir *ir, const Stmt *body, const GPtrArray *accesses)
 {
     const Expr *any = accesses->pdata[0];
     Standin standin = {NULL, expr_variable(variable_new(any->type, "element"))};
+    /* The scalar would hide a subscript that reads the array itself. */
+    FOR_EACH (Expr, access, accesses)
+        FOR_EACH_PART (part, access)
+            if (part != access && part->kind == EXPR_ACCESS &&
+                g_ptr_array_find_with_equal_func((GPtrArray *)accesses, part, expr_equal, NULL))
+                return (Scalar){.role = ROLE_CARRIED};
     Stmt *copy = stmt_duplicate(ir, body);
     FOR_EACH_STMT (stmt, copy) {
         const Stmt *store =
