@@ -195,7 +195,7 @@ const char *plan_lanes(Blocking *blocking)
     Ir *ir = blocking->ir;
     const Array *contended = contended_array(blocking->loop);
     if (contended)
-        return ir_format(ir, "several iterations may add to one element of `%s`", contended->name);
+        return ir_format(ir, "several iterations may add to one element of '%s'", contended->name);
     const Stmt *row_loop = blocking->row_loop;
     start_plan(blocking);
     for (int copy = 0; blocking->reductions && copy < MAX_VECTORS; copy++) {

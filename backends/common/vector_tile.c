@@ -114,8 +114,8 @@ static double consider_loop(const Costs *costs, Stmt *loop, Stmt *enclosing, dou
     take_loop(chooser, loop, blocking);
     const char *why_not = refusal(chooser, loop, blocking, &cost);
     if (why_not)
-        g_ptr_array_add(chooser->refusals, ir_format(chooser->ir, "The loop over `%s` is not vectorised: %s.",
-                                                     loop->variable->name, why_not));
+        g_ptr_array_add(chooser->refusals, ir_format(chooser->ir, "The loop over '%s' is not vectorised: %s (line %d).",
+                                                     loop->variable->name, why_not, loop->at.line));
     if (!why_not || (!holds_a_choice(chooser, loop) && plan_scalar_jam(blocking)))
         g_hash_table_insert(chooser->choices, loop, blocking);
     return cost;
@@ -152,17 +152,18 @@ static void note_choice(Chooser *chooser, const Stmt *loop, const Blocking *bloc
     int lanes = blocking->costs.lanes, members = blocking->block.members.count;
     GString *note = g_string_new(NULL);
     if (lanes == 1)
-        g_string_printf(note, "The loop over `%s` runs %d iterations side by side as scalars", name, blocking->vectors);
+        g_string_printf(note, "The loop over '%s' runs %d iterations side by side as scalars", name, blocking->vectors);
     else
-        g_string_printf(note, "The loop over `%s` runs in %d lanes", name, lanes);
+        g_string_printf(note, "The loop over '%s' runs in %d lanes", name, lanes);
     if (members > 1)
         g_string_append_printf(note, ", with the %d members of an element in adjacent lanes", members);
     if (lanes > 1 && blocking->vectors > 1)
         g_string_append_printf(note, ", %d vectors at a time", blocking->vectors);
     if (blocking->rows > 1)
-        g_string_append_printf(note, ", and %d rows of `%s` share their loads", blocking->rows,
+        g_string_append_printf(note, ", and %d rows of '%s' share their loads", blocking->rows,
                                blocking->row_loop->variable->name);
-    g_ptr_array_add(chooser->result.notes, ir_own_string(chooser->ir, g_string_append_c(note, '.')));
+    g_string_append_printf(note, " (line %d).", loop->at.line);
+    g_ptr_array_add(chooser->result.notes, ir_own_string(chooser->ir, note));
 }
 
 /* Merging lanes costs more than a short loop does. */

@@ -86,8 +86,8 @@ static bool fits_a_lane(const Type *type)
 static const char *misfit(const Type *type, const char *name)
 {
     if (type->kind == TYPE_POINTER)
-        return ir_format(type->ir, "the pointer `%s` differs from one iteration to the next", name);
-    return ir_format(type->ir, "`%s` has type %s, which vectors do not hold", name, type->spelling);
+        return ir_format(type->ir, "the pointer '%s' differs from one iteration to the next", name);
+    return ir_format(type->ir, "'%s' has type %s, which vectors do not hold", name, type->spelling);
 }
 
 /* The base of an access is used lane by lane, so it needs no vector. */
@@ -109,7 +109,7 @@ static const char *stmt_obstacle(Ir *ir, const Varying *varying, const Stmt *stm
     if (stmt->kind > STMT_FOR)
         return "it calls a function for its effect";
     if (stmt->kind == STMT_DECLARE && defined->storage == STORAGE_OBJECT && !defined->constants)
-        return ir_format(ir, "each iteration has its own array `%s`", defined->name);
+        return ir_format(ir, "each iteration has its own array '%s'", defined->name);
     if (defined && variable_varies(varying, defined) && !fits_a_lane(defined->type))
         return misfit(defined->type, defined->name);
     if (vector_stored(stmt) && !fits_a_lane(stmt->target->type))
@@ -126,7 +126,7 @@ const char *vector_obstacle(Ir *ir, const Stmt *body, const Lanes *lanes)
 {
     FOR_EACH (Variable, variable, stmt_assigned_variables(ir, body))
         if (!is_spread(lanes, variable))
-            return ir_format(ir, "all iterations assign `%s`", variable->name);
+            return ir_format(ir, "all iterations assign '%s'", variable->name);
     Varying varying = varying_in_lanes(ir, body, lanes);
     FOR_EACH_STMT (stmt, body) {
         const char *obstacle = stmt_obstacle(ir, &varying, stmt);

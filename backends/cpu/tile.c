@@ -165,6 +165,14 @@ const char *print_tile_functions(StageSite *site, const TileRecords *records)
     return table;
 }
 
+static bool all_versions_say(const Code *code, const char *note)
+{
+    FOR_EACH (VectorTile, tile, code->tiles)
+        if (!g_ptr_array_find_with_equal_func(tile->notes, note, g_str_equal, NULL))
+            return false;
+    return true;
+}
+
 GPtrArray *explain_tile_functions(Ir *ir, const Stage *stage)
 {
     Code code = vectorize_stage(ir, stage, LEVELS - 1);
@@ -172,9 +180,12 @@ GPtrArray *explain_tile_functions(Ir *ir, const Stage *stage)
     for (guint i = 0; i < code.tiles->len; i++) {
         const char *name = ((Version *)stage->versions->pdata[i])->name;
         const char *which = name ? ir_format(ir, " and %s", name) : i ? " and other values" : "";
-        FOR_EACH (char, note, ((VectorTile *)code.tiles->pdata[i])->notes)
-            g_ptr_array_add(sentences, ir_format(ir, "With %s%s, %c%s", levels[code.level].unit.name, which,
-                                                 g_ascii_tolower(note[0]), note + 1));
+        FOR_EACH (char, note, ((VectorTile *)code.tiles->pdata[i])->notes) {
+            char *sentence = ir_format(ir, "With %s%s, %c%s", levels[code.level].unit.name,
+                                       all_versions_say(&code, note) ? "" : which, g_ascii_tolower(note[0]), note + 1);
+            if (!g_ptr_array_find_with_equal_func(sentences, sentence, g_str_equal, NULL))
+                g_ptr_array_add(sentences, sentence);
+        }
     }
     return sentences;
 }

@@ -28,7 +28,7 @@ static void expect(void **state, const char *statement, const char *part)
 #define ROWS "for (int i = k; i < n - k; i++) for (int j = k; j < n - k; j++) "
 #define SQUARE "for (int i = 0; i < n; i++) for (int j = 0; j < n; j++) "
 #define LINE "for (int i = 0; i < n; i++) "
-static const char FULL_BLOCK[] = "`j` runs in 16 lanes, 4 vectors at a time, and 4 rows of `i` share their loads";
+static const char FULL_BLOCK[] = "'j' runs in 16 lanes, 4 vectors at a time, and 4 rows of 'i' share their loads";
 
 static void windows_share_loads_however_they_are_written(void **state)
 {
@@ -100,7 +100,7 @@ static void lanes_are_narrow_only_where_values_fit(void **state)
 static void refusals_name_their_cause(void **state)
 {
     expect(state, LINE "l[i] *= 2;", "has type long double");
-    expect(state, LINE "y[i] = x[p[i]];", "`i` is not vectorised: too much of its work");
+    expect(state, LINE "y[i] = x[p[i]];", "'i' is not vectorised: too much of its work");
     expect(state, LINE "x[i + 1] += x[i];", "no loop has independent iterations");
 }
 
