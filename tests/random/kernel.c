@@ -24,6 +24,9 @@ static void write_swap(Writer *w)
     line(w, "b = %s;", held);
 }
 
+#define SHRINK_M "m -= m / 3;"
+#define SHRINK_N "n = LARGER(n - 2, 0);"
+
 /* What stands between nests. Sizes may shrink only if the extents have names of their own. */
 static void write_step(Writer *w, bool in_loop)
 {
@@ -31,9 +34,9 @@ static void write_step(Writer *w, bool in_loop)
     if (choice >= 5 && can_swap(w)) {
         write_swap(w);
     } else if (choice == 4 && w->margin && !in_loop) {
-        line(w, "m -= m / 3;");
+        line(w, SHRINK_M);
     } else if (choice == 3 && w->margin) {
-        line(w, "n = LARGER(n - 2, 0);");
+        line(w, SHRINK_N);
     } else if (choice == 2) {
         write_store(w);
     } else if (choice == 1 && in_loop) {
@@ -130,9 +133,10 @@ static const Array *write_prefixes(Writer *w, GString *source)
         g_string_append(source, " AE_ASSUME(k >= 0 && length > k)");
     /* Nothing else says that rows with constant numbers lie apart, so AE_INDEPENDENT would be false for some widths. */
     if (g_regex_match_simple("\\(\\d\\) \\* (width|height)", w->text->str, 0, 0) && strstr(w->text->str, "AE_SPACE")) {
-        g_string_append_printf(source, " AE_ASSUME(width >= m + %d)", w->margin);
-        if (!strstr(w->text->str, "n = LARGER("))
-            g_string_append_printf(source, " AE_ASSUME(height >= n + %d)", w->margin);
+        g_string_append_printf(source, " AE_ASSUME(width >= m + %d && height >= n + %d)", w->margin, w->margin);
+        /* What is assumed must stay fixed. */
+        g_string_replace(w->text, SHRINK_M, ";", 0);
+        g_string_replace(w->text, SHRINK_N, ";", 0);
     }
     if (scratch)
         g_string_append_printf(source, " AE_SCRATCH(%s)", last->name);
