@@ -16,20 +16,28 @@ typedef struct {
     const AeArray *arrays;
 } Placer;
 
-static bool is_used(const AeArray *array, Hull *hull)
+/* The box of a table is exact, so it may have fewer rows than that of its array. */
+static ae_index first_row(const AeArray *array)
 {
-    return (array->table ? array->table->base : array->base) && ae_array_hull(array, hull) == HULL_FOUND;
+    return ae_max(array->dimensions[0].first, array->table->dimensions[0].first);
 }
 
 static ae_index row_count(const AeArray *array)
 {
-    return array->table ? array->dimensions[0].last - array->dimensions[0].first + 1 : 1;
+    return array->table ? ae_min(array->dimensions[0].last, array->table->dimensions[0].last) - first_row(array) + 1
+                        : 1;
 }
 
 /* 0 for a row that is absent. */
 static ae_index row_address(const AeArray *array, ae_index row)
 {
-    return (intptr_t)(array->table ? ae_row_base(array, array->dimensions[0].first + row) : array->base);
+    return (intptr_t)(array->table ? ae_row_base(array, first_row(array) + row) : array->base);
+}
+
+static bool is_used(const AeArray *array, Hull *hull)
+{
+    return (array->table ? array->table->base : array->base) && ae_array_hull(array, hull) == HULL_FOUND &&
+           row_count(array) > 0;
 }
 
 /* A box as runs of `length` bytes, at sums of positive strides. */
