@@ -50,8 +50,7 @@ static const Function *function_named(const char *name, size_t length)
 
 bool is_device_function(const char *name)
 {
-    const Function *function = function_named(name, strlen(name));
-    return function && function->kind <= FUNCTION_APPROXIMATE;
+    return function_named(name, strlen(name));
 }
 
 /* Also gives its name on the device. NULL if it has none. */

@@ -5,7 +5,6 @@
 #include "backends/common/printer_state.h"
 
 #include <math.h>
-#include <string.h>
 
 const char *type_name(const Dialect *dialect, const Type *type)
 {
@@ -187,12 +186,21 @@ static void print_atomic_sum(Dialect *dialect, const Expr *target, const Expr *a
                pointer_text(dialect, target, NULL), c_expr(dialect->printer, addend));
 }
 
+/* The call has the check's number, then the values to show. */
+static void print_failure(const Dialect *dialect, const Expr *call)
+{
+    const char *shown = c_expr(dialect->printer, call->operands[1]);
+    for (int i = 2; i < call->count; i++)
+        shown = TEXT(dialect, "%s, %s", shown, c_expr(dialect->printer, call->operands[i]));
+    print_line(dialect->printer, "const long ae_shown[AE_SHOWN_VALUES] = {%s};", shown);
+    print_line(dialect->printer, "ae_record_failure(ae_failure, %d, ae_shown);", (int)call->operands[0]->integer);
+    print_line(dialect->printer, "goto ae_stopped;");
+}
+
 static bool print_effect(Dialect *dialect, const Stmt *stmt)
 {
-    static const char *const lines[][2] = {{"ae_stop", "goto ae_stopped;"},
-                                           {"ae_stopped", "ae_stopped:;"},
-                                           {"ae_unrolled", "AE_UNROLLED"},
-                                           {"ae_independent", "AE_INDEPENDENT"}};
+    static const char *const lines[][2] = {
+        {"ae_stopped", "ae_stopped:;"}, {"ae_unrolled", "AE_UNROLLED"}, {"ae_independent", "AE_INDEPENDENT"}};
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
         if (is_device_effect(stmt, lines[i][0])) {
             print_line(dialect->printer, "%s", lines[i][1]);
@@ -200,6 +208,8 @@ static bool print_effect(Dialect *dialect, const Stmt *stmt)
         }
     if (vector_op(stmt->value))
         print_vector_effect(dialect, stmt->value);
+    else if (is_device_effect(stmt, "ae_fail"))
+        print_failure(dialect, stmt->value);
     else if (is_device_effect(stmt, "ae_add"))
         print_atomic_sum(dialect, stmt->value->operands[0], stmt->value->operands[1]);
     else
@@ -247,29 +257,13 @@ static const char *variable_type_hook(Printer *printer, const Variable *variable
                  : type_name(dialect, variable->type);
 }
 
-/* Keywords, types, what the printed code calls, and whatever may be a macro of some compiler. A suffix frees a name. */
-static bool is_reserved(const char *name)
-{
-    static const char pattern[] =
-        "^(?:(?:u?(?:char|short|int|long)|bool|half|float|double|quad)\\d*(?:x\\d+)?|M_PI_[24]|M_SQRT1_2|CL_VERSION_"
-        "\\d_\\d"
-        "|(?:global|local|constant|private|generic|kernel|kernel_exec|uniform|pipe|complex|imaginary|vec_step|barrier"
-        "|read_only|write_only|read_write|min|max|abs|clamp|select|shuffle|any|all|isnan|isinf|aligned|packed|may_alias"
-        "|(?:\\w+_t|(?:cl|cles|as|convert|get|atom|atomic)_\\w+|v(?:load|store)\\d+|_cl_\\w+|[A-Z][A-Z0-9_]{2,})"
-        "(?<!_\\d)(?<!_\\d\\d)(?<!_\\d\\d\\d)(?<!_\\d\\d\\d\\d)))$";
-    static GRegex *regex;
-    if (g_once_init_enter(&regex))
-        g_once_init_leave(&regex, g_regex_new(pattern, G_REGEX_RAW, 0, NULL));
-    return g_regex_match(regex, name, 0, NULL) || is_device_function(name);
-}
-
 Dialect *dialect_new(Ir *ir, bool strict)
 {
     Dialect *dialect = IR_NEW(ir, Dialect, ir, printer_new(ir), strict, .tables = ir_table(ir));
     printer_set_hooks(dialect->printer, (PrinterHooks){.expr = expr_hook,
                                                        .stmt = stmt_hook,
                                                        .type = type_hook,
-                                                       .reserves = is_reserved,
+                                                       .reserves = is_reserved_in_opencl,
                                                        .context = dialect,
                                                        .variable_type = variable_type_hook});
     return dialect;

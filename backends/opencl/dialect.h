@@ -38,6 +38,9 @@ const char *arithmetic_text(Dialect *dialect, const Expr *expr);
 /* Whether it is a function that the code may call. */
 bool is_device_function(const char *name);
 
+/* names.c */
+bool is_reserved_in_opencl(const char *name);
+
 /* wide_numbers.c: __int128 and long double. */
 bool is_wide(const Type *type);
 /* False for the few operations on them that the device lacks, such as the functions of <math.h>. */

@@ -102,10 +102,7 @@ static Stmt *failure(DeviceStage *stage, const Expr *checked)
     int shown = MIN(checked->count - 2, MAX_SHOWN);
     for (int i = 0; i < shown; i++)
         arguments[1 + i] = expr_as_index(checked->operands[2 + i]);
-    Stmt *block = stmt_block(stage->ir);
-    stmt_append(block, stmt_evaluate(expr_call(type_void(stage->ir), "ae_fail", 1 + MAX(shown, 1), arguments)));
-    stmt_append(block, device_effect(stage->ir, "ae_stop"));
-    return block;
+    return stmt_evaluate(expr_call(type_void(stage->ir), "ae_fail", 1 + MAX(shown, 1), arguments));
 }
 
 /* Appends the tests that evaluating `expr` makes, in their order and under their conditions. */

@@ -6,6 +6,7 @@
 
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 static bool rounds_correctly(const Device *device)
 {
@@ -43,11 +44,14 @@ static cl_program build(const Device *device, const AeClProgram *program, AeClSh
     const char *rounding = rounds_correctly(device) ? "-cl-fp32-correctly-rounded-divide-sqrt"
                            : device->double_rules   ? "-DAE_ROUNDS_THROUGH_DOUBLE"
                                                     : "";
+    /* Oclgrind lacks some of the operations that its own optimiser makes. */
+    const char *optimising = strstr(device->name, "Oclgrind") ? "-cl-opt-disable" : "";
     char options[256];
     snprintf(options, sizeof options,
              "-w -cl-std=CL1.2 -DAE_EMBEDDED -DAE_SHAPE_%s -DAE_FLOAT_LANES=%u -DAE_ILOGB_OF_ZERO=%d "
-             "-DAE_ILOGB_OF_NAN=%d %s",
-             shapes[shape], device->float_lanes, FP_ILOGB0, FP_ILOGBNAN, program->needs & AE_CL_STRICT ? rounding : "");
+             "-DAE_ILOGB_OF_NAN=%d %s %s",
+             shapes[shape], device->float_lanes, FP_ILOGB0, FP_ILOGBNAN, program->needs & AE_CL_STRICT ? rounding : "",
+             optimising);
     const char *pieces[] = {program->needs & AE_CL_STRICT ? "#pragma OPENCL FP_CONTRACT OFF\n" : "\n",
                             scalar_header,
                             grid_header,

@@ -30,8 +30,8 @@ PROGRAMS = ROOT / "tests" / "programs"
 TIME_LIMIT_SECONDS = 240
 C_FLAGS = ["-std=c11", "-pthread"]
 WARNINGS = ["-Wall", "-Wextra", "-Werror"]
-# Oclgrind cannot run what LLVM leaves where it inlines a function that returns a struct.
-OCLGRIND = ["oclgrind", "--data-races", "--uniform-writes", "--check-api", "--build-options", "-fno-inline"]
+OCLGRIND = ["oclgrind", "--data-races", "--uniform-writes", "--check-api"]
+OCLGRIND_SIZE = "9"  # It interprets, so programs that take a size get a small one.
 AWKWARD_TILES = ["1x1x1", "3x7x2", "5x33x3"]
 INSTRUCTION_SETS = {"avx512": {"avx512f", "avx512bw", "avx512dq", "avx512vl"}, "avx2": {"avx2", "fma"}}
 DIAGNOSTIC = re.compile(r"^(?:(\S.*?):(\d+):\d+: )?(error|note): (.*)$", re.MULTILINE)
@@ -227,7 +227,7 @@ class Program:
         if self.configuration.runner:
             # Oclgrind says that it is a GPU, so the default shape is `group`.
             for environment in ({}, {"AECUTE_OPENCL_SHAPE": "single"}):
-                self.compare(executable, (), environment)
+                self.compare(executable, (OCLGRIND_SIZE,) if self.kind == "run" else (), environment)
             return
         for argument in ("1", "2") if self.kind == "run" else ():
             for environment in machines(target) if target == "opencl" else [{}]:

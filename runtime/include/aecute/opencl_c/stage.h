@@ -52,13 +52,12 @@ AE_INLINE void ae_find_tile(AeTile *tile, const AeGrid grid, long number, const 
 #define ae_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
 /* The first failure is the one that is told. */
-#define ae_fail(number, ...)                                               \
-    do {                                                                   \
-        const long ae_shown[AE_SHOWN_VALUES] = {__VA_ARGS__};              \
-        if (atomic_cmpxchg(&ae_failure->check, 0, number) == 0)            \
-            for (int ae_value = 0; ae_value < AE_SHOWN_VALUES; ae_value++) \
-                ae_failure->shown[ae_value] = ae_shown[ae_value];          \
-    } while (0)
+AE_INLINE void ae_record_failure(__global AeFailure *failure, int check, const long *shown)
+{
+    if (atomic_cmpxchg(&failure->check, 0, check) == 0)
+        for (int value = 0; value < AE_SHOWN_VALUES; value++)
+            failure->shown[value] = shown[value];
+}
 
 #ifdef __clang__
 #define AE_ROLLED _Pragma("clang loop unroll(disable) vectorize_width(1) interleave_count(1)")

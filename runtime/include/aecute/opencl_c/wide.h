@@ -6,63 +6,62 @@ typedef struct __attribute__((aligned(16))) {
     ulong low, high;
 } AeWide;
 
-#define AE_WIDE(name, ...) AE_INLINE AeWide ae_wide_##name(__VA_ARGS__)
 #define ae_wide(low, high) ((AeWide){low, high})
 
-AE_WIDE(of_signed, long a)
+AE_INLINE AeWide ae_wide_of_signed(long a)
 {
     return ae_wide(a, a >> 63);
 }
-AE_WIDE(of_unsigned, ulong a)
+AE_INLINE AeWide ae_wide_of_unsigned(ulong a)
 {
     return ae_wide(a, 0);
 }
-AE_WIDE(and, AeWide a, AeWide b)
+AE_INLINE AeWide ae_wide_and(AeWide a, AeWide b)
 {
     return ae_wide(a.low & b.low, a.high & b.high);
 }
-AE_WIDE(or, AeWide a, AeWide b)
+AE_INLINE AeWide ae_wide_or(AeWide a, AeWide b)
 {
     return ae_wide(a.low | b.low, a.high | b.high);
 }
-AE_WIDE(xor, AeWide a, AeWide b)
+AE_INLINE AeWide ae_wide_xor(AeWide a, AeWide b)
 {
     return ae_wide(a.low ^ b.low, a.high ^ b.high);
 }
-AE_WIDE(complement, AeWide a)
+AE_INLINE AeWide ae_wide_complement(AeWide a)
 {
     return ae_wide(~a.low, ~a.high);
 }
-AE_WIDE(add, AeWide a, AeWide b)
+AE_INLINE AeWide ae_wide_add(AeWide a, AeWide b)
 {
     return ae_wide(a.low + b.low, a.high + b.high + (a.low + b.low < a.low));
 }
-AE_WIDE(subtract, AeWide a, AeWide b)
+AE_INLINE AeWide ae_wide_subtract(AeWide a, AeWide b)
 {
     return ae_wide(a.low - b.low, a.high - b.high - (a.low < b.low));
 }
-AE_WIDE(negate, AeWide a)
+AE_INLINE AeWide ae_wide_negate(AeWide a)
 {
     return ae_wide_subtract(ae_wide(0, 0), a);
 }
-AE_WIDE(signed_as, AeWide a, int negative)
+AE_INLINE AeWide ae_wide_signed_as(AeWide a, int negative)
 {
     return negative ? ae_wide_negate(a) : a;
 }
 
-AE_WIDE(multiply, AeWide a, AeWide b)
+AE_INLINE AeWide ae_wide_multiply(AeWide a, AeWide b)
 {
     return ae_wide(a.low * b.low, mul_hi(a.low, b.low) + a.low * b.high + a.high * b.low);
 }
 
 /* OpenCL takes the count of a shift modulo the width. */
-AE_WIDE(shift_left, AeWide a, int count)
+AE_INLINE AeWide ae_wide_shift_left(AeWide a, int count)
 {
     return count >= 64 ? ae_wide(0, a.low << count)
                        : ae_wide(a.low << count, a.high << count | a.low >> 1 >> (63 - count));
 }
 
-AE_WIDE(shift_right, AeWide a, int count, int is_signed)
+AE_INLINE AeWide ae_wide_shift_right(AeWide a, int count, int is_signed)
 {
     const ulong high = is_signed ? (ulong)((long)a.high >> count) : a.high >> count;
     return count >= 64 ? ae_wide(high, is_signed ? (long)a.high >> 63 : 0)
@@ -84,16 +83,16 @@ AE_INLINE int ae_wide_is_negative(AeWide a, int is_signed)
 {
     return is_signed && (long)a.high < 0;
 }
-AE_WIDE(min, AeWide a, AeWide b, int is_signed)
+AE_INLINE AeWide ae_wide_min(AeWide a, AeWide b, int is_signed)
 {
     return ae_wide_order(a, b, is_signed) < 0 ? a : b;
 }
-AE_WIDE(max, AeWide a, AeWide b, int is_signed)
+AE_INLINE AeWide ae_wide_max(AeWide a, AeWide b, int is_signed)
 {
     return ae_wide_order(a, b, is_signed) > 0 ? a : b;
 }
 
-AE_WIDE(divide, AeWide a, AeWide b, int is_signed)
+AE_INLINE AeWide ae_wide_divide(AeWide a, AeWide b, int is_signed)
 {
     AeWide rest = ae_wide_signed_as(a, ae_wide_is_negative(a, is_signed)), quotient = ae_wide(0, 0);
     const AeWide divisor = ae_wide_signed_as(b, ae_wide_is_negative(b, is_signed));
@@ -106,7 +105,7 @@ AE_WIDE(divide, AeWide a, AeWide b, int is_signed)
     return ae_wide_signed_as(quotient, ae_wide_is_negative(ae_wide_xor(a, b), is_signed));
 }
 
-AE_WIDE(remainder, AeWide a, AeWide b, int is_signed)
+AE_INLINE AeWide ae_wide_remainder(AeWide a, AeWide b, int is_signed)
 {
     return ae_wide_subtract(a, ae_wide_multiply(ae_wide_divide(a, b, is_signed), b));
 }
@@ -124,11 +123,10 @@ typedef struct {
     int exponent, negative, infinite, nan;
 } AeParts;
 
-#define AE_PARTS(name, ...) AE_INLINE AeParts ae_parts_##name(__VA_ARGS__)
 #define AE_LEAST_EXPONENT (-16445)
 
 /* By any count that is not negative. The lowest bit is set if a bit that was set is lost. */
-AE_WIDE(shift_sticky, AeWide a, int count)
+AE_INLINE AeWide ae_wide_shift_sticky(AeWide a, int count)
 {
     AeWide kept = count < 128 ? ae_wide_shift_right(a, count, 0) : ae_wide(0, 0);
     kept.low |= ae_wide_order(count < 128 ? ae_wide_shift_left(kept, count) : kept, a, 0) != 0;
@@ -136,7 +134,7 @@ AE_WIDE(shift_sticky, AeWide a, int count)
 }
 
 /* Exactly, to `bits` digits unless it is 0. */
-AE_PARTS(widened, AeParts a, int bits)
+AE_INLINE AeParts ae_parts_widened(AeParts a, int bits)
 {
     const int count = bits - ae_wide_bits(a.digits);
     a.exponent = count < bits ? a.exponent - count : 4 * AE_LEAST_EXPONENT;
@@ -145,7 +143,7 @@ AE_PARTS(widened, AeParts a, int bits)
 }
 
 /* To nearest and even, with at most 2^bits in the digits and at least `least` in the exponent. */
-AE_PARTS(rounded, AeParts a, int bits, int least)
+AE_INLINE AeParts ae_parts_rounded(AeParts a, int bits, int least)
 {
     a = ae_parts_widened(a, 128);
     const int lost = max(128 - bits, least - a.exponent);
@@ -155,13 +153,13 @@ AE_PARTS(rounded, AeParts a, int bits, int least)
     return a;
 }
 
-AE_PARTS(of_wide, AeWide a, int is_signed)
+AE_INLINE AeParts ae_parts_of_wide(AeWide a, int is_signed)
 {
     return (AeParts){ae_wide_signed_as(a, ae_wide_is_negative(a, is_signed)), 0, ae_wide_is_negative(a, is_signed), 0,
                      0};
 }
 
-AE_WIDE(of_parts, AeParts a)
+AE_INLINE AeWide ae_wide_of_parts(AeParts a)
 {
     return ae_wide_signed_as(a.exponent >= 0     ? ae_wide_shift_left(a.digits, a.exponent)
                              : a.exponent > -128 ? ae_wide_shift_right(a.digits, -a.exponent, 0)
@@ -170,7 +168,7 @@ AE_WIDE(of_parts, AeParts a)
 }
 
 #define AE_DEFINE_CONVERSIONS(T, bits, least)                                                               \
-    AE_PARTS(of_##T, T a)                                                                                   \
+    AE_INLINE AeParts ae_parts_of_##T(T a)                                                                  \
     {                                                                                                       \
         int exponent = 0;                                                                                   \
         const ulong digits = isfinite(a) ? (ulong)ldexp(frexp(fabs(a), &exponent), bits) : 1;               \
@@ -187,7 +185,7 @@ AE_DEFINE_CONVERSIONS(float, 24, -149)
 AE_DEFINE_CONVERSIONS(double, 53, -1074)
 #endif
 
-AE_PARTS(of_extended, AeExtended a)
+AE_INLINE AeParts ae_parts_of_extended(AeExtended a)
 {
     const int biased = a.top & 0x7fff, special = biased == 0x7fff;
     return (AeParts){ae_wide(a.digits, 0), max(biased, 1) - 1 + AE_LEAST_EXPONENT, a.top >> 15,
@@ -209,14 +207,12 @@ AE_INLINE int ae_parts_are_zero(AeParts a)
     return !a.digits.low && !a.digits.high;
 }
 
-#define AE_EXTENDED(name, ...) AE_INLINE AeExtended ae_extended_##name(__VA_ARGS__)
-
-AE_EXTENDED(negate, AeExtended a)
+AE_INLINE AeExtended ae_extended_negate(AeExtended a)
 {
     return (AeExtended){a.digits, a.top ^ 0x8000};
 }
 
-AE_EXTENDED(add, AeExtended left, AeExtended right)
+AE_INLINE AeExtended ae_extended_add(AeExtended left, AeExtended right)
 {
     const AeParts a = ae_parts_widened(ae_parts_of_extended(left), 126),
                   b = ae_parts_widened(ae_parts_of_extended(right), 126);
@@ -234,12 +230,12 @@ AE_EXTENDED(add, AeExtended left, AeExtended right)
     return ae_extended_of_parts(sum);
 }
 
-AE_EXTENDED(subtract, AeExtended a, AeExtended b)
+AE_INLINE AeExtended ae_extended_subtract(AeExtended a, AeExtended b)
 {
     return ae_extended_add(a, ae_extended_negate(b));
 }
 
-AE_EXTENDED(multiply, AeExtended left, AeExtended right)
+AE_INLINE AeExtended ae_extended_multiply(AeExtended left, AeExtended right)
 {
     const AeParts a = ae_parts_of_extended(left), b = ae_parts_of_extended(right);
     const int infinite = a.infinite || b.infinite, invalid = infinite && (ae_parts_are_zero(a) || ae_parts_are_zero(b));
@@ -247,7 +243,7 @@ AE_EXTENDED(multiply, AeExtended left, AeExtended right)
                                           invalid || a.negative != b.negative, infinite, a.nan || b.nan || invalid});
 }
 
-AE_EXTENDED(divide, AeExtended left, AeExtended right)
+AE_INLINE AeExtended ae_extended_divide(AeExtended left, AeExtended right)
 {
     const AeParts a = ae_parts_widened(ae_parts_of_extended(left), 120),
                   b = ae_parts_widened(ae_parts_of_extended(right), 64);
