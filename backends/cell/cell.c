@@ -145,6 +145,16 @@ static void finish(Printer *host, const char *stem, GPtrArray *device_files)
     print_line(host, "#endif");
 }
 
+static GPtrArray *explain(Ir *ir, const Stage *planned)
+{
+    const CellStage *stage = cell_stage_new(&(StageSite){.ir = ir, .stage = planned, .prefix = "ae"});
+    if (stage->resident->len)
+        return ((TileCode *)stage->resident->pdata[stage->resident->len - 1])->notes;
+    GPtrArray *sentences = ir_list(ir);
+    g_ptr_array_add(sentences, ir_format(ir, "Nothing is vectorised: some accesses need the software cache."));
+    return sentences;
+}
+
 const Backend cell_backend = {
     .name = "cell",
     .headers = (const char *const[]){"aecute/cell.h", NULL},
@@ -154,4 +164,5 @@ const Backend cell_backend = {
     .define = define,
     .run = run,
     .finish = finish,
+    .explain = explain,
 };

@@ -59,6 +59,8 @@ typedef struct {
     BatchSize gets, puts;
 } Job;
 
+_Static_assert(sizeof(JobRegion) == 416 && sizeof(Schedule) == 176 && sizeof(Job) == 384, "the same on every machine");
+
 enum { SCRATCH_BYTES = 64 << 20 };
 
 /* An SPE's argument is the address of this. */

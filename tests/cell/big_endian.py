@@ -5,6 +5,7 @@ Both are built by Debian's PowerPC cross compilers and run under qemu-user. So a
 """
 import argparse
 import shutil
+import signal
 import sys
 import tempfile
 from pathlib import Path
@@ -25,14 +26,17 @@ def build_runtime(triple: str, work: Path) -> Path:
 
 
 def check(source: Path, triple: str, build: Path, runtime: Path, work: Path) -> bool:
-    """Returns False if the program is not valid C for this machine."""
+    """Returns False if the program is not valid C for this machine, or needs an instruction that qemu lacks."""
     compiler = [f"{triple}-gcc", *FLAGS, "-O1", "-static", f"-iquote{source.parent}"]
     if execute([*compiler, source, "-lm", "-o", work / "plain"], {}).status != 0:
+        return False
+    plain = execute([EMULATORS[triple], work / "plain"], {})
+    if plain.status == -signal.SIGILL:  # The 32-bit C library's sin and cos have one.
         return False
     execute([build / "bin" / "aecute-gen", "--target=cell", source, "-o", work / "generated.c", "--", *C_FLAGS,
              f"--target={triple}", "-isystem", f"/usr/{triple}/include"], {}).succeeded()
     execute([*compiler, work / "generated.c", runtime, "-lm", "-o", work / "generated"], {}).succeeded()
-    expected = execute([EMULATORS[triple], work / "plain"], {}).succeeded().stdout
+    expected = plain.succeeded().stdout
     may_fall_back = "/* may fall back */" in source.read_text(encoding="utf-8", errors="surrogateescape")
     for machine in machines("cell"):
         environment = machine | {"AECUTE_FALLBACK": "quiet" if may_fall_back else "error"}
@@ -64,7 +68,7 @@ def main() -> int:
                     if check(source, triple, arguments.build.resolve(), runtime, Path(folder)):
                         passed += 1
                     else:
-                        print(f"{source.name} [{triple}]: left out, since the plain program does not compile", flush=True)
+                        print(f"{source.name} [{triple}]: left out, since the plain program does not run", flush=True)
                 except Failure as failure:
                     failed += 1
                     print(f"{source.name} [{triple}]: {failure}", flush=True)

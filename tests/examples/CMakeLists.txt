@@ -1,6 +1,6 @@
 find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
 
-foreach(test convolve cmake_package)
+foreach(test convolve fractal cmake_package)
   add_test(NAME examples/${test} COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_${test}.py)
   set_tests_properties(examples/${test} PROPERTIES ENVIRONMENT BUILD_FOLDER=${PROJECT_BINARY_DIR})
 endforeach()

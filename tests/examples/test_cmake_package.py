@@ -9,7 +9,7 @@ PROJECT = """
 cmake_minimum_required(VERSION 3.25)
 project(User LANGUAGES C)
 find_package(Aecute REQUIRED)
-foreach(target plain cpu fabric)
+foreach(target plain cpu fabric cell)
   add_executable(on-${target})
   target_include_directories(on-${target} PRIVATE settings)
   target_compile_definitions(on-${target} PRIVATE TERM=100)
@@ -56,7 +56,7 @@ class PackageTest(unittest.TestCase):
             for factor in (2, 3):
                 (folder / "settings/factor.h").write_text(f"#define FACTOR {factor}\n")
                 self.execute("cmake", "--build", build)
-                for target in ("plain", "cpu", "fabric"):
+                for target in ("plain", "cpu", "fabric", "cell"):
                     self.assertEqual(self.execute(build / f"on-{target}"), str(10 * factor + 100))
             self.assertIn("no work to do", self.execute("cmake", "--build", build))
 

@@ -100,7 +100,7 @@ class ConvolveTest(unittest.TestCase):
         for source in sources:
             for kernel in kernels:
                 expected = self.convolve(source, kernel, "plain")
-                for target in ("cpu", "fabric"):
+                for target in ("cpu", "fabric", "cell"):
                     with self.subTest(source=source.name, kernel=kernel, target=target):
                         self.assertEqual(self.convolve(source, kernel, target), expected)
 
