@@ -10,7 +10,7 @@ typedef struct {
 } DeviceFile;
 
 /* One stage, as the glue hands it to the back end. */
-typedef struct {
+typedef struct StageSite {
     Ir *ir;
     Printer *printer; /* of the host file */
     const Plan *plan;
@@ -22,6 +22,8 @@ typedef struct {
     bool approximates;       /* set by `define` if the target's own math functions may change the last digits */
     bool may_fall_back;      /* the glue's */
     void *data;              /* the back end's own, kept from one call to the next */
+    /* The glue's: the stage as `replan` gives it, for when only the looseness of a box may have failed the test. */
+    struct StageSite *unplanned;
 } StageSite;
 
 typedef struct {
@@ -42,7 +44,8 @@ typedef struct {
     /* Whether the target is the host itself and gains nothing from the stage's plan. `original` then runs in line, with
      * no guards, and that is no fallback. May be NULL. */
     bool (*runs_in_line)(const Stage *stage);
-    /* For a target that needs no plan to run a stage: one without an obstacle, in place of this one. May be NULL. */
+    /* For a target that needs no plan to run a stage: one with no obstacle and no guard, to stand in for it. May be
+     * NULL. */
     const Stage *(*replan)(Ir *ir, const Stage *stage);
     /* Why the target cannot run a stage that has no obstacle, in the user's names; or NULL. May be NULL. */
     const char *(*decline)(StageSite *site);

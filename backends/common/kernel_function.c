@@ -39,6 +39,13 @@ static void place_stage(KernelFunction *function, Stage *stage, const StageSite 
         placement->declined = backend->decline(&placement->site);
     if (!placement->declined)
         backend->define(&placement->site);
+    if (!placement->declined && backend->replan && has_loose_guard(placement->site.stage)) {
+        StageSite *unplanned = ir_copy(function->ir, &placement->site, sizeof *unplanned);
+        unplanned->stage = backend->replan(function->ir, stage);
+        unplanned->prefix = ir_format(function->ir, "%s_unplanned", unplanned->prefix);
+        backend->define(unplanned);
+        placement->site.unplanned = unplanned;
+    }
 }
 
 static bool print_stage(Printer *printer, const Stmt *stmt, void *context)

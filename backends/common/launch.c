@@ -171,8 +171,13 @@ static void print_overlap_test(StageSite *site, bool may_inspect)
         ir_format(site->ir, "!ae_arrays_disjoint(&ae_launch, ae_arrays, %u)", site->stage->arrays->len);
     if (may_inspect)
         print_inspection_if(site, overlap);
-    site->may_fall_back = true;
-    print_jump_if(printer, overlap, "ae_fall_back_on_overlap(&ae_launch)", label_of(site, "original"));
+    if (site->unplanned) {
+        print_line(printer, "if (%s)", overlap);
+        print_line(printer, "    goto %s;", label_of(site, "unplanned"));
+    } else {
+        site->may_fall_back = true;
+        print_jump_if(printer, overlap, "ae_fall_back_on_overlap(&ae_launch)", label_of(site, "original"));
+    }
     if (may_inspect)
         print_close(printer);
 }
@@ -218,6 +223,14 @@ static void print_planned(StageSite *site, const Backend *backend)
     print_comparison(site, expected);
 }
 
+bool has_loose_guard(const Stage *stage)
+{
+    FOR_EACH (Array, array, stage->arrays)
+        if (array->extent != EXTENT_EXACT && !array->hoisted && !is_inspected(stage, array))
+            return writes_memory(stage);
+    return false;
+}
+
 void print_original(StageSite *site)
 {
     print_open_block(site->printer);
@@ -235,13 +248,22 @@ void print_launch(StageSite *site, const Backend *backend, const char *precondit
         print_open_block(printer);
     print_planned(site, backend);
     bool needs_original = precondition || site->may_fall_back;
-    if (needs_original)
+    if (needs_original || site->unplanned)
         print_line(printer, "goto %s;", label_of(site, "done"));
     print_close(printer);
+    if (site->unplanned) {
+        if (precondition)
+            print_line(printer, "goto %s;", label_of(site, "original"));
+        site->may_fall_back |= precondition != NULL;
+        print_open(printer, "%s:", label_of(site, "unplanned"));
+        print_planned(site->unplanned, backend);
+        print_line(printer, "goto %s;", label_of(site, "done"));
+        print_close(printer);
+    }
     if (site->may_fall_back)
         print_line(printer, "%s:", label_of(site, "original"));
-    if (needs_original) {
+    if (needs_original)
         print_original(site);
+    if (needs_original || site->unplanned)
         print_line(printer, "%s:;", label_of(site, "done"));
-    }
 }
