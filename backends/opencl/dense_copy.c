@@ -15,10 +15,13 @@ Copy *copy_new(const Array *array, const char *suffix, Expr *const *first, Expr 
         Expr *from = expr_variable(array->first[d]), *to = expr_variable(array->last[d]), *zero = expr_index(ir, 0);
         copy->first[d] =
             first ? stmt_let(sizes, ir_format(ir, "%s_from", array->name), expr_binary(OP_MAX, first[d], from)) : from;
-        to = last ? expr_binary(OP_MIN, last[d], to) : to;
-        Expr *count = expr_binary(OP_MAX, expr_plus(expr_subtract(to, copy->first[d]), 1), zero);
+        if (last)
+            to = stmt_let(sizes, ir_format(ir, "%s_last", array->name), expr_binary(OP_MIN, last[d], to));
+        /* The ends of an empty box may be too far apart to subtract. */
+        Expr *exists = expr_binary(OP_LESS_EQUAL, copy->first[d], to);
         if (array->base->variable->storage != STORAGE_OBJECT)
-            count = expr_select(expr_convert(type_bool(ir), array->base), count, zero);
+            exists = expr_and(expr_convert(type_bool(ir), array->base), exists);
+        Expr *count = expr_select(exists, expr_plus(expr_subtract(to, copy->first[d]), 1), zero);
         copy->count[d] = stmt_let(sizes, ir_format(ir, "%s_count", array->name), count);
         copy->pitch[d] = copy->elements;
         copy->elements = expr_multiply(copy->elements, copy->count[d]);
