@@ -15,7 +15,8 @@ enum { ORDER_RUN = 1, ORDER_END = 2 };
 enum {
     USE_LATE = 64,    /* an earlier tile may store to it, so it cannot be fetched ahead */
     USE_KEPT = 128,   /* what a tile shares with the one before it on its SPE stays in the local store */
-    USE_PADDED = 256, /* long double, whose stores may leave some bytes alone */
+    USE_UNSURE = 256, /* a tile whose box reaches beyond the bytes that certainly exist uses the cache for it */
+    USE_PADDED = 512, /* long double, whose stores may leave some bytes alone */
 };
 
 typedef struct {

@@ -220,8 +220,10 @@ static void choose_residents(Fitter *fitter)
     Job *job = launch->job;
     for (;;) {
         bool is_cached = !job->region_count || !fitter->has_locals || launch->stage->needs_scratch, is_resident = false;
-        for (int i = 0; i < job->region_count; i++)
-            *(launch->regions[i].capacity ? &is_resident : &is_cached) = true;
+        for (int i = 0; i < job->region_count; i++) {
+            is_resident |= launch->regions[i].capacity != 0;
+            is_cached |= !launch->regions[i].capacity || launch->regions[i].use & USE_UNSURE;
+        }
         for (job->cache_sets = !is_resident ? ALL_SETS
                                : is_cached  ? MANY_SETS
                                             : FEW_SETS;

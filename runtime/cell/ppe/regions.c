@@ -19,7 +19,7 @@ static bool is_padded(const AeArray *array)
                                   : array->kind == AE_COMPLEX && array->bytes > 2 * sizeof(double);
 }
 
-/* A box is fetched only if it is certain that its rows exist. */
+/* Whether the rows of every box exist, or can be trimmed to what does. */
 static bool can_fetch(const Launch *launch, const AeArray *array, int use)
 {
     if (is_copy(launch, array) || ae_array_is_empty(array))
@@ -32,12 +32,16 @@ static bool may_be_resident(const Launch *launch, const AeArray *array, int use)
     /* Each tile would search the whole array for its few marks. */
     bool scatters =
         use & AE_USE_IRREGULAR && use & AE_USE_WRITTEN && launch->band->rank && !(array->flags & AE_ARRAY_SUMMED);
+    bool has_inner_boxes =
+        array->flags & AE_ARRAY_EXACT && !array->table && !(use & AE_USE_IRREGULAR) && launch->band->rank;
     return !launch->cache_only && !scatters && !(use & AE_USE_WRITTEN && is_padded(array)) &&
-           (!(use & AE_USE_READ) || can_fetch(launch, array, use));
+           (!(use & USE_UNSURE) || has_inner_boxes);
 }
 
 static JobRegion described(const Launch *launch, const AeArray *array, int use)
 {
+    if (use & AE_USE_READ && !can_fetch(launch, array, use))
+        use |= USE_UNSURE;
     JobRegion region = {.offset = array->offset,
                         .rank = array->rank,
                         .bytes = array->bytes,

@@ -131,6 +131,29 @@ static void receive_all(AeSpe *spe)
     }
 }
 
+/* It is not empty, and lies within the array's box. */
+static bool box_exists(const JobRegion *region, const AeBounds *box)
+{
+    ae_index first = region->offset, end = region->offset + region->bytes;
+    for (int d = 0; d < region->rank; d++) {
+        ae_index stride = region->dimensions[d].stride;
+        first += ae_min(box[d].first * stride, box[d].last * stride);
+        end += ae_max(box[d].first * stride, box[d].last * stride);
+    }
+    return first >= region->existing_first && end <= region->existing_end;
+}
+
+/* The members of a struct exist together, and so follow the first. */
+static bool can_hold(const AeSpe *spe, int number, const AeBounds *box)
+{
+    const JobRegion *region = &spe->regions[number];
+    double volume = volume_of(region, box);
+    if (!region->members)
+        return spe->states[number - 1].is_resident[NEXT];
+    return region->capacity && volume <= region->capacity &&
+           (!(region->use & USE_UNSURE) || volume == 0 || box_exists(region, box));
+}
+
 static void plan_region(AeSpe *spe, int number)
 {
     const JobRegion *region = &spe->regions[number];
@@ -138,7 +161,7 @@ static void plan_region(AeSpe *spe, int number)
     AeBounds *held = box_of(spe, NOW, number), *box = box_of(spe, NEXT, number), *fresh = spe->fresh + region->bounds;
     clip_box(region, box);
     double volume = volume_of(region, box);
-    state->is_resident[NEXT] = region->capacity && volume <= region->capacity;
+    state->is_resident[NEXT] = can_hold(spe, number, box);
     bool keeps = region->use & USE_KEPT && state->is_resident[NOW] && state->is_resident[NEXT] && volume > 0 &&
                  volume_of(region, held) > 0;
     memcpy(fresh, box, (size_t)region->rank * sizeof *box);
