@@ -36,4 +36,6 @@ struct Array {
     ExtentKind extent;
     bool exists; /* though only a bound, all of it may be read: the user's declarations say so */
     Variable *first[MAX_RANK], *last[MAX_RANK];
+    /* Of a table's rows, which may be as short as a triangle's: the box of (column - row, column + row); or NULL. */
+    Array *diagonals;
 };

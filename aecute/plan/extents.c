@@ -219,6 +219,43 @@ static void measure_array(Model *model, Array *array, Stmt *setup)
                 }
 }
 
+static bool measure_diagonal(Model *model, const Access *access, const Array *diagonals, int which, Stmt *setup)
+{
+    Interval interval;
+    Expr *diagonal =
+        expr_binary(which ? OP_ADD : OP_SUBTRACT, subscript_of(access, 1).index, subscript_of(access, 0).index);
+    if (!value_interval(model, diagonal, &access->site, &interval))
+        return false;
+    Stmt *used = stmt_append(setup, stmt_if(interval.nonempty, NULL, NULL));
+    stretch_box(used->body, diagonals, which, interval.first, interval.last);
+    return true;
+}
+
+static bool has_slanted_loop(const Model *model)
+{
+    FOR_EACH (Loop, loop, model->loops)
+        if (loop->stmt->canonical && !(is_fixed(model, loop->stmt->value) && is_fixed(model, loop->stmt->limit)))
+            return true;
+    return false;
+}
+
+/* Without them, each row of a triangle would seem as long as the longest, and so to overlap its neighbour. */
+static void measure_diagonals(Model *model, Array *array, Stmt *setup)
+{
+    Ir *ir = model->ir;
+    Expr *zero = expr_index(ir, 0);
+    Array *diagonals = IR_NEW(ir, Array, .name = ir_format(ir, "%s_diagonal", array->name), .element = array->element,
+                              .rank = 2, .strides = {zero, zero});
+    Stmt *code = stmt_block(ir);
+    declare_box(code, diagonals);
+    FOR_EACH (Access, access, model->accesses)
+        for (int which = 0; access->array == array && which < 2; which++)
+            if (!measure_diagonal(model, access, diagonals, which, code))
+                return;
+    stmt_extend(setup, code);
+    array->diagonals = diagonals;
+}
+
 /* One box serves all rows of a table, so rows of unequal lengths would seem to overlap their neighbours. */
 static bool has_ragged_rows(Model *model, const Array *array)
 {
@@ -333,6 +370,8 @@ const char *measure_arrays(Draft *draft, Stage *stage)
         for (int d = 0; d < array->rank; d++)
             array->strides[d] = expr_speculated(array->strides[d]);
         measure_array(model, array, stage->setup);
+        if (array->table && array->rank > 1 && has_slanted_loop(model))
+            measure_diagonals(model, array, stage->setup);
     }
     obstacle = inspect_arrays(draft, stage);
     add_cells(draft, stage);

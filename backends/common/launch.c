@@ -82,10 +82,10 @@ static bool is_inspected(const Stage *stage, const Array *array)
 static const char *c_flags(const StageSite *site, const Array *array, bool after_inspection)
 {
     bool exact = array->extent == EXTENT_EXACT || (after_inspection && is_inspected(site->stage, array));
-    const char *flags =
-        ir_format(site->ir, "%s%s%s%s%s", array->read ? " | AE_ARRAY_READ" : "",
-                  array->written ? " | AE_ARRAY_WRITTEN" : "", exact ? " | AE_ARRAY_EXACT" : "",
-                  array->scratch ? " | AE_ARRAY_SCRATCH" : "", array->summed ? " | AE_ARRAY_SUMMED" : "");
+    const char *flags = ir_format(
+        site->ir, "%s%s%s%s%s%s", array->read ? " | AE_ARRAY_READ" : "", array->written ? " | AE_ARRAY_WRITTEN" : "",
+        exact ? " | AE_ARRAY_EXACT" : "", array->scratch ? " | AE_ARRAY_SCRATCH" : "",
+        array->summed ? " | AE_ARRAY_SUMMED" : "", array->diagonals ? " | AE_ARRAY_DIAGONALS" : "");
     return *flags ? flags + sizeof " |" : "0";
 }
 
@@ -102,6 +102,9 @@ static void print_box(StageSite *site, const Array *array, guint index)
     const char *dimensions = "";
     for (int d = 0; d < array->rank; d++)
         dimensions = ir_format(site->ir, "%s%s%s", dimensions, d ? ", " : "", c_dimension(site, array, d));
+    if (array->diagonals)
+        dimensions = ir_format(site->ir, "%s, %s, %s", dimensions, c_dimension(site, array->diagonals, 0),
+                               c_dimension(site, array->diagonals, 1));
     if (array->rank)
         print_line(site->printer, "AeDimension ae_box%u[] = {%s};", index, dimensions);
 }

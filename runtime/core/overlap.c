@@ -14,6 +14,7 @@ enum { FEW_PIECES = 64 };
 typedef struct {
     Hull hull;
     const AeArray *array;
+    ae_index origin; /* where the whole box begins; a short row's hull may begin later */
 } Piece;
 
 static bool is_written(const AeArray *array)
@@ -49,7 +50,7 @@ static bool must_be_apart(const AeArray *a, const AeArray *b)
 
 static bool pieces_meet(const Piece *a, const Piece *b, ae_index *budget)
 {
-    return ae_boxes_meet(a->array, b->array, b->hull.begin - a->hull.begin, budget);
+    return ae_boxes_meet(a->array, b->array, b->origin - a->origin, budget);
 }
 
 /* Widens the hull of one row to that of all. Returns whether each row lies wholly after the one before. */
@@ -74,6 +75,21 @@ static ae_index count_pieces(const AeArray *array)
     return array->table ? array->dimensions[0].last - array->dimensions[0].first + 1 : 1;
 }
 
+/* Trims the hull of the box to the columns that the diagonals leave of one row. Returns whether there are any. */
+static bool trim_to_row(const AeArray *array, ae_index row, Hull *hull)
+{
+    if (!(array->flags & AE_ARRAY_DIAGONALS))
+        return true;
+    const AeDimension *columns = &array->dimensions[1], *diagonals = &array->dimensions[array->rank];
+    ae_index first = ae_max(columns->first, ae_max(diagonals[0].first + row, diagonals[1].first - row));
+    ae_index last = ae_min(columns->last, ae_min(diagonals[0].last + row, diagonals[1].last - row));
+    if (first <= last && columns->stride > 0) {
+        hull->begin += (first - columns->first) * columns->stride;
+        hull->end -= (columns->last - last) * columns->stride;
+    }
+    return first <= last;
+}
+
 static Piece *add_pieces(Piece *next, const Piece *whole)
 {
     const AeArray *array = whole->array;
@@ -83,9 +99,12 @@ static Piece *add_pieces(Piece *next, const Piece *whole)
     }
     Hull relative = {0};
     ae_array_hull(array, &relative);
-    for (ae_index row = array->dimensions[0].first; row <= array->dimensions[0].last; row++)
-        if (ae_row_base(array, row))
-            *next++ = (Piece){placed(relative, ae_row_base(array, row)), array};
+    for (ae_index row = array->dimensions[0].first; row <= array->dimensions[0].last; row++) {
+        Hull hull = placed(relative, ae_row_base(array, row));
+        Piece piece = {hull, array, hull.begin};
+        if (ae_row_base(array, row) && trim_to_row(array, row, &piece.hull))
+            *next++ = piece;
+    }
     return next;
 }
 
@@ -217,7 +236,7 @@ bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count)
         else
             hull = placed(hull, array->base);
 
-        *next = (Piece){hull, array};
+        *next = (Piece){hull, array, hull.begin};
         for (const Piece *earlier = wholes; earlier < next; earlier++) {
             if (!hulls_meet(earlier->hull, hull) || !must_be_apart(earlier->array, array))
                 continue;

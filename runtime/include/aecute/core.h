@@ -58,7 +58,8 @@ enum {
     AE_ARRAY_WRITTEN = 2,
     AE_ARRAY_EXACT = 4, /* the whole box exists; otherwise it is only a bound */
     AE_ARRAY_SCRATCH = 8,
-    AE_ARRAY_SUMMED = 16
+    AE_ARRAY_SUMMED = 16,
+    AE_ARRAY_DIAGONALS = 32 /* with a table: two more dimensions follow, which bound i1 - i0 and i1 + i0 */
 };
 
 typedef struct {
