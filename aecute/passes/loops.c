@@ -4,13 +4,17 @@
 #include "aecute/passes/effects.h"
 #include "aecute/passes/passes.h"
 
+/* With such a step, a 64-bit counter that wrapped past its limit would not come round again in any real time. */
+enum { LONGEST_PLAIN_STEP = 1 << 10 };
+
 typedef struct {
     Ir *ir;
     Stmt *root;
     const GPtrArray *unassuming;
 } Counter;
 
-/* The user's counter is first + step * n in the nth of `trips` iterations; all three have the index type. */
+/* The user's counter is first + step * n in the nth of `trips` iterations; all three have the index type, but for a
+ * `first` that may lie beyond its range. */
 typedef struct {
     Expr *first, *step, *trips;
     Expr *end; /* first + trips, if the step is 1 and that cannot overflow */
@@ -38,12 +42,19 @@ static bool is_huge(const Type *type)
     return type->bytes == 8 && !type->is_signed;
 }
 
+static Expr *value_after(const Count *count, Expr *iterations)
+{
+    bool down = count->step->kind == EXPR_INTEGER && count->step->integer < 0;
+    Expr *distance = expr_multiply(down ? expr_unary(OP_NEGATE, count->step) : count->step, iterations);
+    return expr_binary(down ? OP_SUBTRACT : OP_ADD, count->first, expr_convert(count->first->type, distance));
+}
+
 static Expr *exit_value(const Count *count)
 {
     if (count->end)
         return expr_binary(OP_MAX, count->first, count->end);
     Expr *trips = expr_binary(OP_MAX, count->trips, expr_index(count->trips->type->ir, 0));
-    return expr_add(count->first, expr_multiply(count->step, trips));
+    return value_after(count, trips);
 }
 
 /* Counts as if nothing wrapped, and appends to `conditions` what that takes. False if the loop goes the wrong way. */
@@ -89,17 +100,49 @@ static bool count_iterations(const Stmt *loop, Expr *first, Count *count, Stmt *
     return true;
 }
 
-/* A 64-bit unsigned counter between bounds that come from data, with nothing required. */
-static bool count_huge_iterations(const Stmt *loop, Expr *first, Count *count)
+/* A 64-bit counter that goes up, with nothing required of its bounds but that they are not far apart. */
+static bool count_from_first(const Stmt *loop, Expr *first, Count *count)
 {
     Ir *ir = first->type->ir;
-    if (!is_huge(first->type) || !is_huge(loop->limit->type) || loop->compare != OP_LESS ||
-        !expr_is_integer(loop->step, 1) || loop->stop)
+    if (first->type->bytes != 8 || loop->limit->type != first->type || loop->compare > OP_LESS_EQUAL ||
+        loop->step->kind != EXPR_INTEGER || loop->step->integer < 1 || loop->step->integer > LONGEST_PLAIN_STEP ||
+        loop->stop)
         return false;
-    Expr *limit = expr_convert(first->type, loop->limit);
-    Expr *trips =
-        expr_select(expr_binary(OP_LESS, first, limit), expr_as_index(expr_subtract(limit, first)), expr_index(ir, 0));
-    *count = (Count){expr_as_index(first), loop->step, trips, NULL};
+    Expr *distance = expr_as_index(expr_subtract(loop->limit, first));
+    distance = expr_plus(distance, loop->step->integer - (loop->compare == OP_LESS));
+    Expr *trips = expr_select(expr_binary(loop->compare, first, loop->limit),
+                              expr_binary(OP_FLOOR_DIVIDE, distance, loop->step), expr_index(ir, 0));
+    *count = (Count){first, loop->step, trips, NULL};
+    return true;
+}
+
+/* Whether the counter runs over numbers of any size, such as candidates for primes, and not over subscripts. Those may
+ * only take its distance from the start. */
+static bool counts_numbers(Effects *effects, const Stmt *loop)
+{
+    GHashTable *start = ir_table(effects->ir);
+    FOR_EACH_PART (part, loop->value)
+        if (part->kind == EXPR_VARIABLE && part->type->bytes == 8)
+            g_hash_table_add(start, part->variable);
+    if (!g_hash_table_size(start) || expr_uses_any(loop->value, stmt_changed(effects->ir, effects->root)))
+        return false;
+    FOR_EACH_EXPR (access, loop->body) {
+        Expr *expanded = access->kind == EXPR_ACCESS ? effects_expand(effects, access) : NULL;
+        if (expanded && expr_uses(expanded, loop->variable) && !expr_uses_any(expanded, start))
+            return false;
+    }
+    return true;
+}
+
+/* `for (unsigned i = n - 1; i != -1u; i--)` wraps only to end. */
+static bool count_down_past_zero(const Stmt *loop, Expr *first, Count *count)
+{
+    const Type *type = first->type;
+    if (type->is_signed || loop->compare != OP_NOT_EQUAL || !expr_is_integer(loop->step, -1) ||
+        !expr_equal(loop->limit, expr_integer(type, -1)))
+        return false;
+    Expr *trips = expr_as_index(expr_plus(first, 1));
+    *count = (Count){expr_plus(trips, -1), loop->step, trips, NULL};
     return true;
 }
 
@@ -126,11 +169,7 @@ static void recount(Ir *ir, Stmt *out, Stmt *loop, const Count *count)
 {
     Variable *user = loop->variable, *inner = loop->declares ? user : variable_clone(user);
     Variable *counter = variable_new(type_index(ir), user->name);
-    Expr *value = expr_variable(counter);
-    if (!count->end && count->step->kind == EXPR_INTEGER && count->step->integer < 0)
-        value = expr_subtract(count->first, expr_multiply(expr_unary(OP_NEGATE, count->step), value));
-    else if (!count->end)
-        value = expr_add(count->first, expr_multiply(count->step, value));
+    Expr *value = count->end ? expr_variable(counter) : value_after(count, expr_variable(counter));
     inner->fits = true;
 
     Stmt *body = stmt_block(ir);
@@ -179,12 +218,15 @@ static bool append_canonical(const Counter *counter, Stmt *out, Stmt *loop)
     if (!effects_outside_form(effects, first))
         first = stmt_let(before, ir_format(ir, "first_%s", loop->variable->name), first);
     Count count;
-    if (!count_iterations(loop, first, &count, conditions))
-        return false;
-    if (are_acceptable(counter, loop, conditions))
-        stmt_extend(before, conditions);
-    else if (!count_huge_iterations(loop, first, &count))
-        return false;
+    if (!count_down_past_zero(loop, first, &count) &&
+        !(counts_numbers(effects, loop) && count_from_first(loop, first, &count))) {
+        if (!count_iterations(loop, first, &count, conditions))
+            return false;
+        if (are_acceptable(counter, loop, conditions))
+            stmt_extend(before, conditions);
+        else if (!count_from_first(loop, first, &count))
+            return false;
+    }
     stmt_extend(out, before);
     recount(ir, out, loop, &count);
     return true;
