@@ -107,7 +107,7 @@ void unroll_for_objects(Ir *ir, Stmt *block)
     GHashTable *objects = declared_objects(ir, block);
     GPtrArray *innermost_first = ir_list(ir);
     FOR_EACH_STMT (stmt, block)
-        if (stmt->kind == STMT_FOR && stmt->canonical)
+        if (stmt->kind == STMT_FOR && stmt->canonical && !list_has(block->statements, stmt))
             g_ptr_array_insert(innermost_first, 0, stmt);
     FOR_EACH (Stmt, loop, innermost_first) {
         if (!is_short(loop) || !indexes_an_object(loop, objects))

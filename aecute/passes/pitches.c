@@ -234,10 +234,8 @@ static Expr *replace_accesses(const Splitter *splitter, Expr *expr)
 
 static bool stays_whole(const Splitter *splitter, const Expr *shape, const GPtrArray *accesses)
 {
-    const Expr *base = shape->operands[0];
-    if (shape->type->kind == TYPE_POINTER ||
-        (base->kind == EXPR_VARIABLE && base->variable->storage == STORAGE_OBJECT &&
-         g_hash_table_contains(splitter->effects->changed, base->variable)))
+    /* Nothing tests the rows of a local array against their pitch. */
+    if (shape->type->kind == TYPE_POINTER || effects_local_targets(splitter->effects, shape))
         return true;
     bool checked = false;
     FOR_EACH (Expr, access, accesses) {

@@ -43,13 +43,6 @@ static void divide(Draft *draft, const Stmt *block)
         leading = leading && (declares_scalar || stmt->kind == STMT_REQUIRE);
         stmt_append(i >= end ? after : leading && declares_scalar ? draft->setup : draft->core, stmt);
     }
-    /* Only an unrolled loop leaves its own declarations beside it. */
-    if (stmt_contains(after, STMT_DECLARE) || stmt_contains(after, STMT_REQUIRE) || draft->core->statements->len > 1)
-        FOR_EACH (Stmt, stmt, draft->core->statements)
-            if (stmt->kind == STMT_DECLARE || stmt_contains(after, STMT_REQUIRE)) {
-                stmt_extend(draft->core, after);
-                return;
-            }
     stmt_extend(after, draft->finish);
     draft->finish = after;
 }

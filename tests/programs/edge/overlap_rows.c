@@ -27,6 +27,25 @@ static void by_pitch(int h, int w, int pitch, unsigned *a)
         }
 }
 
+static void by_triangle(unsigned **rows)
+{
+    AE_KERNEL(by_triangle)
+    for (int y = 0; y < H; y++)
+        for (int x = 0; x <= y; x++)
+            rows[y][x] = rows[y][x] * 5 + (unsigned)y;
+}
+
+/* Short enough to be unrolled, for the sake of its local array. */
+static void by_scalar(unsigned *a, const unsigned *scalar)
+{
+    AE_KERNEL(by_scalar)
+    for (int i = 0; i < 3; i++) {
+        unsigned copies[3];
+        copies[i] = *scalar;
+        a[i] = copies[i] + 1;
+    }
+}
+
 int main(void)
 {
     unsigned *memory = random_ints(2 * H * W, 1000), *in[H], *out[H];
@@ -41,6 +60,10 @@ int main(void)
         PRINT_ARRAY(memory, 2 * H * W);
         PRINT_ARRAY(weights, W);
     }
+    for (int y = 0; y < H; y++)
+        out[y] = &memory[y * (y + 1) / 2 - (y == H - 1)];
+    by_triangle(out);
+    by_scalar(memory, memory);
     static const int pitches[] = {W, W - 1, 3, 0, -W, -5};
     for (int p = 0; p < 6; p++) {
         by_pitch(H, W, pitches[p], &memory[H * W]);
