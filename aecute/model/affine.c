@@ -7,7 +7,7 @@
 #include <isl/val.h>
 
 /* Beyond these a value becomes a symbol, and a condition is left out. */
-enum { MAX_PIECES = 6, MAX_DISJUNCTS = 8 };
+enum { MAX_PIECES = 6, MAX_DISJUNCTS = 8, MAX_PERIODS = 3 };
 
 static isl_val *number(const Model *model, int64_t value)
 {
@@ -116,6 +116,31 @@ static isl_pw_aff *bounded_symbol(Model *model, Expr *expr, const Site *site)
     return value;
 }
 
+/* `x % n` for an x below 3 * n, as at a periodic border; else NULL. */
+static isl_pw_aff *periodic_value(Model *model, const Expr *expr, const Site *site)
+{
+    isl_pw_aff *rest = affine_value(model, expr->operands[0], site),
+               *period = affine_value(model, expr->operands[1], site);
+    isl_pw_aff *value = NULL;
+    isl_set *beyond = negative(model, rest);
+    for (int periods = 0; periods < MAX_PERIODS; periods++) {
+        isl_set *within = isl_set_intersect(isl_pw_aff_nonneg_set(isl_pw_aff_copy(rest)),
+                                            isl_pw_aff_lt_set(isl_pw_aff_copy(rest), isl_pw_aff_copy(period)));
+        isl_pw_aff *piece = isl_pw_aff_intersect_domain(isl_pw_aff_copy(rest), within);
+        value = periods ? isl_pw_aff_union_add(value, piece) : piece;
+        rest = isl_pw_aff_sub(rest, isl_pw_aff_copy(period));
+    }
+    isl_pw_aff_free(period);
+    return never_at(model, isl_set_union(beyond, isl_pw_aff_nonneg_set(rest)), site) ? value : isl_pw_aff_free(value);
+}
+
+/* Proofs need the value; a plan is better served by one symbol than by pieces. */
+static isl_pw_aff *remainder_value(Model *model, Expr *expr, const Site *site)
+{
+    isl_pw_aff *value = model->for_proofs ? periodic_value(model, expr, site) : NULL;
+    return value ? value : bounded_symbol(model, expr, site);
+}
+
 static bool is_modest(const Expr *expr)
 {
     return expr->kind == EXPR_INTEGER && expr->integer < INPUT_LIMIT &&
@@ -152,7 +177,7 @@ static isl_pw_aff *binary_value(Model *model, Expr *expr, const Site *site)
     case OP_FLOOR_DIVIDE:
         return constant ? divided(model, expr, constant, site) : NULL;
     case OP_REMAINDER:
-        return constant ? divided(model, expr, constant, site) : bounded_symbol(model, expr, site);
+        return constant ? divided(model, expr, constant, site) : remainder_value(model, expr, site);
     case OP_SHIFT_LEFT:
         return constant > 0 && constant < 31 ? scaled(model, left, INT64_C(1) << constant, site) : NULL;
     case OP_SHIFT_RIGHT:
@@ -281,6 +306,23 @@ static isl_set *comparison(Model *model, Op op, Expr *left, Expr *right, const S
     return compared(op, affine_value(model, left, site), affine_value(model, right, site));
 }
 
+/* Remembered, since each of a chain of flags may name the one before twice. */
+static isl_set *flag_condition(Model *model, const Variable *flag, bool outcome, bool with_data, bool *exact)
+{
+    Declared *declared = g_hash_table_lookup(model->variables, flag);
+    Expr *definition = declared ? g_hash_table_lookup(model->effects->definitions, flag) : NULL;
+    if (!definition || !expr_is_small(effects_expand(model->effects, definition)))
+        return NULL;
+    Outcome *known = &declared->outcomes[outcome][with_data];
+    if (!known->found) {
+        *known = (Outcome){.found = true, .exact = true};
+        known->where =
+            model_keep(model, affine_condition(model, definition, outcome, &declared->site, with_data, &known->exact));
+    }
+    *exact = *exact && known->exact;
+    return isl_set_copy(known->where);
+}
+
 static isl_set *opened_condition(Model *model, Expr *condition, bool outcome, const Site *site, bool with_data,
                                  bool *exact)
 {
@@ -300,12 +342,8 @@ static isl_set *opened_condition(Model *model, Expr *condition, bool outcome, co
     if (condition->kind == EXPR_CONVERT && operands[0]->type->kind == TYPE_INTEGER)
         return comparison(model, outcome ? OP_NOT_EQUAL : OP_EQUAL, operands[0], expr_integer(operands[0]->type, 0),
                           site, with_data);
-    const Declared *declared =
-        condition->kind == EXPR_VARIABLE ? g_hash_table_lookup(model->variables, condition->variable) : NULL;
-    Expr *definition = declared ? g_hash_table_lookup(model->effects->definitions, condition->variable) : NULL;
-    if (definition && expr_is_small(effects_expand(model->effects, definition)))
-        return affine_condition(model, definition, outcome, &declared->site, with_data, exact);
-    return NULL;
+    return condition->kind == EXPR_VARIABLE ? flag_condition(model, condition->variable, outcome, with_data, exact)
+                                            : NULL;
 }
 
 isl_set *affine_condition(Model *model, Expr *condition, bool outcome, const Site *site, bool with_data, bool *exact)

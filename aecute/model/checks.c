@@ -12,6 +12,7 @@ typedef struct {
     GPtrArray *counters;        /* Expr */
     GPtrArray *declared_writes; /* Expr */
     GPtrArray *unbounded;       /* Expr: what the iteration writes without a region, and so may read back */
+    Effects *iteration;         /* NULL for a shape, which is read on entry */
 } Checker;
 
 /* A span with the stride at which it moves its subscript. */
@@ -193,16 +194,19 @@ static Expr *add_check(Expr *access, void *context)
     return expr_at(expr_access(access->type, &place), access->at);
 }
 
-/* Evaluates into `out` all of a region's subscripts but the spans themselves. */
-static Expr *freeze(Stmt *out, Expr *expr)
+/* Evaluates into `out` all of a region's subscripts but the spans themselves. A load that `iteration` leaves alone
+ * waits for the access, without which its memory may not exist. */
+static Expr *freeze(Stmt *out, Expr *expr, Effects *iteration)
 {
+    if (iteration && expr_may_trap(expr) && effects_is_stable(iteration, expr))
+        return expr;
     if (!expr_contains(expr, EXPR_SPAN))
         return expr->kind == EXPR_INTEGER ? expr : stmt_let(out, "bound", expr);
     Expr *operands[expr->count + 1];
     for (int i = 0; i < expr->count; i++) {
         bool is_index =
             expr->kind != EXPR_ACCESS || i % 3 == 1 || (i == 0 && expr_contains(expr->operands[0], EXPR_SPAN));
-        operands[i] = is_index ? freeze(out, expr->operands[i]) : expr->operands[i];
+        operands[i] = is_index ? freeze(out, expr->operands[i], iteration) : expr->operands[i];
     }
     return expr_with_operands(expr, operands);
 }
@@ -214,7 +218,7 @@ static void add_regions(const Checker *checker, Stmt *annotation, Stmt *out)
     FOR_EACH (Expr, region, annotation->arguments) {
         Place place = place_of(region);
         for (int d = 0; d < place.rank; d++)
-            place.subscripts[d].index = freeze(out, place.subscripts[d].index);
+            place.subscripts[d].index = freeze(out, place.subscripts[d].index, checker->iteration);
         g_ptr_array_add(checker->regions, expr_access(region->type, &place));
     }
 }
@@ -234,12 +238,14 @@ static void find_unbounded_writes(const Checker *checker, const Stmt *rest)
 
 static void check_block(Ir *ir, Stmt *block, const RuntimeCheck *check)
 {
-    Checker checker = {ir, check, NULL, ir_list(ir), ir_list(ir), ir_list(ir), ir_list(ir)};
+    Checker checker = {ir, check, NULL, ir_list(ir), ir_list(ir), ir_list(ir), ir_list(ir), NULL};
     Stmt *out = stmt_block(ir), *rest = stmt_block(ir);
     FOR_EACH (Stmt, stmt, block->statements) {
         bool own = stmt->kind == STMT_ANNOTATION && stmt->origin == check->space;
-        if (own && stmt->annotation == ANNOTATION_SPACE)
+        if (own && stmt->annotation == ANNOTATION_SPACE) {
             checker.counters = stmt->arguments;
+            checker.iteration = effects_of(ir, block, block);
+        }
         if (own && stmt->annotation == ANNOTATION_WRITES)
             g_ptr_array_extend(checker.declared_writes, stmt->arguments, NULL, NULL);
         if (own && stmt->annotation == check->kind && !checker.annotation)

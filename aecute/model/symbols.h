@@ -3,12 +3,19 @@
 
 #include "aecute/model/model.h"
 
+/* Where a condition comes out one way. */
+typedef struct {
+    bool found, exact;
+    isl_set *where;
+} Outcome;
+
 /* What the model knows of a variable that its block declares. */
 typedef struct {
     Site site;
     int depth; /* as for a symbol */
     Symbol *counter;
     isl_pw_aff *value;
+    Outcome outcomes[2][2]; /* of a bool: by outcome, and by whether data takes part */
 } Declared;
 
 Declared *symbols_declare(Model *model, Variable *variable, const Site *site);
