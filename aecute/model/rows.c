@@ -1,6 +1,7 @@
 /* Whether the rows that flat subscripts suggested are really rows. */
 #include "aecute/model/rows.h"
 
+#include "aecute/ir/walk.h"
 #include "aecute/model/affine.h"
 #include "aecute/model/symbols.h"
 
@@ -70,14 +71,28 @@ static bool rows_always_overlap(Model *model, const Array *array)
     return !set_is_empty(several) && never_fit;
 }
 
+static bool has_data_columns(Model *model, const Access *access)
+{
+    Subscript subscripts[MAX_RANK];
+    int rank = access_subscripts(access->expr, subscripts);
+    return access->data_depth >= 0 &&
+           expr_contains(effects_expand(model->effects, subscripts[rank - 1].index), EXPR_ACCESS);
+}
+
 bool has_credible_rows(Model *model, const Array *array)
 {
     if (array->strides[array->rank - 1]->kind != EXPR_INTEGER)
         return true;
     model_renew_budget(model);
     bool in_first_rows = false;
-    FOR_EACH (Access, access, model->accesses)
-        in_first_rows = in_first_rows || (access->array == array && is_in_first_rows(access));
+    FOR_EACH (Access, access, model->accesses) {
+        if (access->array != array)
+            continue;
+        /* If data decides the columns, the corners of the box need not exist; all of a flat range does. */
+        if (!array->written && !array->table && has_data_columns(model, access))
+            return false;
+        in_first_rows = in_first_rows || is_in_first_rows(access);
+    }
     return !(in_first_rows && first_row_runs_on(model, array)) &&
            !(array->written && rows_always_overlap(model, array));
 }

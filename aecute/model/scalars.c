@@ -141,8 +141,10 @@ static bool is_extreme(Scalar *scalar, const Expr *value, const Expr *running, b
     int side = !occurrences(operands[0], running);
     const Expr *other = unwidened(operands[!side]);
     /* Rounding a wider float keeps the order; truncating a wider integer does not. */
-    bool fits =
-        other->type->kind == TYPE_FLOAT || value->type->kind == TYPE_FLOAT || type_contains(running->type, other->type);
+    bool fits = other->type->kind == TYPE_FLOAT || value->type->kind == TYPE_FLOAT ||
+                type_contains(running->type, other->type) ||
+                (other->kind == EXPR_INTEGER && other->integer >= type_min(running->type) &&
+                 other->integer <= type_max(running->type));
     return fits && !occurrences(other, running) && agree(scalar, ROLE_EXTREME, op) &&
            is_extreme(scalar, operands[side], running, regroups);
 }

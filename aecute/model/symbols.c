@@ -164,20 +164,22 @@ bool set_is_primed(isl_set *set, int position)
 
 isl_set *set_with_ranges(const Model *model, isl_set *set)
 {
-    for (int i = set_symbol_count(set); set && i-- > 0;) {
+    /* Gathered apart, since an intersection may put the parameters in another order. */
+    isl_set *ranges = everywhere(model->isl);
+    for (int i = 0; i < set_symbol_count(set); i++) {
         const Symbol *symbol = parameter_symbol(set, i);
         if (symbol->kind == SYMBOL_COUNTER)
             continue;
         isl_pw_aff *value = value_of_id(set_is_primed(set, i) ? symbol->primed : symbol->id);
         if (symbol->kind == SYMBOL_INPUT && symbol->expr->type->bytes == 8) {
-            set = isl_set_intersect_params(
-                set, isl_pw_aff_le_set(isl_pw_aff_copy(value), constant_value(model, INPUT_LIMIT)));
-            set = isl_set_intersect_params(
-                set, isl_pw_aff_ge_set(isl_pw_aff_copy(value), constant_value(model, -INPUT_LIMIT)));
+            ranges = isl_set_intersect(ranges,
+                                       isl_pw_aff_le_set(isl_pw_aff_copy(value), constant_value(model, INPUT_LIMIT)));
+            ranges = isl_set_intersect(ranges,
+                                       isl_pw_aff_ge_set(isl_pw_aff_copy(value), constant_value(model, -INPUT_LIMIT)));
         }
-        set = isl_set_intersect_params(set, within_type(value, symbol->expr->type));
+        ranges = isl_set_intersect(ranges, within_type(value, symbol->expr->type));
     }
-    return set;
+    return isl_set_intersect_params(set, ranges);
 }
 
 isl_set *set_primed(isl_set *set, int depth)

@@ -200,9 +200,10 @@ bool has_elements_of_its_own(const Stmt *loop, const Expr *store)
 static bool can_wait(const Stmt *group, const Stmt *stmt)
 {
     FOR_EACH (Stmt, scatter, group->statements)
-        if (stmt_is_scatter(stmt) ? !expr_equal(stmt->value->operands[0], scatter->value->operands[0])
-                                  : stmt->kind != STMT_DECLARE ||
-                                        (stmt->value && reads_what_is_stored(stmt->value, vector_stored(scatter))))
+        if (stmt->value && stmt_is_scatter(stmt)
+                ? !expr_equal(stmt->value->operands[0], scatter->value->operands[0])
+                : stmt->kind != STMT_DECLARE ||
+                      (stmt->value && reads_what_is_stored(stmt->value, vector_stored(scatter))))
             return false;
     return group->statements->len < MAX_GROUPED;
 }
