@@ -10,6 +10,8 @@ typedef struct {
     Effects *effects;
     GHashTable *advances; /* for it and for copies of it: how far each is beyond its value at the start */
     Subscript unit;       /* of a pointer: what one step is */
+    int bytes;            /* the variable's */
+    bool may_wrap;        /* a wider sum is converted back, which unlike an overflow is defined */
 } Tracker;
 
 static Expr *fixed_amount(const Tracker *tracker, Expr *amount)
@@ -41,8 +43,11 @@ static Expr *advance_of(Tracker *tracker, Expr *expr)
     }
     if (expr->kind == EXPR_CONVERT && expr->type->is_signed && expr->operands[0]->type->is_signed &&
         expr->type->kind == TYPE_INTEGER && expr->operands[0]->type->kind == TYPE_INTEGER &&
-        expr->type->bytes >= (int)sizeof(int))
-        return advance_of(tracker, expr->operands[0]);
+        expr->type->bytes >= tracker->bytes) {
+        Expr *advance = advance_of(tracker, expr->operands[0]);
+        tracker->may_wrap |= advance && expr->type->bytes < expr->operands[0]->type->bytes;
+        return advance;
+    }
     if (!expr_is_binary(expr, OP_ADD) && !expr_is_binary(expr, OP_SUBTRACT))
         return NULL;
     for (int side = 0; side < (expr->op == OP_ADD ? 2 : 1); side++) {
@@ -82,12 +87,12 @@ static void close_induction(Ir *ir, Stmt *loop, Variable *variable, Stmt *after)
     const Type *type = variable->type;
     if (type->kind != TYPE_POINTER && (type->kind != TYPE_INTEGER || type->bytes < (int)sizeof(int) || type->bytes > 8))
         return;
-    Tracker tracker = {effects_of(ir, loop, loop), ir_table(ir), {0}};
+    Tracker tracker = {effects_of(ir, loop, loop), ir_table(ir), {0}, type->bytes, false};
     Expr *step = step_of(&tracker, loop, variable);
     if (!step || (type->kind == TYPE_POINTER && !tracker.unit.pitch))
         return;
     Variable *start = variable_clone(variable), *running = variable_clone(variable);
-    start->fits = type->kind == TYPE_INTEGER && type->is_signed;
+    start->fits = type->kind == TYPE_INTEGER && type->is_signed && !tracker.may_wrap;
     stmt_replace(loop->body, variable, expr_variable(running));
     Expr *done = expr_subtract(expr_variable(loop->variable), loop->value);
     g_ptr_array_insert(loop->body->statements, 1, stmt_declare(start, stepped(&tracker, variable, step, done)));

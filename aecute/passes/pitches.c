@@ -232,6 +232,19 @@ static Expr *replace_accesses(const Splitter *splitter, Expr *expr)
     return expr_with_operands(expr, operands);
 }
 
+/* `i * n - i * (i + 1) / 2 + j` is no row i of pitch n. */
+static bool is_packed_triangle(const Splitter *splitter, Expr *access)
+{
+    FOR_EACH_PART (half, effects_expand(splitter->effects, access)) {
+        const Expr *product =
+            expr_is_binary(half, OP_DIVIDE) || expr_is_binary(half, OP_SHIFT_RIGHT) ? half->operands[0] : NULL;
+        if (product && expr_is_binary(product, OP_MULTIPLY) && moves(splitter, product->operands[0]) &&
+            moves(splitter, product->operands[1]))
+            return true;
+    }
+    return false;
+}
+
 static bool stays_whole(const Splitter *splitter, const Expr *shape, const GPtrArray *accesses)
 {
     /* Nothing tests the rows of a local array against their pitch. */
@@ -240,6 +253,8 @@ static bool stays_whole(const Splitter *splitter, const Expr *shape, const GPtrA
     bool checked = false;
     FOR_EACH (Expr, access, accesses) {
         if (splitter->rules->whole && list_has(splitter->rules->whole, GINT_TO_POINTER(access->layout->origin)))
+            return true;
+        if (is_packed_triangle(splitter, access))
             return true;
         checked = checked || expr_contains(access, EXPR_CHECKED);
     }

@@ -1,4 +1,4 @@
-/* Tries counters that run over numbers near the ends of their types, and one that ends by wrapping. */
+/* Tries counters that run over numbers near the ends of their types, one that ends by wrapping, and steps that wrap. */
 #include <aecute.h>
 #include <limits.h>
 
@@ -39,6 +39,25 @@ static void downwards(unsigned n, size_t size, uint64_t *out)
     printf("%u\n", i);
 }
 
+static void wrapping_steps(int n, uint64_t *out)
+{
+    int narrow = 0;
+    long wide = 1;
+    AE_KERNEL(wrapping_steps)
+    {
+        for (int i = 0; i < n; i++) {
+            wide = (int)(wide + 2000000000L);
+            out[i] += wide;
+        }
+        for (int i = 0; i < n; i++) {
+            if (narrow < 0)
+                out[i + 1] += out[i];
+            narrow = (int)(narrow + 1000000007L);
+        }
+    }
+    printf("%d %ld\n", narrow, wide);
+}
+
 int main(void)
 {
     count_multiples(1000000000000000, 1000000000001000);
@@ -49,6 +68,7 @@ int main(void)
     for (int trial = 0; trial < 4; trial++) {
         squares(starts[trial], starts[trial] + N, out);
         downwards(trial * 33, trial * 20, out);
+        wrapping_steps(N, out);
         PRINT_ARRAY(out, N);
     }
 }

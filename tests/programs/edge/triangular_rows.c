@@ -1,4 +1,4 @@
-/* Tries tables whose rows are only as long as a triangle needs, and lie back to back. */
+/* Tries rows that are only as long as a triangle needs, and lie back to back: in tables, and in a flat array. */
 #include <aecute.h>
 
 #include "../support.h"
@@ -29,6 +29,16 @@ static void multiply(int n, float **l, const float *x, float *y)
             y[i] += l[i][j] * x[j];
 }
 
+static void distances(int n, const float *x, float *packed)
+{
+    AE_KERNEL(distances)
+    for (int i = 0; i < n; i++) {
+        const int row = n * i - i * (i + 1) / 2;
+        for (int j = i + 1; j < n; j++)
+            packed[row + j - i - 1] += fabsf(x[i] - x[j]);
+    }
+}
+
 int main(void)
 {
     float *memory = random_floats(CELLS + N), *l[N], *u[N];
@@ -40,5 +50,6 @@ int main(void)
     lower(N, l, x);
     upper_shifted(N, u, x);
     multiply(N, l, x, &memory[CELLS]);
+    distances(N, x, memory);
     PRINT_ARRAY(memory, CELLS + N);
 }
