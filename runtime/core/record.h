@@ -46,6 +46,7 @@ Record *ae_report_enrol(AeKernel *kernel);
 void ae_report_seconds(AeLaunch *launch, double seconds);
 /* Writes AECUTE_REPORT as it stands, if a kernel has been launched. */
 void ae_report_write(void);
+#define UNWRITABLE_REPORT "cannot write AECUTE_REPORT to '%s': %s"
 
 /* Drops the log of a stage that will not be compared after all. */
 void ae_verify_discard(AeLaunch *launch);

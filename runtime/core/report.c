@@ -140,7 +140,7 @@ static void write_report(const char *path)
         fputs("\n]}\n", file);
     }
     if (!file || fclose(file) != 0)
-        fprintf(stderr, "aecute: error: cannot write AECUTE_REPORT to '%s': %s\n", path, strerror(errno));
+        fprintf(stderr, "aecute: error: " UNWRITABLE_REPORT "\n", path, strerror(errno));
 }
 
 void ae_report_write(void)

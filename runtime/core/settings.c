@@ -3,12 +3,14 @@
 
 #include <ctype.h>
 #include <errno.h>
+#include <libgen.h>
 #include <limits.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static Settings settings;
@@ -74,6 +76,21 @@ static char *joined(const char *directory, const char *text)
     return copy;
 }
 
+/* Found out before the run rather than after it, and without opening the file, which may be a pipe. */
+static void check_report(const char *path)
+{
+    char *copy = joined("", path);
+    struct stat old;
+    int error = 0;
+    if (stat(path, &old) == 0)
+        error = S_ISDIR(old.st_mode) ? EISDIR : access(path, W_OK) ? errno : 0;
+    else if (errno != ENOENT || access(dirname(copy), W_OK))
+        error = errno;
+    free(copy);
+    if (error)
+        ae_stop(UNWRITABLE_REPORT, path, strerror(error));
+}
+
 static void read_settings(void)
 {
     int fallback = ae_setting_choice("AECUTE_FALLBACK", (const char *const[]){"note", "quiet", "error", NULL});
@@ -89,8 +106,10 @@ static void read_settings(void)
     /* The program may change its working directory before it exits. */
     const char *report = value_of("AECUTE_REPORT");
     char directory[PATH_MAX];
-    if (report)
+    if (report) {
+        check_report(report);
         settings.report = joined(report[0] != '/' && getcwd(directory, sizeof directory) ? directory : "", report);
+    }
 }
 
 const Settings *ae_settings(void)

@@ -58,7 +58,8 @@ class Variables(ToolTest):
         self.assertEqual(twice, {"name": "twice", "target": "cpu", "file": "main.c", "line": 10, "launches": 5,
                                  "fallbacks": 0, "bytes_in": 0, "bytes_out": 0, "cycles": 0, "tiles": 4, "threads": 1})
         self.assertEqual(self.report("./a.out", "overlap")["twice"]["fallbacks"], 3)
-        self.assertIn("cannot write AECUTE_REPORT", self.execute("./a.out", AECUTE_REPORT="absent/report").stderr)
+        for path in "absent/report", "main.c/report", ".":
+            self.assert_one_error(f"cannot write AECUTE_REPORT to '{path}'", "./a.out", AECUTE_REPORT=path)
 
     def test_fallback(self) -> None:
         noted = self.execute("./a.out", "overlap")
