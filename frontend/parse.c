@@ -88,19 +88,31 @@ static void report_notes(CXDiagnostic error, Diagnostics *diagnostics)
     }
 }
 
-static bool report_errors(CXTranslationUnit unit, Diagnostics *diagnostics)
+/* Compilers pass over a null byte, so it counts only in a file that has errors too. */
+static bool is_binary(CXTranslationUnit unit, const char *path)
 {
-    bool found = false;
+    size_t length = 0;
+    const char *text = clang_getFileContents(unit, clang_getFile(unit, path), &length);
+    return text && memchr(text, '\0', length);
+}
+
+static bool report_errors(CXTranslationUnit unit, const char *path, Diagnostics *diagnostics)
+{
+    bool found = false, binary = is_binary(unit, path);
     for (unsigned i = 0, count = clang_getNumDiagnostics(unit); i < count; i++) {
         CXDiagnostic error = clang_getDiagnostic(unit, i);
-        if (clang_getDiagnosticSeverity(error) >= CXDiagnostic_Error) {
-            found = true;
+        bool is_error = clang_getDiagnosticSeverity(error) >= CXDiagnostic_Error;
+        found |= is_error;
+        if (is_error && !binary) {
             diagnostics_error(diagnostics, position_of(clang_getDiagnosticLocation(error)), "%s",
                               keep_string(clang_getDiagnosticSpelling(error)));
             report_notes(error, diagnostics);
         }
         clang_disposeDiagnostic(error);
     }
+    if (found && binary)
+        diagnostics_error(diagnostics, (Position){0}, "'%s' holds null bytes; C source must be text in ASCII or UTF-8",
+                          path);
     return found;
 }
 
@@ -167,5 +179,5 @@ CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compil
     CXTargetInfo target = clang_getTranslationUnitTargetInfo(unit);
     type_set_pointer_bytes(ir, clang_TargetInfo_getPointerWidth(target) / CHAR_BIT);
     clang_TargetInfo_dispose(target);
-    return report_errors(unit, diagnostics) ? NULL : unit;
+    return report_errors(unit, file->path, diagnostics) ? NULL : unit;
 }

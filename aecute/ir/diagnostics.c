@@ -91,9 +91,12 @@ static void print_message(const Diagnostics *diagnostics, const Message *message
     fputs("^\n", stream);
 }
 
+/* What has no position, such as clang's word that it gave up, comes last. */
 static int compare_positions(const void *left, const void *right)
 {
     Position a = (*(Message *const *)left)->at, b = (*(Message *const *)right)->at;
+    if (!a.file || !b.file)
+        return !a.file - !b.file;
     int files = g_strcmp0(a.file, b.file);
     if (files)
         return files;
