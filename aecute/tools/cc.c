@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 static const char usage[] = "Usage:\n"
                             "  aecute-cc [OPTION...] [COMPILER ARGUMENTS]\n\n"
@@ -175,6 +176,29 @@ static void add_runtime(const Driver *driver, GPtrArray *command)
     command_add(command, "-laecute_core", "-lm", "-Wl,--pop-state", "-pthread", NULL);
 }
 
+static const char *output_name(const Argument *output)
+{
+    return output->value ? output->value : output->text + 2;
+}
+
+/* A linker removes its output before it can fail. A second name keeps the old file, and with it the time by which
+ * make knows that it is stale. */
+static int link_keeping_old_output(const Driver *driver, GPtrArray *command)
+{
+    const char *output = "a.out";
+    FOR_EACH (Argument, argument, driver->line->arguments)
+        if (argument->role == ROLE_OUTPUT)
+            output = output_name(argument);
+    const char *kept = ir_format(driver->ir, "%s.aecute-%d", output, (int)getpid());
+    bool is_kept = g_file_test(output, G_FILE_TEST_IS_REGULAR) && link(output, kept) == 0;
+    int status = run(command, NULL);
+    if (is_kept && status)
+        g_rename(kept, output);
+    if (is_kept)
+        g_unlink(kept);
+    return status;
+}
+
 /* The compiler never sees the source itself, so it cannot make these checks. */
 static bool check_output(const Driver *driver)
 {
@@ -185,8 +209,7 @@ static bool check_output(const Driver *driver)
         if (command_line_count(line, ROLE_STOP) && command_line_count(line, ROLE_SOURCE) > 1)
             return tool_error("-o cannot name the outputs of several sources, with -c, -S or -E");
         FOR_EACH (Argument, source, line->arguments)
-            if (source->role == ROLE_SOURCE &&
-                !output_is_allowed(output->value ? output->value : output->text + 2, source->text))
+            if (source->role == ROLE_SOURCE && !output_is_allowed(output_name(output), source->text))
                 return false;
     }
     return true;
@@ -213,7 +236,7 @@ static int compile(Driver *driver)
     command_add_roles(command, line, ~0);
     if (links && !command_line_has(line, "-r"))
         add_runtime(driver, command);
-    return run(command, NULL);
+    return links ? link_keeping_old_output(driver, command) : run(command, NULL);
 }
 
 static void remove_temporaries(const Driver *driver)

@@ -41,6 +41,14 @@ class Generator(ToolTest):
             self.assertRegex(errors, r"^bad\.c:\d+:\d+: error: ")
         self.assertEqual(self.read("out.c"), "precious")
 
+    def test_a_file_that_is_not_text_gets_one_message(self) -> None:
+        self.assert_one_error("must be text", GEN, CC, "-o", "out.c")
+        self.execute(GEN, self.write("null.c", "/* \0 */\n" + SCALE), "-o", "out.c")
+
+    def test_giving_up_is_the_last_message(self) -> None:
+        errors = self.execute(GEN, self.write("bad.c", "absent a;\n" * 30), "-o", "out.c", status=1).stderr
+        self.assertIn("too many errors", errors.splitlines()[-1])
+
     def test_output_is_reproducible_and_follows_links(self) -> None:
         self.write("real.c", "old")
         (self.folder / "out.c").symlink_to("real.c")
@@ -109,6 +117,16 @@ class Compiler(ToolTest):
                 self.execute(CC, f"--cc={compiler}", "-Werror", "-MMD", "-c", "source/scale.c", *flags)
                 self.assertRegex(self.read(name), rf"(?s)^{target}: source/scale\.c .*source/extra\.h")
                 (self.folder / name).unlink()
+
+    def test_a_failed_link_leaves_the_old_program(self) -> None:
+        self.execute(CC, "source/scale.c", "main.c")
+        built = (self.folder / "a.out").stat().st_mtime_ns
+        for mistake in ["main.c"], ["source/scale.c", "main.c", "-labsent", "-oa.out"], ["absent.o"]:
+            self.execute(CC, *mistake, status=1)
+            self.assertEqual((self.folder / "a.out").stat().st_mtime_ns, built)
+        self.assertEqual(self.execute("./a.out").stdout, "9\n")
+        self.execute(CC, "source/scale.c", "main.c")
+        self.assertEqual(self.files(), {"source", "main.c", "a.out"})
 
     def test_mistakes(self) -> None:
         self.assert_one_error("cannot find the compiler 'absent-cc'", CC, "--cc=absent-cc", "main.c")
