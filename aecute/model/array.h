@@ -3,6 +3,9 @@
 
 #include "aecute/ir/place.h"
 
+/* The bound of an empty box, printed as the runtime's AE_FAR. Sums of a few do not overflow. */
+#define FAR_INDEX (INT64_MAX / 4)
+
 typedef enum {
     EXTENT_EXACT,   /* on each dimension the first and the last index are certainly used, so the memory exists */
     EXTENT_BOUND,   /* covers what is used, but may reach beyond the object: fit for overlap tests, not for copying */

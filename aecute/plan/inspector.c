@@ -17,8 +17,8 @@ void empty_box(Stmt *block, const Array *array)
 {
     Ir *ir = array->element->ir;
     for (int d = 0; d < array->rank; d++) {
-        stmt_append(block, stmt_assign(expr_variable(array->first[d]), expr_index(ir, INT64_MAX / 4)));
-        stmt_append(block, stmt_assign(expr_variable(array->last[d]), expr_index(ir, -(INT64_MAX / 4))));
+        stmt_append(block, stmt_assign(expr_variable(array->first[d]), expr_index(ir, FAR_INDEX)));
+        stmt_append(block, stmt_assign(expr_variable(array->last[d]), expr_index(ir, -FAR_INDEX)));
     }
 }
 

@@ -1,5 +1,6 @@
 /* Expressions in C. The text of each has the node's type, or that type's integer promotion. */
 #include "aecute/ir/place.h"
+#include "aecute/model/array.h"
 #include "backends/common/printer_state.h"
 
 /* On the scale of op_precedence. */
@@ -28,6 +29,8 @@ static Code literal_code(Printer *printer, const Expr *constant)
 {
     const Type *type = constant->type;
     const char *text = constant->kind == EXPR_REAL ? c_real_literal(constant) : c_integer_literal(constant);
+    if (type == type_index(type->ir) && (constant->integer == FAR_INDEX || constant->integer == -FAR_INDEX))
+        text = constant->integer < 0 ? "-AE_FAR" : "AE_FAR";
     Code code = {text, text[0] == '-' ? PREFIX : POSTFIX};
     if (type->kind == TYPE_POINTER)
         return cast(printer, type,

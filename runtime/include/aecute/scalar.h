@@ -3,6 +3,8 @@
 #define AECUTE_SCALAR_H
 
 typedef long long ae_index;
+/* Beyond any subscript. A box starts as AE_FAR..-AE_FAR, which is empty, and is stretched over the accesses. */
+#define AE_FAR (__LONG_LONG_MAX__ / 4)
 
 /* In integers, since the base may be null where nothing is accessed. */
 #define AE_ADDRESS(base, bytes) ((void *)((__UINTPTR_TYPE__)(base) + (__UINTPTR_TYPE__)(bytes)))
