@@ -8,6 +8,7 @@ typedef struct {
     bool loads_fixed;          /* a load that the block leaves alone counts as a fixed value, as in a pitch `img->w` */
     const GPtrArray *counters; /* of loops around the block: `k * n` is row k, not row n */
     const GPtrArray *whole;    /* origins of accesses to the arrays whose subscripts must stay in one piece */
+    GHashTable *wrapping;      /* interned reasons of the requirements that must not be made; may be NULL */
 } IndexRules;
 
 void widen_indices(Ir *ir, Stmt *block, const IndexRules *rules);

@@ -74,8 +74,10 @@ static Expr *assumed_in_range(Widener *widener, Expr *expr)
 {
     if (!widener->rules->may_require || expr->type->bytes < (int)sizeof(int) || depends_on_data(widener, expr))
         return expr_as_index(expr);
+    const char *reason = g_intern_string(ir_format(widener->ir, "'%s' wraps around", describe_expr(expr)));
+    if (widener->rules->wrapping && g_hash_table_contains(widener->rules->wrapping, reason))
+        return expr_as_index(expr);
     Expr *value = expr_collected(congruent(widener, expr));
-    const char *reason = ir_format(widener->ir, "'%s' wraps around", describe_expr(expr));
     Stmt *requirements = stmt_append(widener->out, stmt_if(widener->guard, NULL, NULL))->body;
     stmt_append(requirements,
                 require_not_negative(expr_subtract(value, expr_index(widener->ir, type_min(expr->type))), reason));

@@ -151,17 +151,20 @@ static bool lift_requirements(Draft *draft, GHashTable *required, Caution *cauti
     Model *model = model_build(draft->planner->isl, ir, draft->core, draft->planner->assumptions, false);
     Stmt *tests = stmt_block(ir);
     GHashTable *lifted = ir_table(ir), *kept = ir_table(ir);
+    guint known_to_wrap = g_hash_table_size(caution->rules.wrapping);
+    bool assumed_too_much = false;
     FOR_EACH (Site, site, model->marks) {
         const Expr *checked = g_hash_table_lookup(model->checks, site);
         Stmt *own = stmt_block(ir);
         if (!checked) {
             if (site->stmt->kind == STMT_REQUIRE && !is_implied(model, site) &&
                 !lift_condition(model, site->stmt->value, site, site->stmt->reason, tests)) {
-                if (site->stmt->origin)
+                if (site->stmt->origin) {
                     g_ptr_array_add(caution->unassuming, GINT_TO_POINTER(site->stmt->origin));
-                else
-                    caution->rules.may_require = false;
-                return false;
+                    return false;
+                }
+                g_hash_table_add(caution->rules.wrapping, (void *)g_intern_string(site->stmt->reason));
+                assumed_too_much = true;
             }
         } else if (site->doubt < 0 && !g_hash_table_contains(kept, checked->check) &&
                    lift_condition(model, checked->operands[1], site, checked->check->summary, own)) {
@@ -171,6 +174,11 @@ static bool lift_requirements(Draft *draft, GHashTable *required, Caution *cauti
             g_hash_table_add(kept, (void *)checked->check);
             g_hash_table_remove(lifted, checked->check);
         }
+    }
+    if (assumed_too_much) {
+        /* The first subscripts that may wrap cost only themselves; a second round gives up on all. */
+        caution->rules.may_require = known_to_wrap == 0;
+        return false;
     }
     require_modest_inputs(draft, model, required);
     stmt_extend(draft->setup, tests);
@@ -225,7 +233,9 @@ Draft *draft_stage(const Planner *planner, const Stmt *loop)
 {
     GPtrArray *whole = ir_list(planner->ir);
     Caution caution = {
-        {.may_require = true, .counters = planner->counters, .whole = whole}, whole, ir_list(planner->ir)};
+        {.may_require = true, .counters = planner->counters, .whole = whole, .wrapping = ir_table(planner->ir)},
+        whole,
+        ir_list(planner->ir)};
     Draft *draft;
     while (!(draft = attempt(planner, loop, &caution)))
         continue;

@@ -39,6 +39,11 @@ class Explanations(ExplainTest):
         self.assert_says("viterbi.c", "model->move[0 .. 20][s_first .. s_last]")
         self.assert_says("dct_blocks.c", "Mw coefficients[AE_SPAN(top, top + 7) * w + left + AE_SPAN(0, 7)]")
 
+    def test_reads_that_wrap_leave_the_loops_parallel(self) -> None:
+        explanation = self.explain(PROGRAMS / "edge" / "unsigned_border.c")
+        self.assertIn("loops y (line 12): parallel", explanation)
+        self.assertIn("x (line 13): parallel", explanation)
+
     def test_own_writes_are_not_reads(self) -> None:
         self.assertIn("Mr in[i]\nMw out[i]", self.of_loop("out[i] = in[i]; out[i] *= out[i];"))
         self.assertIn("\nout[i]\nMw out[i]", self.of_loop("if (in[i] > 0) out[i] = 1; out[i] *= 2;"))
