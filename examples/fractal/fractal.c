@@ -18,8 +18,9 @@ point *fractal_expand(int levels, int parts, const point pattern[parts], int seg
                 spare[s * parts + p].y = start.y + pattern[p].x * dy + pattern[p].y * dx;
             }
         }
-        spare[segments * parts] = line[segments];
+        point last = line[segments];
         segments *= parts;
+        spare[segments] = last;
 
         point *old = line;
         line = spare;

@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -119,20 +120,20 @@ static void provoke(const Fault *fault)
 static void is_caught(void **state)
 {
     const Fault *fault = *state;
-    FILE *errors = tmpfile();
-    assert_non_null(errors);
+    int errors = memfd_create("errors", 0);
+    assert_true(errors >= 0);
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
-        dup2(fileno(errors), STDERR_FILENO);
+        dup2(errors, STDERR_FILENO);
         provoke(fault);
         _exit(0);
     }
     int status;
     char message[1024] = "";
     assert_int_equal(waitpid(child, &status, 0), child);
-    assert_true(pread(fileno(errors), message, sizeof message - 1, 0) >= 0);
-    fclose(errors);
+    assert_true(pread(errors, message, sizeof message - 1, 0) >= 0);
+    close(errors);
     if (!WIFEXITED(status) || WEXITSTATUS(status) != 1 || !strstr(message, fault->transfer) ||
         !strstr(message, fault->rule))
         fail_msg("status %d and: %s", status, message);

@@ -56,9 +56,10 @@ bool ae_mfc_conflict(const Command *a, const Command *b)
 
 static void spoil(Command *get, const Command *put)
 {
-    get->spoilt = realloc(get->spoilt, (size_t)(get->spoilt_count + get->count + put->count) * sizeof(Piece));
-    if (!get->spoilt)
+    Piece *grown = realloc(get->spoilt, (size_t)(get->spoilt_count + get->count + put->count) * sizeof(Piece));
+    if (!grown)
         ae_stop("out of memory");
+    get->spoilt = grown;
     Overlaps walk = {{get, put}, IN_MEMORY, {0}};
     while (next_overlap(&walk, &get->spoilt[get->spoilt_count]))
         get->spoilt_count++;

@@ -74,7 +74,7 @@ void ae_batch_send(Batch *batch)
         for (; end < batch->used.elements && end - first < MFC_MAX_DMA_LIST_ELEMENTS &&
                batch->uppers[end] == batch->uppers[first];
              end++)
-            data += round_up(batch->list[end].size, QUADWORD);
+            data += round_up((int)batch->list[end].size, QUADWORD);
         ae_address upper = (ae_address)batch->uppers[first] << 32;
         unsigned list_bytes = (unsigned)(end - first) * (unsigned)sizeof *batch->list;
         if (batch->tag == TAG_PUT)

@@ -11,7 +11,7 @@ void ae_cache_start(AeSpe *spe)
     Cache *cache = &spe->cache;
     size_t lines = (size_t)spe->job->cache_sets * CACHE_WAYS;
     *cache = (Cache){0};
-    cache->lines = memset(ae_local_reserve(spe, (ae_index)(lines * sizeof(Line))), 0, lines * sizeof(Line));
+    cache->lines = memset(ae_local_reserve(spe, (ae_index)lines * (ae_index)sizeof(Line)), 0, lines * sizeof(Line));
     cache->data = ae_local_reserve(spe, (ae_index)lines * AE_CELL_LINE);
     ae_batch_start(spe, &cache->fill, (BatchSize){FILL_BYTES, FILL_ELEMENTS}, TAG_LINE);
     AE_WORK(0, lines * sizeof(Line) / QUADWORD);

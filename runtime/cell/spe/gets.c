@@ -80,7 +80,7 @@ static bool add_region(AeSpe *spe)
     RowShape shape = row_shape(region, target_box(spe), part);
     int width = width_of(region, region->members);
     bool in_runs = is_run(shape.stride, width, true);
-    int stride = in_runs ? (int)shape.stride : width;
+    int stride = ae_max_int(in_runs ? (int)shape.stride : width, 1);
     for (; fetch->row < volume / shape.length; fetch->row++, fetch->element = 0)
         while (fetch->element < shape.length) {
             int room = (ae_batch_room(&spe->gets) - 2 * QUADWORD) / stride;
