@@ -11,6 +11,8 @@
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
 
+enum { DEEPEST_ASSUMPTION = 7 };
+
 /* Sizes that the control derives from others are written out, so that the model sees how they are related. */
 static void substitute_outer_definitions(const Planner *planner, Stmt *block)
 {
@@ -229,6 +231,19 @@ static Draft *attempt(const Planner *planner, const Stmt *loop, Caution *caution
     return caution->whole->len == known ? draft : NULL;
 }
 
+/* Each requirement is a question about all the loops around it, and each of those may come to be drafted itself. */
+static void assume_nothing_deep(Caution *caution, const Stmt *stmt, int depth)
+{
+    depth += stmt_is_loop(stmt);
+    if (stmt_is_loop(stmt) && depth > DEEPEST_ASSUMPTION) {
+        g_ptr_array_add(caution->unassuming, GINT_TO_POINTER(stmt->origin));
+        caution->rules.may_require &= depth <= 2 * DEEPEST_ASSUMPTION;
+    }
+    FOR_EACH_BLOCK (block, stmt)
+        for (guint i = 0; i < block->statements->len; i++)
+            assume_nothing_deep(caution, block->statements->pdata[i], depth);
+}
+
 Draft *draft_stage(const Planner *planner, const Stmt *loop)
 {
     GPtrArray *whole = ir_list(planner->ir);
@@ -236,6 +251,7 @@ Draft *draft_stage(const Planner *planner, const Stmt *loop)
         {.may_require = true, .counters = planner->counters, .whole = whole, .wrapping = ir_table(planner->ir)},
         whole,
         ir_list(planner->ir)};
+    assume_nothing_deep(&caution, loop, 0);
     Draft *draft;
     while (!(draft = attempt(planner, loop, &caution)))
         continue;
