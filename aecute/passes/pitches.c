@@ -105,16 +105,29 @@ static bool shares_a_leaf(const Term *a, const Term *b)
     return false;
 }
 
+/* A check stands in a sum as a leaf of its own, whose value is 0. */
+static bool is_only_a_check(const Ring *ring, const Term *term)
+{
+    const Expr *leaf = term->degree == 1 ? ring->leaves->pdata[term->leaves[0]] : NULL;
+    return leaf && leaf->kind == EXPR_CHECKED && expr_is_integer(leaf->operands[0], 0);
+}
+
 /* Taking every leaf to be positive. Multiples of an inner pitch outweigh the other terms. */
 static bool is_negative(const Polynomial *remainder, const Polynomial *pitch)
 {
     bool has_rows = false;
     for (int i = 0; pitch->terms[0].degree > 1 && i < remainder->count; i++)
         has_rows = has_rows || shares_a_leaf(&remainder->terms[i], &pitch->terms[0]);
-    for (int i = 0; i < remainder->count; i++)
-        if (remainder->terms[i].coefficient > 0 && (!has_rows || shares_a_leaf(&remainder->terms[i], &pitch->terms[0])))
+    bool has_value = false;
+    for (int i = 0; i < remainder->count; i++) {
+        const Term *term = &remainder->terms[i];
+        if (is_only_a_check(remainder->ring, term))
+            continue;
+        if (term->coefficient > 0 && (!has_rows || shares_a_leaf(term, &pitch->terms[0])))
             return false;
-    return remainder->count > 0;
+        has_value = true;
+    }
+    return has_value;
 }
 
 /* Returns the quotient, and leaves the remainder in `index`. Any split is exact; this one tries to keep the remainder
