@@ -12,7 +12,7 @@ typedef struct {
     GHashTable *ours;    /* the variables that hoisting has made, which are never assigned */
 } Hoister;
 
-/* Sums, products and clamps of integers. */
+/* Sums, products and clamps of scalar integers. A vector has no meaning outside the block that gives its shape. */
 static bool is_invariant(const Hoister *hoister, const Expr *expr)
 {
     bool is_cheap = expr->kind == EXPR_BINARY ? expr->op <= OP_MULTIPLY || expr->op == OP_MIN || expr->op == OP_MAX ||
@@ -20,7 +20,7 @@ static bool is_invariant(const Hoister *hoister, const Expr *expr)
                     : expr->kind == EXPR_VARIABLE ? !g_hash_table_contains(hoister->changed, expr->variable)
                                                   : expr->kind == EXPR_INTEGER || expr->kind == EXPR_UNARY ||
                                                         expr->kind == EXPR_SELECT || expr->kind == EXPR_CONVERT;
-    if (!is_cheap || !type_is_integral(expr->type))
+    if (!is_cheap || !type_is_integral(expr->type) || expr->type->lane)
         return false;
     for (int i = 0; i < expr->count; i++)
         if (!is_invariant(hoister, expr->operands[i]))
