@@ -101,12 +101,13 @@ static bool allocate(const Memory *memory, Mirror *mirror, const char *name)
 {
     Device *device = memory->device;
     mirror->offsets = ae_allocate(mirror->extent.count, sizeof *mirror->offsets);
+    void *host = NULL;
     for (size_t i = 0; i < mirror->extent.count; i++) {
         Hull run = mirror->extent.items[i];
+        host = memory->in_place ? AE_ADDRESS(0, run.begin) : NULL; /* then there is one run */
         mirror->offsets[i] = mirror->bytes + ((run.begin - mirror->bytes) & (ALIGNMENT - 1));
         mirror->bytes = mirror->offsets[i] + (run.end - run.begin);
     }
-    void *host = memory->in_place ? AE_ADDRESS(0, mirror->extent.items->begin) : NULL;
     mirror->buffer = ae_cl_buffer(device, host ? CL_MEM_USE_HOST_PTR : 0, mirror->bytes, host, name);
     if (!mirror->buffer || host)
         return mirror->buffer;

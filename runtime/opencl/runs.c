@@ -20,9 +20,10 @@ void ae_runs_append(Runs *runs, Hull run, ae_index slack)
     }
     if (runs->count == runs->room) {
         runs->room = 2 * runs->room + 4;
-        runs->items = realloc(runs->items, runs->room * sizeof run);
-        if (!runs->items)
+        Hull *items = realloc(runs->items, runs->room * sizeof run);
+        if (!items)
             ae_stop("out of memory");
+        runs->items = items;
     }
     runs->items[runs->count++] = run;
 }

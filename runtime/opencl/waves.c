@@ -9,7 +9,7 @@ enum { MAX_BATCH = 1 << 20, MAX_SLOTS = 1 << 16, MAX_SCRATCH_BYTES = 256 << 20, 
 
 static ae_index group_items(const Job *job)
 {
-    return (ae_index)(job->items[0] * job->items[1]);
+    return (ae_index)job->items[0] * (ae_index)job->items[1];
 }
 
 bool ae_job_open(Job *job)
