@@ -41,4 +41,7 @@ struct Array {
     Variable *first[MAX_RANK], *last[MAX_RANK];
     /* Of a table's rows, which may be as short as a triangle's: the box of (column - row, column + row); or NULL. */
     Array *diagonals;
+    /* Of rank 1, or NULL: the byte offsets of the lowest and the highest element, once the inspector has run. The
+     * corners of a box may lie beyond them, in a neighbouring object. */
+    Array *reach;
 };

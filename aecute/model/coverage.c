@@ -167,6 +167,17 @@ static bool always_escapes(const Access *access, isl_set *escaping, int depth)
     return set_is_empty(isl_set_subtract(runs, set_projected(isl_set_params(isl_set_copy(escaping)), depth, true)));
 }
 
+/* In a flat array a symbol for a whole expression may span rows, and then the subscripts cannot be compared. */
+static bool hides_rows(const Claim *claim, const Access *access, isl_set *escaping)
+{
+    for (int i = 0; i < set_symbol_count(escaping); i++) {
+        const Symbol *symbol = set_symbol(escaping, i);
+        if (symbol && symbol->expr->kind != EXPR_VARIABLE && symbol->expr->kind != EXPR_ACCESS)
+            return g_hash_table_contains(claim->prover->flat_shapes, access_shape(access->expr));
+    }
+    return false;
+}
+
 /* VERDICT_UNUSED if no region names the array, or an error was reported. */
 static Verdict prove_access(const Claim *claim, const Access *access)
 {
@@ -212,8 +223,10 @@ static Verdict prove_access(const Claim *claim, const Access *access)
 
     Witness witness;
     /* The sizes that a kernel is given need not be related, so a shape is false only if it is too small for any. */
-    bool refutable = claim->kind == ANNOTATION_SHAPE ? access->site.doubt < 0 && always_escapes(access, escaping, 1)
-                                                     : analysable || always_escapes(access, escaping, claim->depth + 1);
+    bool refutable = claim->kind == ANNOTATION_SHAPE
+                         ? access->site.doubt < 0 && always_escapes(access, escaping, 1)
+                         : analysable || (!hides_rows(claim, access, escaping) &&
+                                          always_escapes(access, escaping, claim->depth + 1));
     if (refutable && comparable && find_witness(model, claim->iteration, escaping, false, &witness) &&
         escapes_in_memory(claim, access, escaping, covered, &witness)) {
         report(claim, access, named, &witness);

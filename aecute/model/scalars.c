@@ -117,7 +117,8 @@ static bool is_logical_extreme(Scalar *scalar, const Expr *value, const Expr *ru
         return expr_equal(value, running);
     int side = !occurrences(value->operands[0], running);
     const Expr *other = value->operands[!side];
-    bool is_truth = unwidened(other)->type->kind == TYPE_BOOL, harmless = side || !expr_may_trap(other);
+    bool is_truth = unwidened(other)->type->kind == TYPE_BOOL || expr_is_integer(other, 0) || expr_is_integer(other, 1),
+         harmless = side || !expr_may_trap(other);
     bool any = value->op == OP_BIT_OR || (value->op == OP_MAX && is_truth) || (value->op == OP_OR && harmless);
     bool all = ((value->op == OP_BIT_AND || value->op == OP_MIN) && is_truth) || (value->op == OP_AND && harmless);
     return (any || all) && !occurrences(other, running) && agree(scalar, ROLE_EXTREME, any ? OP_MAX : OP_MIN) &&

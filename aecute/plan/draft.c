@@ -119,6 +119,20 @@ static bool lift_condition(Model *model, const Expr *condition, const Site *site
            lift(model, value, site, reason, tests);
 }
 
+/* Any other term is bounded only by its type, and a test of that would fail for a sound program. */
+static bool is_affine_in_counters(const Model *model, const Expr *condition)
+{
+    if (condition->kind != EXPR_BINARY || condition->operands[0]->type->kind == TYPE_BOOL)
+        return condition->count < 2 || (is_affine_in_counters(model, condition->operands[0]) &&
+                                        is_affine_in_counters(model, condition->operands[1]));
+    Expr *difference = expr_as_index(expr_subtract(condition->operands[0], condition->operands[1]));
+    FOR_EACH (Expr, leaf, polynomial_of(ring_new(model->ir), difference)->ring->leaves)
+        if (expr_uses_any(leaf, model->effects->changed) &&
+            (leaf->kind != EXPR_VARIABLE || g_hash_table_contains(model->effects->definitions, leaf->variable)))
+            return false;
+    return true;
+}
+
 static Expr *drop_lifted_check(Expr *expr, void *lifted)
 {
     return expr->kind == EXPR_CHECKED && g_hash_table_contains(lifted, expr->check) ? expr->operands[0] : expr;
@@ -169,6 +183,7 @@ static bool lift_requirements(Draft *draft, GHashTable *required, Caution *cauti
                 assumed_too_much = true;
             }
         } else if (site->doubt < 0 && !g_hash_table_contains(kept, checked->check) &&
+                   is_affine_in_counters(model, checked->operands[1]) &&
                    lift_condition(model, checked->operands[1], site, checked->check->summary, own)) {
             g_hash_table_add(lifted, (void *)checked->check);
             stmt_extend(tests, own);

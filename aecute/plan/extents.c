@@ -256,6 +256,30 @@ static void measure_diagonals(Model *model, Array *array, Stmt *setup)
     array->diagonals = diagonals;
 }
 
+/* Whether a flat array's accesses are other than one window that moves along the rows and columns. */
+static bool has_loose_corners(const Model *model, const Array *array)
+{
+    const Access *first = NULL;
+    FOR_EACH (Access, access, model->accesses) {
+        if (access->array != array || !expr_is_integer(subscript_of(access, array->rank - 1).extent, 0))
+            continue;
+        first = first ? first : access;
+        for (int d = 0; d < array->rank; d++)
+            if (expr_collected(expr_subtract(subscript_of(access, d).index, subscript_of(first, d).index))->kind !=
+                EXPR_INTEGER)
+                return true;
+    }
+    return first && has_slanted_loop(model);
+}
+
+static void declare_reach(Array *array, Stmt *setup)
+{
+    Ir *ir = array->element->ir;
+    array->reach = IR_NEW(ir, Array, .name = ir_format(ir, "%s_reach", array->name), .element = array->element,
+                          .rank = 1, .strides = {expr_index(ir, 0)});
+    declare_box(setup, array->reach);
+}
+
 /* One box serves all rows of a table, so rows of unequal lengths would seem to overlap their neighbours. */
 static bool has_ragged_rows(Model *model, const Array *array)
 {
@@ -317,10 +341,10 @@ static GPtrArray *take_scannable(Model *model, GPtrArray *needed)
 static const char *inspect_arrays(const Draft *draft, Stage *stage)
 {
     Ir *ir = draft->planner->ir;
-    GPtrArray *needed = ir_list(ir);
+    GPtrArray *needed = ir_list(ir), *narrowed = ir_list(ir);
     stage->inspected = ir_list(ir);
     FOR_EACH (Array, array, stage->arrays) {
-        if (array->extent == EXTENT_EXACT)
+        if (array->extent == EXTENT_EXACT && !array->reach)
             continue;
         GPtrArray *alone = ir_list(ir);
         g_ptr_array_add(alone, array);
@@ -331,6 +355,8 @@ static const char *inspect_arrays(const Draft *draft, Stage *stage)
         else if (essential)
             return ir_format(ir, "the extent of '%s' cannot be known before the loop; add AE_SHAPE(%s, ...)",
                              array->name, array->name);
+        else if (!array->exists && build_loose_inspector(draft, alone))
+            g_ptr_array_add(narrowed, array);
     }
     GPtrArray *scannable = take_scannable(draft->model, needed);
     if (needed->len)
@@ -340,6 +366,8 @@ static const char *inspect_arrays(const Draft *draft, Stage *stage)
     bound_by_scans(draft->model, scannable, stage->setup);
     g_ptr_array_extend(stage->inspected, scannable, NULL, NULL);
     stage->inspect = stage->inspected->len ? build_inspector(draft, draft->core, stage->inspected) : NULL;
+    if (narrowed->len)
+        stmt_append(stage->inspect = stmt_as_block(ir, stage->inspect), build_loose_inspector(draft, narrowed));
     return NULL;
 }
 
@@ -372,6 +400,8 @@ const char *measure_arrays(Draft *draft, Stage *stage)
         measure_array(model, array, stage->setup);
         if (array->table && array->rank > 1 && has_slanted_loop(model))
             measure_diagonals(model, array, stage->setup);
+        if (!array->table && array->rank > 1 && has_loose_corners(model, array))
+            declare_reach(array, stage->setup);
     }
     obstacle = inspect_arrays(draft, stage);
     add_cells(draft, stage);

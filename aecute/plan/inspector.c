@@ -62,6 +62,11 @@ static void record(const Inspector *inspector, Stmt *out, Expr *expr)
         stretch_box(out, array, d, subscripts[d].index, subscripts[d].index);
         stable = stable && effects_is_stable(inspector->effects, subscripts[d].index);
     }
+    if (array->reach && g_hash_table_contains(inspector->boxes, array->reach->first[0])) {
+        Place place = place_of(expr);
+        Expr *offset = expr_collected(place_byte_offset(&place));
+        stretch_box(out, array->reach, 0, offset, offset);
+    }
     if (stable)
         g_ptr_array_add(inspector->recorded, expr);
 }
@@ -158,13 +163,63 @@ static void shorten_loops(const Inspector *inspector, Stmt *block)
     }
 }
 
-Stmt *build_inspector(const Draft *draft, const Stmt *core, const GPtrArray *arrays)
+static bool reads_results(const Inspector *inspector, const Expr *load)
+{
+    const Array *array = load->kind == EXPR_ACCESS ? array_of(inspector, load) : NULL;
+    return array && array->written && !array->local;
+}
+
+/* Whether running it where the stage would not can do no more than stretch boxes. */
+static bool is_harmless(const Inspector *inspector, const Stmt *branch)
+{
+    FOR_EACH (Variable, variable, stmt_assigned_variables(inspector->ir, branch))
+        if (!g_hash_table_contains(inspector->boxes, variable))
+            return false;
+    FOR_EACH_STMT (stmt, branch) {
+        if ((stmt_is_loop(stmt) && !stmt->canonical) || (stmt->kind == STMT_ASSIGN && !stmt_defined(stmt)))
+            return false;
+        FOR_EACH_SLOT (slot, stmt)
+            if (stmt->kind != STMT_IF && expr_may_trap(*slot))
+                return false;
+    }
+    return true;
+}
+
+/* Takes both ways of each branch that leads only to harmless statements, since the data that decides it may not be
+ * there yet. The boxes are then only bounds. */
+static void take_all_branches(const Inspector *inspector, Stmt *slice)
+{
+    Effects *effects = effects_of(inspector->ir, slice, slice);
+    FOR_EACH_STMT (stmt, slice) {
+        if (stmt->kind != STMT_IF || !is_harmless(inspector, stmt))
+            continue;
+        bool depends = false;
+        FOR_EACH_PART (part, effects_expand(effects, stmt->value))
+            depends = depends || reads_results(inspector, part);
+        FOR_EACH_STMT (inner, stmt)
+            if (depends && inner->kind == STMT_IF && (inner == stmt || expr_may_trap(inner->value))) {
+                Stmt *both = stmt_block(inspector->ir);
+                stmt_append(both, inner->body);
+                stmt_append(both, inner->otherwise);
+                *inner = *both;
+            }
+    }
+}
+
+static Stmt *slice_for(const Draft *draft, const Stmt *core, const GPtrArray *arrays, bool loosely)
 {
     Ir *ir = draft->planner->ir;
     Stmt *slice = stmt_block(ir), *copy = stmt_duplicate(ir, core);
     Inspector inspector = {ir, draft->model, arrays, ir_table(ir), effects_of(ir, copy, copy), ir_list(ir)};
     GPtrArray *results = ir_list(ir);
+    GPtrArray *measured = ir_list(ir);
     FOR_EACH (Array, array, arrays) {
+        g_ptr_array_add(measured, array);
+        /* Only the guard of the whole stage needs a reach. */
+        if (array->reach && core == draft->core)
+            g_ptr_array_add(measured, array->reach);
+    }
+    FOR_EACH (Array, array, measured) {
         empty_box(slice, array);
         for (int d = 0; d < 2 * array->rank; d++) {
             g_ptr_array_add(results, d % 2 ? array->last[d / 2] : array->first[d / 2]);
@@ -176,16 +231,29 @@ Stmt *build_inspector(const Draft *draft, const Stmt *core, const GPtrArray *arr
     FOR_EACH (Variable, variable, assigned)
         stmt_replace(copy, variable, stmt_let(slice, variable->name, expr_variable(variable)));
     drop_dead_code(ir, copy, results);
+    if (loosely) {
+        take_all_branches(&inspector, copy);
+        tidy(ir, copy);
+        drop_dead_code(ir, copy, results);
+    }
     shorten_loops(&inspector, copy);
     stmt_extend(slice, copy);
     tidy(ir, slice);
     drop_dead_code(ir, slice, results);
 
-    FOR_EACH_EXPR (load, slice) {
-        const Array *array = load->kind == EXPR_ACCESS ? array_of(&inspector, load) : NULL;
-        if (array && array->written && !array->local)
+    FOR_EACH_EXPR (load, slice)
+        if (reads_results(&inspector, load))
             return NULL;
-    }
     strip_for_printing(slice);
     return stmt_copy(ir, slice);
+}
+
+Stmt *build_inspector(const Draft *draft, const Stmt *core, const GPtrArray *arrays)
+{
+    return slice_for(draft, core, arrays, false);
+}
+
+Stmt *build_loose_inspector(const Draft *draft, const GPtrArray *arrays)
+{
+    return slice_for(draft, draft->core, arrays, true);
 }

@@ -82,10 +82,11 @@ static bool is_inspected(const Stage *stage, const Array *array)
 static const char *c_flags(const StageSite *site, const Array *array, bool after_inspection)
 {
     bool exact = array->extent == EXTENT_EXACT || (after_inspection && is_inspected(site->stage, array));
-    const char *flags = ir_format(
-        site->ir, "%s%s%s%s%s%s", array->read ? " | AE_ARRAY_READ" : "", array->written ? " | AE_ARRAY_WRITTEN" : "",
-        exact ? " | AE_ARRAY_EXACT" : "", array->scratch ? " | AE_ARRAY_SCRATCH" : "",
-        array->summed ? " | AE_ARRAY_SUMMED" : "", array->diagonals ? " | AE_ARRAY_DIAGONALS" : "");
+    const char *flags =
+        ir_format(site->ir, "%s%s%s%s%s%s%s", array->read ? " | AE_ARRAY_READ" : "",
+                  array->written ? " | AE_ARRAY_WRITTEN" : "", exact ? " | AE_ARRAY_EXACT" : "",
+                  array->scratch ? " | AE_ARRAY_SCRATCH" : "", array->summed ? " | AE_ARRAY_SUMMED" : "",
+                  array->diagonals ? " | AE_ARRAY_DIAGONALS" : "", array->reach ? " | AE_ARRAY_REACH" : "");
     return *flags ? flags + sizeof " |" : "0";
 }
 
@@ -105,6 +106,8 @@ static void print_box(StageSite *site, const Array *array, guint index)
     if (array->diagonals)
         dimensions = ir_format(site->ir, "%s, %s, %s", dimensions, c_dimension(site, array->diagonals, 0),
                                c_dimension(site, array->diagonals, 1));
+    if (array->reach)
+        dimensions = ir_format(site->ir, "%s, %s", dimensions, c_dimension(site, array->reach, 0));
     if (array->rank)
         print_line(site->printer, "AeDimension ae_box%u[] = {%s};", index, dimensions);
 }
@@ -145,6 +148,9 @@ static void print_narrowed_boxes(StageSite *site)
         const Array *array = arrays->pdata[i];
         for (int d = 0; d < array->rank; d++)
             print_line(site->printer, "ae_box%u[%d] = (AeDimension)%s;", i, d, c_dimension(site, array, d));
+        if (array->reach)
+            print_line(site->printer, "ae_box%u[%d] = (AeDimension)%s;", i, array->rank,
+                       c_dimension(site, array->reach, 0));
         if (is_inspected(site->stage, array))
             print_line(site->printer, "ae_arrays[%u].flags |= AE_ARRAY_EXACT;", i);
     }

@@ -38,6 +38,15 @@ static Hull placed(Hull hull, const void *base)
     return (Hull){hull.begin + address, hull.end + address};
 }
 
+/* An empty reach has not been measured. */
+static Hull within_reach(const AeArray *array, Hull hull)
+{
+    if (!(array->flags & AE_ARRAY_REACH) || array->dimensions[array->rank].first > array->dimensions[array->rank].last)
+        return hull;
+    const AeDimension *reach = &array->dimensions[array->rank];
+    return placed((Hull){reach->first, reach->last + array->bytes}, array->base);
+}
+
 static bool hulls_meet(Hull a, Hull b)
 {
     return a.begin < b.end && b.begin < a.end;
@@ -236,9 +245,9 @@ bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count)
         else
             hull = placed(hull, array->base);
 
-        *next = (Piece){hull, array, hull.begin};
+        *next = (Piece){within_reach(array, hull), array, hull.begin};
         for (const Piece *earlier = wholes; earlier < next; earlier++) {
-            if (!hulls_meet(earlier->hull, hull) || !must_be_apart(earlier->array, array))
+            if (!hulls_meet(earlier->hull, next->hull) || !must_be_apart(earlier->array, array))
                 continue;
             if (array->table || earlier->array->table)
                 rows_in_doubt = true;

@@ -59,7 +59,8 @@ enum {
     AE_ARRAY_EXACT = 4, /* the whole box exists; otherwise it is only a bound */
     AE_ARRAY_SCRATCH = 8,
     AE_ARRAY_SUMMED = 16,
-    AE_ARRAY_DIAGONALS = 32 /* with a table: two more dimensions follow, which bound i1 - i0 and i1 + i0 */
+    AE_ARRAY_DIAGONALS = 32, /* with a table: two more dimensions follow, which bound i1 - i0 and i1 + i0 */
+    AE_ARRAY_REACH = 64      /* one more dimension follows, which bounds the elements' byte offsets from the base */
 };
 
 typedef struct {
