@@ -21,7 +21,8 @@ FLAGS = [*C_FLAGS, "-ffp-contract=off", "-Wno-psabi", *INCLUDES]
 def build_runtime(triple: str, work: Path) -> Path:
     sources = [source for part in ("core", "cell") for source in sorted((ROOT / "runtime" / part).rglob("*.c"))]
     runtime = work / "runtime.o"
-    execute([f"{triple}-gcc", *FLAGS, "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", "-r", *sources, "-o", runtime], {}).succeeded()
+    execute([f"{triple}-gcc", *FLAGS, "-O1", "-D_GNU_SOURCE", f"-I{ROOT}", "-r", *sources, "-o", runtime],
+            {}).succeeded()
     return runtime
 
 

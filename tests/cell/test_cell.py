@@ -140,7 +140,8 @@ class CellTest(ToolTest):
         arithmetic = 512 * 501 * 225 * 2 / 4
         self.assertTrue(arithmetic < heavy["work_cycles"] < 1.6 * arithmetic, heavy)
         self.assertLess(heavy["stall_cycles"], 0.05 * 8 * heavy["cycles"])
-        self.assertGreater(self.checked("526", "515", "7", AECUTE_SPES="1")["convolve"]["cycles"], 7.5 * heavy["cycles"])
+        alone = self.checked("526", "515", "7", AECUTE_SPES="1")["convolve"]
+        self.assertGreater(alone["cycles"], 7.5 * heavy["cycles"])
 
     def test_time_is_the_same_whatever_the_seed_and_the_trace_shows_it(self) -> None:
         self.build(PROGRAMS / "smith_waterman.c")
@@ -191,7 +192,7 @@ class CellTest(ToolTest):
 
     def needs(self, *sources: str | Path, compiler: str = "gcc", flags: list[str] = STRICT) -> set[str]:
         """The symbols that these sources leave undefined when they are built as for hardware."""
-        self.execute(compiler, *flags, "-DAECUTE_CELL_SDK", "-Dmain=spu_main", f"-I{INCLUDE}",
+        self.execute(compiler, *flags, "-DAECUTE_CELL_SDK", f"-I{INCLUDE}",
                      f"-I{INCLUDE}/aecute/cell", "-r", *sources, "-o", "part.o")
         return set(self.execute("nm", "--undefined-only", "--just-symbols", "part.o").stdout.split())
 
@@ -199,11 +200,12 @@ class CellTest(ToolTest):
         self.execute(GEN, "--target=cell", self.write("in.c", UNPLANNED), "-o", "out.c")
         for compiler in COMPILERS:
             self.assertIn("ae_out_spe", self.needs("out.c", compiler=compiler))
-            spe_needs = self.needs("out_spe.c", compiler=compiler)
+            spe_needs = self.needs("-Dmain=spu_main", "out_spe.c", compiler=compiler)
             self.assertIn("ae_spe_serve", spe_needs)
         for name in self.files():
             if name.endswith("_stage1_spe.c"):
                 self.assertNotRegex(self.read(name).replace("long long", ""), r"\blong\b|\*ae_at;")
-        left = self.needs("out_spe.c", *(ROOT / "runtime" / "cell" / "spe").glob("*.c"), flags=[])
-        self.assertEqual({name for name in left if name.startswith("ae_") and not name.startswith(("ae_mfc", "ae_channel"))},
-                         set())
+        left = self.needs("-Dmain=spu_main", "out_spe.c", *(ROOT / "runtime" / "cell" / "spe").glob("*.c"),
+                          flags=[])
+        ours = {name for name in left if name.startswith("ae_")}
+        self.assertEqual({name for name in ours if not name.startswith(("ae_mfc", "ae_channel"))}, set())

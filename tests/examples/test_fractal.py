@@ -13,7 +13,8 @@ class FractalTest(unittest.TestCase):
         self.out = Path(self.enterContext(tempfile.TemporaryDirectory())) / "flake.png"
 
     def draw(self, target: str, *options: str) -> bytes:
-        subprocess.run([EXAMPLES / f"fractal-{target}", self.out, *options], check=True, env={"AECUTE_FALLBACK": "error"})
+        subprocess.run([EXAMPLES / f"fractal-{target}", self.out, *options], check=True,
+                       env={"AECUTE_FALLBACK": "error"})
         return self.out.read_bytes()
 
     def test_every_target_writes_the_bytes_of_the_plain_build(self) -> None:
@@ -33,7 +34,8 @@ class FractalTest(unittest.TestCase):
 
     def test_bad_options_are_named(self) -> None:
         for option, text in (("--levels=13", "from 0 to 12"), ("--size=0", "--size is '0'"), ("--pattern=x", "'x'")):
-            done = subprocess.run([EXAMPLES / "fractal-cell", self.out, option], capture_output=True, text=True, check=False)
+            done = subprocess.run([EXAMPLES / "fractal-cell", self.out, option], capture_output=True, text=True,
+                                  check=False)
             self.assertEqual(done.returncode, 2)
             self.assertIn(text, done.stderr)
             self.assertFalse(self.out.exists())

@@ -13,15 +13,17 @@ void ae_batch_start(AeSpe *spe, Batch *batch, BatchSize capacity, unsigned tag)
 
 int ae_batch_room(const Batch *batch)
 {
-    ae_index middles = batch->capacity.elements - batch->used.elements - MOST_END_PIECES - 1;
+    ae_index middles = batch->capacity.elements - batch->used.elements - MOST_END_PIECES - 2;
     return (int)ae_min(batch->capacity.bytes - batch->used.bytes - END_BYTES, middles * MFC_MAX_DMA_SIZE);
 }
 
-/* A middle ends at a multiple of the largest size, so none crosses 4 GiB. */
+/* A long middle is cut between lines, and at each multiple of 4 GiB. */
 static int piece_bytes(ae_address address, int bytes)
 {
-    if (address % QUADWORD == 0 && bytes >= QUADWORD)
-        return ae_min_int(bytes / QUADWORD * QUADWORD, MFC_MAX_DMA_SIZE - (int)(address % MFC_MAX_DMA_SIZE));
+    if (address % QUADWORD == 0 && bytes >= QUADWORD) {
+        int middle = ae_min_int(bytes / QUADWORD * QUADWORD, MFC_MAX_DMA_SIZE - (int)(address % AE_CELL_LINE));
+        return (int)ae_min(middle, (1LL << 32) - mfc_ea2l(address));
+    }
     int piece = QUADWORD / 2;
     while (piece > bytes || address % (unsigned)piece)
         piece /= 2;
