@@ -4,7 +4,7 @@ if(AECUTE_SANITIZE)
 endif()
 
 find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-add_test(NAME opencl/target COMMAND Python3::Interpreter -B -m unittest test_target
+add_test(NAME opencl/target COMMAND Python3::Interpreter -B -m unittest test_devices
          WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
 set_tests_properties(opencl/target PROPERTIES ENVIRONMENT
                      "AECUTE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
