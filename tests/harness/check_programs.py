@@ -225,8 +225,7 @@ class Program:
         executable = self.compile(name)
         report = self.work / f"{name}.json"
         if self.configuration.runner:
-            # Oclgrind says that it is a GPU, so the default shape is `group`.
-            for environment in ({}, {"AECUTE_OPENCL_SHAPE": "single"}):
+            for environment in machines(target)[1:]:
                 self.compare(executable, (OCLGRIND_SIZE,) if self.kind == "run" else (), environment)
             return
         for argument in ("1", "2") if self.kind == "run" else ():

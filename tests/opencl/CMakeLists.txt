@@ -13,7 +13,7 @@ set_tests_properties(opencl/target PROPERTIES ENVIRONMENT
 set(programs ${PROJECT_SOURCE_DIR}/tests/programs)
 if("$ENV{AECUTE_TEST_ALL}" STREQUAL 1)
   set(on_pocl run edge stops)
-  set(on_oclgrind edge)
+  set(on_oclgrind run edge stops)
   set(kernels 500)
 else()
   set(on_pocl run/smith_waterman.c run/spmv_csr.c run/dft_complex.c run/equalize.c edge/beyond_local_memory.c
