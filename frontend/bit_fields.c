@@ -1,5 +1,4 @@
-/* Reads and writes bit-fields one byte at a time, so that no byte of another member is touched. The host is
- * little-endian. */
+/* Reads and writes bit-fields one byte at a time, so that no byte of another member is touched. */
 #include "frontend/lowering.h"
 
 int bit_field_bytes(Location field)
@@ -27,12 +26,18 @@ static Expr *shifted(Expr *value, int count)
     return count ? expr_binary(count > 0 ? OP_SHIFT_LEFT : OP_SHIFT_RIGHT, value, amount) : value;
 }
 
+/* Which bit of the field's value the lowest bit of that byte is, or would be. */
+static int lowest_bit(const Lowering *l, Location field, int byte)
+{
+    return type_is_big_endian(l->ir) ? field.first_bit + field.width - 8 * (byte + 1) : 8 * byte - field.first_bit;
+}
+
 Expr *load_bit_field(Lowering *l, Location field)
 {
     const Type *carrier = carrier_type(l, field, false);
     Expr *bits = NULL;
     for (int byte = 0; byte < bit_field_bytes(field) || !bits; byte++) {
-        Expr *piece = shifted(expr_convert(carrier, load(l, bit_field_byte(field, byte))), 8 * byte - field.first_bit);
+        Expr *piece = shifted(expr_convert(carrier, load(l, bit_field_byte(field, byte))), lowest_bit(l, field, byte));
         bits = bits ? expr_binary(OP_BIT_OR, bits, piece) : piece;
     }
     int spare = 8 * carrier->bytes - field.width;
@@ -46,10 +51,10 @@ void store_bit_field(Lowering *l, Location field, Expr *value)
     field = location_pinned(l, field);
     value = shared(l, "bits", expr_convert(carrier, value));
     for (int byte = 0; byte < bit_field_bytes(field); byte++) {
-        int mask = 0;
+        int mask = 0, lowest = lowest_bit(l, field, byte);
         for (int bit = 0; bit < 8; bit++)
-            mask |= (8 * byte + bit >= field.first_bit && 8 * byte + bit < field.first_bit + field.width) << bit;
-        Expr *bits = shifted(value, field.first_bit - 8 * byte);
+            mask |= (lowest + bit >= 0 && lowest + bit < field.width) << bit;
+        Expr *bits = shifted(value, -lowest);
         if (mask != 0xff) {
             Expr *old = expr_convert(carrier, load(l, bit_field_byte(field, byte)));
             bits = expr_binary(OP_BIT_OR, expr_binary(OP_BIT_AND, old, expr_integer(carrier, 0xff & ~mask)),

@@ -142,6 +142,16 @@ static enum CXErrorCode parse_guarded(CXIndex index, const SourceFile *file, con
     return result;
 }
 
+/* libclang tells the byte order only by the name of the architecture. */
+static void describe_machine(Ir *ir, CXTranslationUnit unit)
+{
+    CXTargetInfo target = clang_getTranslationUnitTargetInfo(unit);
+    bool is_big_endian = g_regex_match_simple("^((powerpc|ppc|mips)(64)?|s390x|sparc(v9|64)?|m68k|\\w*(_be|eb\\w*))-",
+                                              keep_string(clang_TargetInfo_getTriple(target)), 0, 0);
+    type_set_machine(ir, clang_TargetInfo_getPointerWidth(target) / CHAR_BIT, is_big_endian);
+    clang_TargetInfo_dispose(target);
+}
+
 CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compiler_flags, const char *include_directory,
                              Diagnostics *diagnostics)
 {
@@ -176,8 +186,6 @@ CXTranslationUnit parse_file(Ir *ir, const SourceFile *file, char *const *compil
         return NULL;
     }
     ir_own(ir, unit, release_unit);
-    CXTargetInfo target = clang_getTranslationUnitTargetInfo(unit);
-    type_set_pointer_bytes(ir, clang_TargetInfo_getPointerWidth(target) / CHAR_BIT);
-    clang_TargetInfo_dispose(target);
+    describe_machine(ir, unit);
     return report_errors(unit, file->path, diagnostics) ? NULL : unit;
 }

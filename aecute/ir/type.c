@@ -17,9 +17,20 @@ const Type *type_bool(Ir *ir)
     return type_scalar(ir, TYPE_BOOL, 1, false, "_Bool");
 }
 
-void type_set_pointer_bytes(Ir *ir, int bytes)
+static bool byte_order(Ir *ir, bool is_big_endian)
 {
-    type_scalar(ir, TYPE_POINTER, bytes, false, "void *");
+    return *(const bool *)ir_intern(ir, "byte order", &is_big_endian, sizeof is_big_endian);
+}
+
+void type_set_machine(Ir *ir, int pointer_bytes, bool is_big_endian)
+{
+    type_scalar(ir, TYPE_POINTER, pointer_bytes, false, "void *");
+    byte_order(ir, is_big_endian);
+}
+
+bool type_is_big_endian(Ir *ir)
+{
+    return byte_order(ir, G_BYTE_ORDER == G_BIG_ENDIAN);
 }
 
 const Type *type_pointer(Ir *ir)

@@ -21,8 +21,9 @@ const Type *type_void(Ir *ir);
 const Type *type_bool(Ir *ir);
 /* Pointers are untyped: each access says what it finds there. */
 const Type *type_pointer(Ir *ir);
-/* For a cross compiler, before the first use of that type. They are otherwise as wide as the generator's own. */
-void type_set_pointer_bytes(Ir *ir, int bytes);
+/* For a cross compiler, before the first use of that type. The machine is otherwise the generator's own. */
+void type_set_machine(Ir *ir, int pointer_bytes, bool is_big_endian);
+bool type_is_big_endian(Ir *ir);
 const Type *type_integer(Ir *ir, int bytes, bool is_signed);
 const Type *type_float(Ir *ir, int bytes);
 /* Signed, 64 bits: the type of subscripts, pitches and the counters of canonical loops. */

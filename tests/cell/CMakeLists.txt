@@ -11,9 +11,9 @@ set_tests_properties(tools/cell PROPERTIES LABELS tools TIMEOUT 600 ENVIRONMENT
 
 # A sample of the drop-in programs, with one for each way in which data moves. docs/cell.md says how to run them all.
 set(programs ${PROJECT_SOURCE_DIR}/tests/programs)
-set(small_sample edge/struct_members.c edge/missing_corners.c run/smith_waterman.c)
+set(small_sample edge/syntax_aggregates.c edge/missing_corners.c run/smith_waterman.c)
 set(sample edge/beyond_local_memory.c edge/memory_ends.c edge/read_only_pages.c edge/threads.c
-    edge/syntax_aggregates.c run/bit_reverse.c run/closest_to_mean.c run/equalize.c run/fractal.c run/gotoh_rows.c
+    edge/struct_members.c run/bit_reverse.c run/closest_to_mean.c run/equalize.c run/fractal.c run/gotoh_rows.c
     run/jacobi.c run/spmv_csr.c stops/index_outside_shape.c ${small_sample})
 list(TRANSFORM small_sample PREPEND ${programs}/)
 list(TRANSFORM sample PREPEND ${programs}/)

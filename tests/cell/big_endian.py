@@ -35,7 +35,7 @@ def check(source: Path, triple: str, build: Path, runtime: Path, work: Path) -> 
     if plain.status == -signal.SIGILL:  # The 32-bit C library's sin and cos have one.
         return False
     execute([build / "bin" / "aecute-gen", "--target=cell", source, "-o", work / "generated.c", "--", *C_FLAGS,
-             f"--target={triple}", "-isystem", f"/usr/{triple}/include"], {}).succeeded()
+             f"--target={triple}"], {}).succeeded()
     execute([*compiler, work / "generated.c", runtime, "-lm", "-o", work / "generated"], {}).succeeded()
     expected = plain.succeeded().stdout
     may_fall_back = "/* may fall back */" in source.read_text(encoding="utf-8", errors="surrogateescape")
