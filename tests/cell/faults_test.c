@@ -121,7 +121,8 @@ static void is_caught(void **state)
 {
     const Fault *fault = *state;
     int errors = memfd_create("errors", 0);
-    assert_true(errors >= 0);
+    if (errors < 0)
+        abort();
     fflush(NULL);
     pid_t child = fork();
     if (child == 0) {
