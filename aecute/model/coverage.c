@@ -172,8 +172,12 @@ static bool hides_rows(const Claim *claim, const Access *access, isl_set *escapi
 {
     for (int i = 0; i < set_symbol_count(escaping); i++) {
         const Symbol *symbol = set_symbol(escaping, i);
-        if (symbol && symbol->expr->kind != EXPR_VARIABLE && symbol->expr->kind != EXPR_ACCESS)
-            return g_hash_table_contains(claim->prover->flat_shapes, access_shape(access->expr));
+        if (!symbol || symbol->expr->kind == EXPR_ACCESS)
+            continue;
+        FOR_EACH_PART (part, symbol->expr)
+            if (expr_is_binary(part, OP_MULTIPLY) ||
+                (part->kind == EXPR_VARIABLE && symbol->kind == SYMBOL_DATA && part != symbol->expr))
+                return g_hash_table_contains(claim->prover->flat_shapes, access_shape(access->expr));
     }
     return false;
 }

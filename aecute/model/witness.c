@@ -53,11 +53,13 @@ bool find_witness(Model *model, const Iteration *iteration, isl_set *set, bool w
 
     int64_t *values = ir_alloc(model->ir, total * sizeof *values);
     GString *inputs = g_string_new(NULL);
+    bool unrelated = true;
     isl_set *sizes = isl_pw_aff_domain(constant_value(model, 0));
     for (int i = 0; i < symbols; i++) {
         const Symbol *symbol = set_symbol(named, i);
         if (!symbol || !symbol->constant)
             continue;
+        unrelated = unrelated && (symbol->expr->kind == EXPR_VARIABLE || symbol->expr->kind == EXPR_ACCESS);
         point = fix_small(point, i, 1, &values[i]);
         sizes = isl_set_intersect(sizes, isl_pw_aff_eq_set(symbol_value(symbol), constant_value(model, values[i])));
         g_string_append_printf(inputs, "%s%s = %" PRId64, inputs->len ? ", " : " (with ", describe_expr(symbol->expr),
@@ -67,6 +69,9 @@ bool find_witness(Model *model, const Iteration *iteration, isl_set *set, bool w
         point = fix_small(point, i, 0, &values[i]);
     for (int i = symbols; i < symbols + rank; i++)
         point = fix_small(point, i, 0, &values[i]);
+    /* The model does not know how n and n / m are related, so its values for them might contradict each other. */
+    if (!unrelated)
+        g_string_truncate(inputs, 0);
     *witness = (Witness){
         .iteration = describe_iteration(model->ir, iteration, values + symbols + rank),
         .earlier = with_earlier ? describe_iteration(model->ir, iteration, values + symbols + rank + count) : NULL,

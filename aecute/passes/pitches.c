@@ -113,7 +113,7 @@ static bool is_only_a_check(const Ring *ring, const Term *term)
 }
 
 /* Taking every leaf to be positive. Multiples of an inner pitch outweigh the other terms. */
-static bool is_negative(const Polynomial *remainder, const Polynomial *pitch)
+static bool is_negative(const Polynomial *remainder, const Polynomial *pitch, bool despite_constant)
 {
     bool has_rows = false;
     for (int i = 0; pitch->terms[0].degree > 1 && i < remainder->count; i++)
@@ -121,7 +121,7 @@ static bool is_negative(const Polynomial *remainder, const Polynomial *pitch)
     bool has_value = false;
     for (int i = 0; i < remainder->count; i++) {
         const Term *term = &remainder->terms[i];
-        if (is_only_a_check(remainder->ring, term))
+        if (is_only_a_check(remainder->ring, term) || (despite_constant && !term->degree && term->coefficient > 0))
             continue;
         if (term->coefficient > 0 && (!has_rows || shares_a_leaf(term, &pitch->terms[0])))
             return false;
@@ -136,6 +136,7 @@ static const Polynomial *divide(const Splitter *splitter, const Polynomial **ind
 {
     Ring *ring = pitch->ring;
     const Polynomial *quotient = polynomial_constant(ring, 0);
+    bool took_a_row = false;
     for (int i = 0, which = 0; i < (*index)->count; i++) {
         const Term *term = &(*index)->terms[i];
         Term part;
@@ -152,13 +153,14 @@ static const Polynomial *divide(const Splitter *splitter, const Polynomial **ind
             (term->degree && !moving_leaves(splitter, ring, term, &which) &&
              variable_terms(rest) >= variable_terms(*index)))
             continue;
+        took_a_row |= term->degree && !part.degree && part.coefficient == 1;
         *index = rest;
         quotient = more;
         i = term->degree ? -1 : rest->count;
     }
-    /* `i * n + n - 1 - j` lies in row i. */
+    /* `i * n + n - 1 - j` lies in row i, and so does `i * n + n + 1 - j` where j starts at 2. */
     const Polynomial *raised = polynomial_add(*index, 1, pitch);
-    if (!is_negative(*index, pitch) || !raised)
+    if (!is_negative(*index, pitch, took_a_row) || !raised)
         return quotient;
     *index = raised;
     return polynomial_add(quotient, -1, polynomial_constant(ring, 1));
