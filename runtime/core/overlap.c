@@ -233,6 +233,9 @@ bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count)
         /* Nothing can be accessed through a null pointer, so an optional array that is absent overlaps nothing. */
         if (status == HULL_EMPTY || !(array->table ? array->table->base : array->base))
             continue;
+        /* The inspector may have found that no row is ever reached. */
+        if (array->table && ae_array_is_empty(array->table))
+            continue;
         if (status == HULL_TOO_LARGE || (array->table && !(array->table->flags & AE_ARRAY_EXACT))) {
             if (needs_extent(array, arrays, count))
                 return blame(launch, array, NULL);
