@@ -15,7 +15,8 @@ static unsigned_wide random_bits(void)
     unsigned_wide bits = 0;
     for (int i = 0; i < 8; i++)
         bits = bits << 16 | (next_random() >> 5 & 0xffff);
-    return bits >> next_random() % 128 << next_random() % 3 * 30;
+    bits >>= next_random() % 128;
+    return bits << next_random() % 3 * 30;
 }
 
 static long double random_real(void)
@@ -23,8 +24,9 @@ static long double random_real(void)
     static const long double specials[] = {0,        1,        INFINITY,      NAN,
                                            LDBL_MAX, LDBL_MIN, LDBL_TRUE_MIN, 1 - LDBL_EPSILON / 2};
     static const int scales[] = {-64, -64, -64, -128, -200, -1130, -16440, 16290};
-    long double size = next_random() % 7 ? ldexpl((long double)random_bits(), scales[next_random() / 7 % 8])
-                                         : specials[next_random() / 7 % 8];
+    long double bits = (long double)random_bits();
+    long double size =
+        next_random() % 7 ? ldexpl(bits, scales[next_random() / 7 % 8]) : specials[next_random() / 7 % 8];
     return next_random() % 3 ? size : -size;
 }
 
