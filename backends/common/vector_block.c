@@ -110,8 +110,13 @@ static Stmt *with_prefetches(const Blocking *blocking, Stmt *code)
         Expr *access = leading_access(blocking, code, load->operands[1]);
         if (access && access->layout->array) {
             g_ptr_array_add(arrays, (void *)access->layout->array);
-            access = needed_later(blocking, access);
-            append_effect(block, VECTOR_PREFETCH, 1, &access);
+            const Members *members = &blocking->block.members;
+            /* A vector of elements is as many vectors of memory as they have members. */
+            for (int member = 0; member < members->count; member++) {
+                Expr *next = expr_plus(expr_variable(members->position), (int64_t)member * blocking->costs.lanes);
+                Expr *line = expr_replace(needed_later(blocking, access), members->position, next);
+                append_effect(block, VECTOR_PREFETCH, 1, &line);
+            }
         }
     }
     stmt_extend(block, code);
