@@ -124,6 +124,15 @@ static void split_fold(const Splitter *splitter, const Scalar *scalar)
     reductions->regroups_floats |= type->kind != TYPE_INTEGER;
 }
 
+/* As in C, and the vectoriser relies on it: its lanes hold true as -1. */
+static Expr *promoted(Expr *value)
+{
+    const Type *type = value->type;
+    return type_is_integral(type) && type->bytes < (int)sizeof(int)
+               ? expr_convert(type_integer(type->ir, sizeof(int), true), value)
+               : value;
+}
+
 static Expr *extreme_of(Op op, Expr *a, Expr *b)
 {
     const Type *type = a->type;
@@ -132,8 +141,7 @@ static Expr *extreme_of(Op op, Expr *a, Expr *b)
         return expr_call(type, ir_format(type->ir, "%s%s", op == OP_MIN ? "fmin" : "fmax", suffix), 2,
                          (Expr *[]){a, b});
     }
-    const Type *promoted = type->bytes < (int)sizeof(int) ? type_integer(type->ir, sizeof(int), true) : type;
-    return expr_convert(type, expr_binary(op, expr_convert(promoted, a), expr_convert(promoted, b)));
+    return expr_convert(type, expr_binary(op, promoted(a), promoted(b)));
 }
 
 /* Taking the incoming value into account many times does no harm, so it serves as the identity. */
@@ -162,7 +170,8 @@ static void split_record(const Splitter *splitter, const Scalar *record)
     Pair pair = new_pair(splitter->reductions, variable->name, expr_variable(variable));
     Origin origin = new_origin(splitter, variable->name);
     bool first_wins = record->op == OP_LESS || record->op == OP_GREATER;
-    Expr *better = expr_binary(record->op >= OP_GREATER ? OP_GREATER : OP_LESS, pair.partial, pair.total);
+    Expr *better =
+        expr_binary(record->op >= OP_GREATER ? OP_GREATER : OP_LESS, promoted(pair.partial), promoted(pair.total));
     Expr *tie = expr_and(expr_binary(OP_EQUAL, pair.partial, pair.total),
                          comes(splitter, &origin, first_wins ? OP_LESS : OP_GREATER));
     Group group = new_group(splitter, &origin, expr_or(better, tie));

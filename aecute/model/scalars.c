@@ -196,6 +196,13 @@ static bool traps_beyond(const Expr *expr, const Expr *evaluated)
            expr_is_binary(expr, OP_REMAINDER);
 }
 
+static bool is_same_value(const Expr *a, const Expr *b)
+{
+    if (a->kind == EXPR_INTEGER && b->kind == EXPR_INTEGER)
+        return a->integer == b->integer && (a->integer >= 0 || a->type->is_signed == b->type->is_signed);
+    return expr_equal(unwidened(a), unwidened(b));
+}
+
 static bool is_record(Scalar *scalar, const Stmt *branch, const Expr *running)
 {
     Op op;
@@ -208,7 +215,7 @@ static bool is_record(Scalar *scalar, const Stmt *branch, const Expr *running)
             traps_beyond(stmt->value, candidate))
             return false;
         if (stmt_defined(stmt) == running->variable)
-            replacements += expr_equal(unwidened(stmt->value), unwidened(candidate)) ? 1 : 2;
+            replacements += is_same_value(stmt->value, candidate) ? 1 : 2;
     }
     return replacements == 1 && agree(scalar, ROLE_RECORD, op);
 }

@@ -134,6 +134,13 @@ static void join_limits(const Stmt *block, Stmt *loop)
     loop->stop = NULL;
 }
 
+static bool does_nothing(const Stmt *stmt)
+{
+    if (stmt->kind == STMT_REQUIRE)
+        return expr_is_integer(stmt->value, true);
+    return stmt->kind == STMT_ASSIGN && stmt_defined(stmt) && expr_equal(stmt->target, stmt->value);
+}
+
 static void tidy_block(Ir *ir, Stmt *block)
 {
     GPtrArray *statements = block->statements;
@@ -145,7 +152,7 @@ static void tidy_block(Ir *ir, Stmt *block)
             stmt_extend(block, stmt);
         else if (stmt->kind == STMT_IF)
             append_branch(block, stmt);
-        else if (!(stmt->kind == STMT_REQUIRE && expr_is_integer(stmt->value, true)))
+        else if (!does_nothing(stmt))
             stmt_append(block, stmt);
     }
     for (guint i = block->statements->len; i-- > 0;) {
