@@ -1,5 +1,7 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
+find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+
 # Test programs stay beside their sources' build folder; bin/ holds the product alone.
 unset(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
 
@@ -15,31 +17,16 @@ function(aecute_unit_test name)
   set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 300)
 endfunction()
 
-# One add_subdirectory line for each suite, by name.
-
-add_subdirectory(cpu)
-
-add_subdirectory(explain)
-
-add_subdirectory(cell)
-
-add_subdirectory(fabric)
-
-if(AECUTE_EXAMPLES)
-  add_subdirectory(examples)
+# Every folder with a CMakeLists.txt is a suite, but for the benchmark.
+file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
+list(TRANSFORM suites REPLACE /CMakeLists.txt "")
+list(REMOVE_ITEM suites bench)
+if(NOT AECUTE_EXAMPLES)
+  list(REMOVE_ITEM suites examples)
 endif()
-
-add_subdirectory(frontend)
-
-add_subdirectory(harness)
-
-add_subdirectory(model)
-if(TARGET aecute_opencl)
-  add_subdirectory(opencl)
+if(NOT TARGET aecute_opencl)
+  list(REMOVE_ITEM suites opencl)
 endif()
-
-add_subdirectory(random)
-
-add_subdirectory(runtime)
-
-add_subdirectory(tools)
+foreach(suite IN LISTS suites)
+  add_subdirectory(${suite})
+endforeach()

@@ -10,7 +10,7 @@ folders=(aecute backends examples frontend runtime tests)
 parsable() {
     local file
     while IFS= read -rd '' file; do
-        if [[ $file != tests/bench/peers/* ]] || grep -qF "/$file\"" "$build/compile_commands.json"; then
+        if [[ $file != tests/bench/*peers/* ]] || grep -qF "/$file\"" "$build/compile_commands.json"; then
             printf '%s\0' "$file"
         fi
     done
@@ -36,8 +36,9 @@ echo 'lint: mypy'
 find "${folders[@]}" -name '*.py' -exec mypy --strict --no-error-summary --cache-dir "$build/mypy" {} +
 
 echo 'lint: clang-tidy'
-annotated=(tests/programs tests/bench/kernels)
-find "${folders[@]}" \( -path "${annotated[0]}" -o -path "${annotated[1]}" \) -prune -o \
+shopt -s nullglob
+annotated=(tests/programs tests/bench/kernels tests/bench/*/kernels)
+find "${folders[@]}" \( -path tests/programs -o -path 'tests/bench/*kernels' \) -prune -o \
     \( -name '*.c' -o -name '*.cpp' \) -print0 | parsable | tidy -p "$build"
 # What is refused need not be valid C.
 find "${annotated[@]}" tests/bench/peers/polly.c -name refused -prune -o -name '*.c' -print0 |

@@ -14,8 +14,9 @@ function(bench_object list name source)
     file(GLOB tools ${PROJECT_SOURCE_DIR}/runtime/include/aecute/*.h)
     list(APPEND tools aecute-cc aecute-gen)
   endif()
-  add_custom_command(OUTPUT ${object} COMMAND ${ARGN} -I${PROJECT_SOURCE_DIR} -c ${CMAKE_CURRENT_SOURCE_DIR}/${source}
-                     -o ${object} DEPENDS ${source} kernels/kernels.h cases.h ${tools} VERBATIM)
+  cmake_path(ABSOLUTE_PATH source)
+  add_custom_command(OUTPUT ${object} COMMAND ${ARGN} -I${PROJECT_SOURCE_DIR} -c ${source} -o ${object} -MD -MF ${object}.d
+                     DEPENDS ${source} ${tools} DEPFILE ${object}.d VERBATIM)
   set(${list} ${${list}} ${object} PARENT_SCOPE)
 endfunction()
 
@@ -31,11 +32,18 @@ bench_object(others clang_contract kernels/convolve.c ${with_clang} --target=cpu
 bench_object(others gcc_native kernels/convolve.c gcc -O3 -march=native -I${annotations} -DVARIANT=gcc_native)
 bench_object(others scramble kernels/scramble.c ${with_gcc} --target=cpu)
 
-add_library(bench_common STATIC convolution.c race.c support.c table.c ${reference})
-target_include_directories(bench_common PUBLIC ${PROJECT_SOURCE_DIR})
-target_compile_definitions(bench_common PUBLIC _POSIX_C_SOURCE=200809L)
-target_compile_options(bench_common PUBLIC $<$<COMPILE_LANGUAGE:C>:${AECUTE_WARNINGS}>)
-target_link_libraries(bench_common PUBLIC PkgConfig::GLIB PkgConfig::STB OpenMP::OpenMP_C m)
+# What any section may use.
+file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/scratch)
+add_library(bench_support STATIC race.c support.c table.c report.c)
+target_include_directories(bench_support PUBLIC ${PROJECT_SOURCE_DIR})
+target_compile_definitions(bench_support PUBLIC _POSIX_C_SOURCE=200809L
+  SOURCE_DIR="${PROJECT_SOURCE_DIR}" SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}/scratch"
+  AECUTE_GEN="$<TARGET_FILE:aecute-gen>" AECUTE_CC="$<TARGET_FILE:aecute-cc>")
+target_compile_options(bench_support PUBLIC $<$<COMPILE_LANGUAGE:C>:${AECUTE_WARNINGS}>)
+target_link_libraries(bench_support PUBLIC PkgConfig::GLIB PkgConfig::JANSSON OpenMP::OpenMP_C m)
+
+add_library(bench_common STATIC convolution.c ${reference})
+target_link_libraries(bench_common PUBLIC bench_support PkgConfig::STB)
 
 foreach(target cpu fabric cell)
   add_library(bench_kernel_${target} STATIC ${on_${target}})
@@ -49,11 +57,8 @@ file(GLOB sections CONFIGURE_DEPENDS sections/*.c)
 add_executable(bench main.c floor.c ${sections} ${others})
 add_dependencies(bench once_on_cpu once_on_fabric once_on_cell)
 set_source_files_properties(floor.c PROPERTIES COMPILE_OPTIONS "-march=native;-ffp-contract=fast")
-target_link_libraries(bench PRIVATE bench_common bench_kernel_cpu PkgConfig::JANSSON)
-file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/scratch)
+target_link_libraries(bench PRIVATE bench_common bench_kernel_cpu)
 target_compile_definitions(bench PRIVATE
-  SOURCE_DIR="${PROJECT_SOURCE_DIR}" SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}/scratch"
-  AECUTE_GEN="$<TARGET_FILE:aecute-gen>" AECUTE_CC="$<TARGET_FILE:aecute-cc>"
   ONCE_ON_CPU="$<TARGET_FILE:once_on_cpu>" ONCE_ON_FABRIC="$<TARGET_FILE:once_on_fabric>"
   ONCE_ON_CELL="$<TARGET_FILE:once_on_cell>")
 
@@ -61,3 +66,22 @@ include(peers/peers.cmake)
 if(TARGET aecute_opencl)
   include(opencl/opencl.cmake)
 endif()
+
+# bench_section(<name> SOURCES <file or object>... [LIBRARIES <library>...])
+# A section that is a program of its own, bench-<name>. `bench` runs it with the folder of --data, if any, as its argument.
+function(bench_section name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  add_executable(bench-${name} ${arg_SOURCES})
+  set_target_properties(bench-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bench)
+  target_link_libraries(bench-${name} PRIVATE bench_support ${arg_LIBRARIES})
+  add_dependencies(bench bench-${name})
+  set_property(TARGET bench APPEND PROPERTY SECTION_PROGRAMS "\"${name}\",")
+endfunction()
+target_compile_definitions(bench PRIVATE PROGRAM_DIR="${CMAKE_CURRENT_BINARY_DIR}"
+                           "SECTION_PROGRAMS=$<JOIN:$<TARGET_PROPERTY:bench,SECTION_PROGRAMS>,>")
+
+file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
+foreach(folder IN LISTS folders)
+  cmake_path(GET folder PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -28,11 +28,16 @@ static const struct {
     {"opencl", section_opencl},
 };
 
+/* The sections that are programs of their own. */
+static const char *const PROGRAMS[] = {SECTION_PROGRAMS NULL};
+
 static char *section_names(void)
 {
     GString *names = g_string_new("The sections are");
     for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++)
         g_string_append_printf(names, "%s %s", i ? "," : "", SECTIONS[i].name);
+    for (const char *const *name = PROGRAMS; *name; name++)
+        g_string_append_printf(names, ", %s", *name);
     return g_string_free(g_string_append_c(names, '.'), FALSE);
 }
 
@@ -41,7 +46,21 @@ static Section *section_named(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++)
         if (!strcmp(SECTIONS[i].name, name))
             return SECTIONS[i].run;
-    fail("there is no section '%s'. %s", name, section_names());
+    return NULL;
+}
+
+static void run_section(const char *name, const Settings *settings, const char *data)
+{
+    Section *section = section_named(name);
+    if (section) {
+        section(settings);
+        return;
+    }
+    g_autofree char *program = g_strconcat(PROGRAM_DIR "/bench-", name, NULL);
+    int status = 0;
+    fflush(stdout);
+    if (!g_spawn_sync(NULL, (char **)COMMAND(program, data), NULL, 0, NULL, NULL, NULL, NULL, &status, NULL) || status)
+        fail("the section %s failed", name);
 }
 
 static void add_synthetic_pictures(GArray *pictures, int only_width)
@@ -55,9 +74,8 @@ static void add_synthetic_pictures(GArray *pictures, int only_width)
         fail("no synthetic picture is %d wide", only_width);
 }
 
-static void add_real_pictures(GArray *pictures, const GPtrArray *paths, const char *folder)
+static void add_real_pictures(GArray *pictures, const GPtrArray *paths)
 {
-    guint before = pictures->len;
     for (guint i = 0; i < paths->len; i++) {
         Picture picture = picture_in_file(paths->pdata[i]);
         if (MIN(picture.height, picture.width) >= SMALLEST_SIDE)
@@ -65,8 +83,6 @@ static void add_real_pictures(GArray *pictures, const GPtrArray *paths, const ch
         else
             fprintf(stderr, "bench: skipping %s, which has a side below %d\n", picture.path, SMALLEST_SIDE);
     }
-    if (pictures->len == before)
-        fail("%s holds no PNG or JPEG image to measure", folder);
 }
 
 static void describe_machine(void)
@@ -85,7 +101,7 @@ int main(int argc, char **argv)
     g_autofree char *data = NULL, *summary = section_names();
     int width = 0;
     const GOptionEntry options[] = {
-        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "Also convolve the PNG and JPEG images in and below DIR", "DIR"},
+        {"data", 0, 0, G_OPTION_ARG_FILENAME, &data, "Also measure on the images, sequences and signals in DIR", "DIR"},
         {"width", 0, 0, G_OPTION_ARG_INT, &width, "Of the synthetic pictures, take only this one", "512|1999|4096"},
         {"radius", 0, 0, G_OPTION_ARG_INT, &settings.radius, "Take only this radius", "1|2|3|4|5|7"},
         G_OPTION_ENTRY_NULL,
@@ -99,20 +115,23 @@ int main(int argc, char **argv)
     if (settings.radius < 0 || settings.radius == 6 || settings.radius > 7)
         fail("no table has radius %d", settings.radius);
     for (int i = 1; i < argc; i++)
-        section_named(argv[i]);
+        if (!section_named(argv[i]) && !g_strv_contains(PROGRAMS, argv[i]))
+            fail("there is no section '%s'. %s", argv[i], summary);
 
     g_autoptr(GArray) pictures = settings.pictures = g_array_new(FALSE, FALSE, sizeof(Picture));
     add_synthetic_pictures(pictures, width);
     g_autoptr(GPtrArray) paths = data ? find_files(data, "(?i)\\.(png|jpe?g)$") : NULL;
     if (paths)
-        add_real_pictures(pictures, paths, data);
+        add_real_pictures(pictures, paths);
 
     /* The original loop, run on the host, must not pass for generated code. */
     g_setenv("AECUTE_FALLBACK", "error", TRUE);
     describe_machine();
     for (int i = 1; i < argc; i++)
-        section_named(argv[i])(&settings);
+        run_section(argv[i], &settings, data);
     for (size_t i = 0; argc == 1 && i < G_N_ELEMENTS(SECTIONS); i++)
         SECTIONS[i].run(&settings);
+    for (const char *const *name = PROGRAMS; argc == 1 && *name; name++)
+        run_section(*name, &settings, data);
     return 0;
 }

@@ -1,7 +1,9 @@
 # Adds to `bench` each peer that is installed. The benchmark names those that are not.
+# Other sections may use the command `polly` if HAVE_POLLY, and the libraries bench_opencv and bench_halide if they exist.
 set(polly clang-19 -O3 -march=native -ffp-contract=fast -fPIE -mllvm=-polly -mllvm=-polly-vectorizer=stripmine)
 execute_process(COMMAND ${polly} -x c -S /dev/null -o - RESULT_VARIABLE polly_status OUTPUT_QUIET ERROR_QUIET)
 if(polly_status EQUAL 0)
+  set(HAVE_POLLY TRUE)
   bench_object(polly_objects polly_late peers/polly.c ${polly} -DVARIANT=polly_late)
   bench_object(polly_objects polly_early peers/polly.c ${polly} -mllvm=-polly-position=early -DVARIANT=polly_early)
   target_sources(bench PRIVATE ${polly_objects})
@@ -19,19 +21,23 @@ find_library(OPENCV_CORE opencv_core)
 find_library(OPENCV_IMGPROC opencv_imgproc)
 if(OPENCV_HEADERS AND OPENCV_CORE AND OPENCV_IMGPROC)
   target_sources(bench PRIVATE peers/opencv.cpp)
-  target_include_directories(bench SYSTEM PRIVATE ${OPENCV_HEADERS})
-  target_link_libraries(bench PRIVATE ${OPENCV_IMGPROC} ${OPENCV_CORE})
+  add_library(bench_opencv INTERFACE)
+  target_include_directories(bench_opencv SYSTEM INTERFACE ${OPENCV_HEADERS})
+  target_link_libraries(bench_opencv INTERFACE ${OPENCV_IMGPROC} ${OPENCV_CORE})
+  target_link_libraries(bench PRIVATE bench_opencv)
 endif()
 
 find_path(HALIDE_HEADERS halide14/Halide.h)
 find_library(HALIDE_LIBRARY Halide14)
 find_library(HALIDE_AUTOSCHEDULER autoschedule_adams2019 PATH_SUFFIXES halide14)
 if(HALIDE_HEADERS AND HALIDE_LIBRARY AND HALIDE_AUTOSCHEDULER)
+  add_library(bench_halide INTERFACE)
+  target_include_directories(bench_halide SYSTEM INTERFACE ${HALIDE_HEADERS}/halide14)
+  target_link_libraries(bench_halide INTERFACE ${HALIDE_LIBRARY})
   add_executable(halide_schedule peers/halide_schedule.cpp)
   target_include_directories(halide_schedule PRIVATE ${PROJECT_SOURCE_DIR})
-  target_include_directories(halide_schedule SYSTEM PRIVATE ${HALIDE_HEADERS}/halide14)
   target_compile_options(halide_schedule PRIVATE -O0)
-  target_link_libraries(halide_schedule PRIVATE ${HALIDE_LIBRARY})
+  target_link_libraries(halide_schedule PRIVATE bench_halide)
   add_custom_command(OUTPUT halide_pipelines.o
                      COMMAND env HL_DEBUG_AUTOSCHEDULE=-1 $<TARGET_FILE:halide_schedule> ${HALIDE_AUTOSCHEDULER}
                              halide_pipelines.o

@@ -1,5 +1,5 @@
 /* The Cell's modelled figures: traffic and overlap, planned transfers against the software cache, and scaling. */
-#include "tests/bench/sections/report.h"
+#include "tests/bench/report.h"
 #include "tests/bench/sections/sections.h"
 #include "tests/bench/support.h"
 #include "tests/bench/table.h"

@@ -1,6 +1,6 @@
 /* What takes a fresh process to measure: extra memory, and the fabric's modelled figures. */
 #include "tests/bench/convolution.h"
-#include "tests/bench/sections/report.h"
+#include "tests/bench/report.h"
 #include "tests/bench/sections/sections.h"
 #include "tests/bench/support.h"
 #include "tests/bench/table.h"

@@ -1,5 +1,5 @@
 /* Reads what a program wrote to AECUTE_REPORT. */
-#include "tests/bench/sections/report.h"
+#include "tests/bench/report.h"
 
 #include "tests/bench/support.h"
 
