@@ -30,6 +30,9 @@ struct Array {
     bool local;   /* declared within the stage: it has no extent and is not among the stage's arrays */
     bool hoisted; /* only the setup and the finish use it, so it matters to the overlap test alone */
     bool scratch; /* AE_SCRATCH */
+    /* The plan's own, of rank 1 and from index 0: the launch declares `base` and finds the memory, after the setup. No
+     * tile reads what none has stored, and nothing reads it after the stage. */
+    bool temporary;
     /* Tiles only add to its elements, in an order that may change, and nothing else uses `base`. Tiles that run at the
      * same time need copies of their own, which start at 0 (-0.0) and are added to it where they changed. */
     bool summed;

@@ -63,7 +63,8 @@ typedef struct Stage {
     GPtrArray *versions;    /* Version */
     Reductions *reductions; /* with rank 0: the scalars that the stage assigns, which `merge` just copies */
     Stmt *finish;
-    const struct Draft *draft; /* the analysis behind it, for explanations */
+    const struct Recurrence *recurrence; /* the same tile in the form of recurrence.h; or NULL */
+    const struct Draft *draft;           /* the analysis behind it, for explanations */
 } Stage;
 
 typedef struct {
