@@ -115,3 +115,17 @@ bool ae_boxes_meet(const AeArray *first, const AeArray *second, ae_index distanc
     merge_terms(&sum);
     return --*budget < 0 || can_reach(sum.terms, sum.count, last - first->bytes + 1, last + second->bytes - 1, budget);
 }
+
+bool ae_results_stream(const AeArray *arrays, int count)
+{
+    /* The most last-level cache that a core can count on. The system's figure is for all the cores of a socket. */
+    static const double CACHE_BYTES = 32 << 20;
+    double total = 0;
+    for (int i = 0; i < count; i++) {
+        double bytes = arrays[i].flags & AE_ARRAY_READ ? 0 : arrays[i].bytes;
+        for (int d = 0; d < arrays[i].rank; d++)
+            bytes *= (double)arrays[i].dimensions[d].last - (double)arrays[i].dimensions[d].first + 1;
+        total += bytes;
+    }
+    return total >= CACHE_BYTES;
+}

@@ -14,6 +14,7 @@ void ae_launch_begin(AeLaunch *launch, AeKernel *kernel)
     *launch = (AeLaunch){.record = record,
                          .reporting = record->settings->report,
                          .verifying = record->settings->verify,
+                         .tracing = record->settings->trace,
                          .retiled = record->tile[0] >= 0,
                          .saved_errno = saved_errno};
     if (launch->reporting) {

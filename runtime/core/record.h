@@ -7,13 +7,13 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-enum { MAX_FIELDS = 32, MAX_TILE_EXTENTS = 12 };
+enum { MAX_FIELDS = 48, MAX_TILE_EXTENTS = 12 };
 
 typedef enum { FALLBACK_NOTE, FALLBACK_QUIET, FALLBACK_ERROR } FallbackPolicy;
 
 typedef struct {
     FallbackPolicy fallback;
-    bool verify;
+    bool verify, trace;
     const char *report; /* an absolute path, or NULL */
     const char *tiles;  /* AECUTE_TILE, known to be well formed; or NULL */
 } Settings;
@@ -26,6 +26,7 @@ bool ae_parse_tiles(const char *tiles, const char *kernel, ae_index extents[MAX_
 typedef struct {
     const char *name;
     ae_index value;
+    char *json; /* if set, it is reported, and `value` is its weight */
 } Field;
 
 /* What is known of a kernel that has been launched. It lasts until exit. */

@@ -1,4 +1,5 @@
 /* The records of the kernels that have been launched, and AECUTE_REPORT. */
+#include "runtime/core/json.h"
 #include "runtime/core/record.h"
 
 #include <errno.h>
@@ -47,25 +48,25 @@ Record *ae_report_enrol(AeKernel *kernel)
 }
 
 /* Returns with the lock held. */
-static ae_index *lock_field(Record *record, const char *name)
+static Field *lock_field(Record *record, const char *name)
 {
     pthread_mutex_lock(&lock);
     for (int i = 0; i < record->field_count; i++)
         if (strcmp(record->fields[i].name, name) == 0)
-            return &record->fields[i].value;
+            return &record->fields[i];
     if (record->field_count == MAX_FIELDS) {
         pthread_mutex_unlock(&lock);
         ae_stop("the report has no room for the field '%s'", name);
     }
     record->fields[record->field_count].name = name;
-    return &record->fields[record->field_count++].value;
+    return &record->fields[record->field_count++];
 }
 
 void ae_report_add(AeLaunch *launch, const char *field, ae_index amount)
 {
     if (!launch->reporting)
         return;
-    *lock_field(launch->record, field) += amount;
+    lock_field(launch->record, field)->value += amount;
     pthread_mutex_unlock(&lock);
 }
 
@@ -73,8 +74,29 @@ void ae_report_max(AeLaunch *launch, const char *field, ae_index value)
 {
     if (!launch->reporting)
         return;
-    ae_index *largest = lock_field(launch->record, field);
+    ae_index *largest = &lock_field(launch->record, field)->value;
     *largest = ae_max(*largest, value);
+    pthread_mutex_unlock(&lock);
+}
+
+void ae_report_heaviest(AeLaunch *launch, const char *field, ae_index weight, JsonWriter *write, const void *context)
+{
+    if (!launch->reporting)
+        return;
+    Field *heaviest = lock_field(launch->record, field);
+    if (!heaviest->json || weight > heaviest->value) {
+        char *json = NULL;
+        size_t length;
+        FILE *text = open_memstream(&json, &length);
+        if (text)
+            write(text, context);
+        if (!text || fclose(text) != 0) {
+            pthread_mutex_unlock(&lock);
+            ae_stop("out of memory");
+        }
+        free(heaviest->json);
+        *heaviest = (Field){field, weight, json};
+    }
     pthread_mutex_unlock(&lock);
 }
 
@@ -85,46 +107,23 @@ void ae_report_seconds(AeLaunch *launch, double seconds)
     pthread_mutex_unlock(&lock);
 }
 
-/* The bytes of the well-formed UTF-8 sequence that starts at `text`, or 0. */
-static int character_bytes(const unsigned char *text)
-{
-    int bytes = *text < 0x80 ? 1 : *text < 0xc2 ? 0 : *text < 0xe0 ? 2 : *text < 0xf0 ? 3 : *text < 0xf5 ? 4 : 0;
-    int least = *text == 0xe0 ? 0xa0 : *text == 0xf0 ? 0x90 : 0x80;
-    int most = *text == 0xed ? 0x9f : *text == 0xf4 ? 0x8f : 0xbf;
-    for (int i = 1; i < bytes; i++, least = 0x80, most = 0xbf)
-        if (text[i] < least || text[i] > most)
-            return 0;
-    return bytes;
-}
-
-static void write_string(FILE *file, const char *text)
-{
-    fputc('"', file);
-    for (const unsigned char *next = (const unsigned char *)text; *next;) {
-        int bytes = character_bytes(next);
-        if (*next < ' ' || *next == '"' || *next == '\\' || !bytes)
-            fprintf(file, "\\u%04x", *next);
-        else
-            fwrite(next, 1, bytes, file);
-        next += bytes ? bytes : 1;
-    }
-    fputc('"', file);
-}
-
 static void write_record(FILE *file, const Record *record)
 {
     fputs("{\"name\": ", file);
-    write_string(file, record->kernel->name);
+    ae_json_string(file, record->kernel->name);
     fputs(", \"target\": ", file);
-    write_string(file, record->kernel->target);
+    ae_json_string(file, record->kernel->target);
     fputs(", \"file\": ", file);
-    write_string(file, record->kernel->file);
+    ae_json_string(file, record->kernel->file);
     /* As integers, because %f would follow the program's locale. */
     long long nanoseconds = (long long)(record->seconds * 1e9);
     fprintf(file, ", \"line\": %d, \"seconds\": %lld.%09lld", record->kernel->line, nanoseconds / 1000000000,
             nanoseconds % 1000000000);
-    for (int i = 0; i < record->field_count; i++)
-        fprintf(file, ", \"%s\": %lld", record->fields[i].name, record->fields[i].value);
+    for (const Field *field = record->fields; field < record->fields + record->field_count; field++)
+        if (field->json)
+            fprintf(file, ", \"%s\": %s", field->name, field->json);
+        else
+            fprintf(file, ", \"%s\": %lld", field->name, field->value);
     fputc('}', file);
 }
 

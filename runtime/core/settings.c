@@ -1,5 +1,6 @@
 /* Reads the environment variables that all targets share. */
 #include "runtime/core/record.h"
+#include "runtime/core/timeline.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -96,6 +97,7 @@ static void read_settings(void)
     int fallback = ae_setting_choice("AECUTE_FALLBACK", (const char *const[]){"note", "quiet", "error", NULL});
     settings.fallback = fallback < 0 ? FALLBACK_NOTE : (FallbackPolicy)fallback;
     settings.verify = ae_setting_choice("AECUTE_VERIFY", (const char *const[]){"0", "1", NULL}) == 1;
+    settings.trace = ae_timeline_is_open();
 
     const char *tiles = value_of("AECUTE_TILE");
     ae_index extents[MAX_TILE_EXTENTS];

@@ -1,4 +1,5 @@
 /* Cuts a band into tiles, from its real extents. */
+#include "runtime/core/json.h"
 #include "runtime/core/record.h"
 
 #include <math.h>
@@ -18,6 +19,45 @@ ae_index ae_tile_request(const AeLaunch *launch, const AeAxis *axis)
 static ae_index extent_of(const AeAxis *axis)
 {
     return axis->end > axis->first ? (ae_index)((unsigned long long)axis->end - axis->first) : 0;
+}
+
+double ae_band_iterations(const AeBand *band)
+{
+    double count = 1;
+    for (int axis = 0; axis < band->rank; axis++)
+        count *= (double)extent_of(&band->axes[axis]);
+    return count;
+}
+
+/* Extents in the order of AECUTE_TILE's, with 0 for a loop that is not in the band. */
+typedef struct {
+    ae_index values[MAX_TILE_EXTENTS];
+    int count;
+} Extents;
+
+static void write_extents(FILE *file, const void *context)
+{
+    const Extents *extents = context;
+    ae_json_integers(file, extents->values, extents->count);
+}
+
+void ae_report_tiling(AeLaunch *launch, const AeBand *band, const ae_index *size)
+{
+    if (!launch->reporting && !launch->tracing)
+        return;
+    Extents space = {0}, tile = {0};
+    for (int axis = 0; axis < band->rank; axis++) {
+        int position = band->axes[axis].position;
+        launch->tile_size[axis] = size[axis];
+        if (position < 0 || position >= MAX_TILE_EXTENTS)
+            continue;
+        space.values[position] = extent_of(&band->axes[axis]);
+        tile.values[position] = size[axis];
+        space.count = tile.count = ae_max_int(tile.count, position + 1);
+    }
+    ae_index work = band->rank ? (ae_index)fmin(ae_band_iterations(band) * fmax(band->work, 1), AE_FAR) : 0;
+    ae_report_heaviest(launch, "space", work, write_extents, &space);
+    ae_report_heaviest(launch, "tile", work, write_extents, &tile);
 }
 
 static void set_size(AeTiling *tiling, int axis, ae_index size)

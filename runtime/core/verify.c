@@ -79,12 +79,13 @@ static void describe_value(char text[TEXT_BYTES], AeKind kind, int bytes, const 
         snprintf(text, TEXT_BYTES, "{%#llx, %#llx}", bits_at(value, 8), bits_at(value + 8, 8));
 }
 
-static _Noreturn void stop_at_difference(const AeLaunch *launch, const char *place, Pair pair)
+static _Noreturn void stop_at_difference(AeLaunch *launch, const char *place, Pair pair)
 {
     char expected[TEXT_BYTES], found[TEXT_BYTES];
     describe_value(expected, pair.kind, pair.bytes, pair.expected);
     describe_value(found, pair.kind, pair.bytes, pair.found);
     const AeKernel *kernel = launch->record->kernel;
+    ae_report_add(launch, "differences", 1);
     ae_stop("%s:%d: AECUTE_VERIFY: kernel '%s' differs from the original code: %s is %s, but should be %s",
             kernel->file, kernel->line, kernel->name, place, found, expected);
 }
@@ -95,6 +96,7 @@ void ae_verify_scalar(AeLaunch *launch, const char *name, AeKind kind, int bytes
     Pair pair = {kind, bytes, expected, found};
     if (!agree(pair, loose, launch->log->magnitude))
         stop_at_difference(launch, name, pair);
+    ae_report_add(launch, "rounded", !agree(pair, false, 0));
 }
 
 /* An element of one of the stage's arrays. */
@@ -168,17 +170,12 @@ static void measure_stored_reals(AeLaunch *launch)
         }
 }
 
-static bool is_excused(const AeLaunch *launch, const AeArray *array, Pair pair, bool loose)
-{
-    int flags = array ? array->flags : 0;
-    return flags & AE_ARRAY_SCRATCH || agree(pair, loose || flags & AE_ARRAY_SUMMED, launch->log->magnitude);
-}
-
 void ae_verify_arrays(AeLaunch *launch, const AeArray *arrays, int count, bool loose)
 {
     StoreLog *log = launch->log;
     Element element = {0};
     char expected[MAX_ELEMENT_BYTES] = {0}, place[TEXT_BYTES];
+    ae_index rounded = 0;
     measure_stored_reals(launch);
     for (const LogPage *page = log->first; page; page = page->next)
         for (int at = 0; at < LOG_PAGE_BYTES; at++) {
@@ -190,10 +187,13 @@ void ae_verify_arrays(AeLaunch *launch, const AeArray *arrays, int count, bool l
                 continue;
             if (count)
                 find_element(&element, arrays, count, pair.found);
-            if (is_excused(launch, element.array, pair, loose))
+            int flags = element.array ? element.array->flags : 0;
+            rounded += !(flags & AE_ARRAY_SCRATCH);
+            if (flags & AE_ARRAY_SCRATCH || agree(pair, loose || flags & AE_ARRAY_SUMMED, log->magnitude))
                 continue;
             describe_element(place, &element, pair.found);
             stop_at_difference(launch, place, pair);
         }
+    ae_report_add(launch, "rounded", rounded);
     ae_verify_discard(launch);
 }

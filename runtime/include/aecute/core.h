@@ -19,12 +19,13 @@ typedef struct {
 /* One entry into a kernel, on the stack of the thread that entered it. */
 typedef struct {
     struct AeRecord *record;
-    _Bool reporting, verifying, fell_back;
+    _Bool reporting, verifying, tracing, fell_back;
     _Bool retiled; /* AECUTE_TILE names the kernel */
     int saved_errno;
     double started;
     struct AeLog *log;                 /* of stores, while a stage is verified */
     const struct AeArray *culprits[2]; /* of the last failed overlap test */
+    ae_index tile_size[AE_MAX_AXES];   /* from ae_report_tiling */
 } AeLaunch;
 
 void ae_launch_begin(AeLaunch *launch, AeKernel *kernel);
@@ -86,6 +87,9 @@ _Bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count);
 /* Falls back, naming the arrays for which ae_arrays_disjoint has just failed. */
 __attribute__((__cold__)) void ae_fall_back_on_overlap(AeLaunch *launch);
 
+/* Whether the arrays that a stage writes and does not read are too large to stay in a cache. */
+_Bool ae_results_stream(const AeArray *arrays, int count);
+
 /* Tiles */
 
 typedef struct {
@@ -118,6 +122,10 @@ typedef struct {
     ae_index total; /* 0 if the band is empty, 1 if its rank is 0 */
 } AeTiling;
 
+/* Of the bounding box. */
+double ae_band_iterations(const AeBand *band);
+/* Tells the report and the trace the extents of the tiles that run: one for each axis. */
+void ae_report_tiling(AeLaunch *launch, const AeBand *band, const ae_index *size);
 /* The extent that AECUTE_TILE or else AE_TILE asks for on an axis, or 0. */
 ae_index ae_tile_request(const AeLaunch *launch, const AeAxis *axis);
 /* Follows requests and `shape`. Cuts the other axes so as to keep the workers evenly busy, but into not many more
