@@ -1,0 +1,23 @@
+/* Streams. A region that is too large to hold, or whose place only the running tile knows, can still pass through a
+ * local memory if each loop says on entry which part of it the loop will use. Successive windows usually overlap or
+ * touch, so a back end can slide one buffer along and fetch ahead, whatever decides the rate. It names no target. */
+#pragma once
+
+#include "aecute/plan/regions.h"
+
+/* What some turns of one loop use of one region. */
+typedef struct {
+    const Region *region;
+    bool read, written;
+    /* False if the loop itself reads or computes what decides an index, as a gather does. */
+    bool is_bounded;
+    /* Inclusive, and safe to evaluate just before those turns. They may read memory that the first turn would. Guarded
+     * accesses count as made, so clip them to the array's box; the elements need not exist. */
+    Expr *first[MAX_RANK], *last[MAX_RANK];
+} Window;
+
+/* Window, for each region that a canonical loop of a tile uses while its counter runs from `first` up to `end`. That
+ * range must not be empty. */
+GPtrArray *loop_windows(Ir *ir, const GPtrArray *regions, const Stmt *loop, Expr *first, Expr *end);
+/* Makes `window` cover `other`, whose region has the same rank. */
+void window_extend(Window *window, const Window *other);
