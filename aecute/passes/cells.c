@@ -2,6 +2,7 @@
 #include "aecute/passes/cells.h"
 
 #include "aecute/ir/describe.h"
+#include "aecute/ir/lazy.h"
 #include "aecute/ir/walk.h"
 #include "aecute/passes/effects.h"
 #include "aecute/passes/passes.h"
@@ -64,14 +65,10 @@ static Expr *fixed_address(const Finder *finder, Expr *access)
 
 static void find_in_expr(Finder *finder, Expr *expr, const Reach *reach, bool stores)
 {
-    bool lazy = expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
     for (int i = 0; i < expr->count; i++) {
-        if (!lazy || i == 0) {
-            find_in_expr(finder, expr->operands[i], reach, false);
-        } else if (expr_contains(expr->operands[i], EXPR_ACCESS)) {
-            Expr *condition = i == 2 || expr_is_binary(expr, OP_OR) ? expr_not(expr->operands[0]) : expr->operands[0];
-            find_in_expr(finder, expr->operands[i], reach_if(finder, reach, condition), false);
-        }
+        Expr *guard = operand_guard(expr, i);
+        if (!guard || expr_contains(expr->operands[i], EXPR_ACCESS))
+            find_in_expr(finder, expr->operands[i], guard ? reach_if(finder, reach, guard) : reach, false);
     }
     if (expr->kind != EXPR_ACCESS)
         return;
@@ -137,6 +134,40 @@ static bool exists_when_reached(const Finder *finder, const Use *use)
     return false;
 }
 
+/* A member such as `img->data` or `img->pitch`, without which nothing is known of what the block touches. */
+static bool decides_addresses(const Finder *finder, const Expr *member)
+{
+    Place place = place_of(member);
+    if (!place.members[place.rank] || member->type->bytes > (int)sizeof(int64_t) ||
+        (member->type->kind != TYPE_INTEGER && member->type->kind != TYPE_POINTER))
+        return false;
+    if (member->type->kind == TYPE_POINTER)
+        return true;
+    FOR_EACH (Use, use, finder->uses)
+        for (int i = 1; i < use->access->count; i++)
+            FOR_EACH_PART (part, effects_expand(finder->effects, use->access->operands[i]))
+                if (expr_equal(part, member))
+                    return true;
+    return false;
+}
+
+static bool all_exist(const Finder *finder, const GPtrArray *uses)
+{
+    FOR_EACH (Use, use, uses)
+        if (!exists_when_reached(finder, use))
+            return false;
+    return true;
+}
+
+/* A load that does not fault. */
+static Expr *peeked(const Expr *access)
+{
+    Ir *ir = access->type->ir;
+    Place place = place_of(access);
+    Expr *arguments[] = {expr_address(&place), expr_index(ir, access->type->bytes)};
+    return expr_convert(access->type, expr_call(type_index(ir), "ae_peek", 2, arguments));
+}
+
 /* The uses of a place, or NULL if it cannot be held in a scalar. */
 static GPtrArray *uses_of_cell(const Finder *finder, const Expr *access)
 {
@@ -154,10 +185,7 @@ static GPtrArray *uses_of_cell(const Finder *finder, const Expr *access)
     /* One row of a table would become an array of its own, which overlaps the table's. */
     if (shared && (written || access->type->kind == TYPE_POINTER))
         return NULL;
-    FOR_EACH (Use, use, uses)
-        if (!exists_when_reached(finder, use))
-            return NULL;
-    return uses;
+    return all_exist(finder, uses) || (!written && decides_addresses(finder, access)) ? uses : NULL;
 }
 
 /* The condition that one of the uses is reached: of all of them, or of the stores. NULL unless that is certain, if it
@@ -221,7 +249,8 @@ static bool hoist_round(Ir *ir, Stmt *block, Stmt *before, Stmt *after, GPtrArra
             continue;
         const Type *type = first->access->type;
         Expr *used = any_reached(ir, uses, false);
-        Expr *load = expr_select(used, first->access, expr_convert(type, expr_index(ir, 0)));
+        Expr *load = expr_select(used, all_exist(&finder, uses) ? first->access : peeked(first->access),
+                                 expr_convert(type, expr_index(ir, 0)));
         Expr *scalar = stmt_let(before, describe_expr(first->access), load), *stored = any_reached(ir, uses, true);
         if (!stored) {
             stored = stmt_let(before, ir_format(ir, "%s_stored", scalar->variable->name), expr_bool(ir, false));

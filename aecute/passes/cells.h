@@ -11,5 +11,5 @@ typedef struct {
 } Cell;
 
 /* Appends the loads to `before` and the stores to `after`, and returns the Cells. A place is loaded only if it is
- * certain to exist, and stored only if the block would have stored to it. */
+ * certain to exist, or else with a test that it does; and stored only if the block would have stored to it. */
 GPtrArray *hoist_cells(Ir *ir, Stmt *block, Stmt *before, Stmt *after);

@@ -57,16 +57,34 @@ static int64_t member_end(const Expr *access)
     return end;
 }
 
+/* The size of the structs, if the subscripts that choose one all move by whole structs; else 0. */
+static int64_t struct_bytes(const Place *place)
+{
+    int rank = leading_rank(place);
+    for (int d = 0; d < rank; d++)
+        if (!place->subscripts[rank - 1].bytes || place->subscripts[d].bytes % place->subscripts[rank - 1].bytes)
+            return 0;
+    return rank ? place->subscripts[rank - 1].bytes : 0;
+}
+
+static bool choose_alike(const Place *a, const Place *b)
+{
+    int rank = leading_rank(a);
+    bool alike = rank == leading_rank(b);
+    for (int d = 0; alike && d < rank; d++)
+        alike = expr_equal(subscript_stride(&a->subscripts[d]), subscript_stride(&b->subscripts[d]));
+    return alike;
+}
+
 bool members_differ(const Expr *access, const Expr *other)
 {
     Place a = place_of(access), b = place_of(other);
-    int rank = leading_rank(&a);
-    if (rank != leading_rank(&b) || !a.members[rank] || !b.members[rank])
+    if (!a.members[leading_rank(&a)] || !b.members[leading_rank(&b)])
         return false;
-    for (int d = 0; d < rank; d++)
-        if (!expr_equal(subscript_stride(&a.subscripts[d]), subscript_stride(&b.subscripts[d])))
-            return false;
-    return member_end(access) <= b.offset || member_end(other) <= a.offset;
+    /* One member's flat subscript may have been taken apart, and not the other's. */
+    int64_t bytes = struct_bytes(&a);
+    bool same_structs = bytes == struct_bytes(&b) && MAX(member_end(access), member_end(other)) <= bytes;
+    return (same_structs || choose_alike(&a, &b)) && (member_end(access) <= b.offset || member_end(other) <= a.offset);
 }
 
 static bool list_has_equal(const GPtrArray *list, const Expr *expr)

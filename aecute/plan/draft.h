@@ -43,6 +43,9 @@ const char *why_in_order(Draft *draft, const Loop *loop);
 /* extents.c: fills in the stage's arrays, their boxes and the inspector. Returns the obstacle, if there is one. */
 const char *measure_arrays(Draft *draft, Stage *stage);
 
+/* inspection.c: settles the boxes that are not exact yet, by reading data. Returns the obstacle, if there is one. */
+const char *inspect_arrays(const Draft *draft, Stage *stage);
+
 /* inspector.c: the part of the core, or of a tile, that computes the subscripts of `arrays`, made to record their
  * boxes. NULL if that depends on memory which the core writes. */
 Stmt *build_inspector(const Draft *draft, const Stmt *core, const GPtrArray *arrays);
@@ -52,9 +55,11 @@ Stmt *build_loose_inspector(const Draft *draft, const GPtrArray *arrays);
 void empty_box(Stmt *block, const Array *array);
 void stretch_box(Stmt *block, const Array *array, int dimension, Expr *first, Expr *last);
 
-/* scans.c: the index arrays whose greatest elements bound all the subscripts of `array`; or NULL. */
+/* scans.c: the index arrays, possibly none, whose greatest elements bound all the subscripts of `array`; or NULL. */
 GPtrArray *arrays_to_scan_for(Model *model, const Array *array);
-/* Appends the scans, and the boxes that follow. All of each index array's box must exist by then. */
+/* One end of the part of a box of rank 1 whose memory can be read. */
+Expr *readable_end(const Array *list, bool last);
+/* Appends the scans, and the boxes that follow. Each index array's box must be known by then. */
 void bound_by_scans(Model *model, const GPtrArray *arrays, Stmt *out);
 
 /* stage.c */

@@ -171,6 +171,11 @@ static bool declared_range(const Model *model, const Access *access, int dimensi
     Subscript subscript = subscript_of(access, dimension);
     if (shape_of(model, subscript.index, range))
         return true;
+    /* An access that is known to lie within the shape has no check of its own. */
+    FOR_EACH (Access, other, model->accesses)
+        if (last_resort && other->array == access->array &&
+            shape_of(model, subscript_of(other, dimension).index, range))
+            return true;
     const Expr *base = access->array->base;
     bool binding = base && (dimension > 0 || base->variable->storage == STORAGE_OBJECT);
     if (expr_is_integer(subscript.extent, 0) || !is_fixed(model, subscript.extent) || !(binding || last_resort))
@@ -316,59 +321,6 @@ static void add_cells(const Draft *draft, Stage *stage)
         Stmt *used = stmt_append(stage->setup, stmt_if(cell->used, NULL, NULL));
         stretch_box(used->body, array, 0, offset, expr_plus(offset, cell->access->type->bytes - 1));
     }
-}
-
-/* Takes out of `needed` the arrays that are reached through index arrays whose own boxes will be exact. */
-static GPtrArray *take_scannable(Model *model, GPtrArray *needed)
-{
-    GPtrArray *scannable = ir_list(model->ir), *relied_on = ir_list(model->ir);
-    FOR_EACH (Array, array, needed) {
-        GPtrArray *sources = list_has(relied_on, array) ? NULL : arrays_to_scan_for(model, array);
-        for (guint i = 0; sources && i < sources->len; i++) {
-            const Array *indices = sources->pdata[i];
-            if (indices == array || (indices->extent != EXTENT_EXACT && !list_has(needed, indices)))
-                sources = NULL;
-        }
-        if (!sources)
-            continue;
-        g_ptr_array_extend(relied_on, sources, NULL, NULL);
-        g_ptr_array_remove(needed, array);
-        g_ptr_array_add(scannable, array);
-    }
-    return scannable;
-}
-
-static const char *inspect_arrays(const Draft *draft, Stage *stage)
-{
-    Ir *ir = draft->planner->ir;
-    GPtrArray *needed = ir_list(ir), *narrowed = ir_list(ir);
-    stage->inspected = ir_list(ir);
-    FOR_EACH (Array, array, stage->arrays) {
-        if (array->extent == EXTENT_EXACT && !array->reach)
-            continue;
-        GPtrArray *alone = ir_list(ir);
-        g_ptr_array_add(alone, array);
-        /* The guard reads a table of rows, so it must know that all of it exists. */
-        bool essential = array->extent == EXTENT_UNKNOWN || array->element->kind == TYPE_POINTER;
-        if (build_inspector(draft, draft->core, alone))
-            g_ptr_array_add(essential ? needed : stage->inspected, array);
-        else if (essential)
-            return ir_format(ir, "the extent of '%s' cannot be known before the loop; add AE_SHAPE(%s, ...)",
-                             array->name, array->name);
-        else if (!array->exists && build_loose_inspector(draft, alone))
-            g_ptr_array_add(narrowed, array);
-    }
-    GPtrArray *scannable = take_scannable(draft->model, needed);
-    if (needed->len)
-        stmt_append(stage->setup, build_inspector(draft, draft->core, needed));
-    FOR_EACH (Array, array, needed)
-        array->extent = EXTENT_EXACT;
-    bound_by_scans(draft->model, scannable, stage->setup);
-    g_ptr_array_extend(stage->inspected, scannable, NULL, NULL);
-    stage->inspect = stage->inspected->len ? build_inspector(draft, draft->core, stage->inspected) : NULL;
-    if (narrowed->len)
-        stmt_append(stage->inspect = stmt_as_block(ir, stage->inspect), build_loose_inspector(draft, narrowed));
-    return NULL;
 }
 
 const char *measure_arrays(Draft *draft, Stage *stage)

@@ -1,4 +1,5 @@
 /* The inspector: the slice of a stage that computes subscripts, run ahead of it to find the boxes that data decides. */
+#include "aecute/ir/lazy.h"
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
@@ -37,16 +38,11 @@ static const Array *array_of(const Inspector *inspector, const Expr *access)
 
 static void record(const Inspector *inspector, Stmt *out, Expr *expr)
 {
-    bool lazy = expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
     for (int i = 0; i < expr->count; i++) {
         if (!expr_contains(expr->operands[i], EXPR_ACCESS))
             continue;
-        Stmt *into = out;
-        if (lazy && i > 0)
-            into = stmt_append(out, stmt_if(i == 2 || expr_is_binary(expr, OP_OR) ? expr_not(expr->operands[0])
-                                                                                  : expr->operands[0],
-                                            NULL, NULL))
-                       ->body;
+        Expr *guard = operand_guard(expr, i);
+        Stmt *into = guard ? stmt_append(out, stmt_if(guard, NULL, NULL))->body : out;
         guint known = inspector->recorded->len;
         record(inspector, into, expr->operands[i]);
         if (into != out)

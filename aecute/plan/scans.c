@@ -13,6 +13,15 @@ typedef struct {
     Stmt *out;
 } Scanner;
 
+Expr *readable_end(const Array *list, bool last)
+{
+    Ir *ir = list->element->ir;
+    Expr *ends[] = {expr_variable(list->first[0]), expr_variable(list->last[0])};
+    Expr *arguments[] = {expr_address(&(Place){.base = list->base, .offset = list->offset}), list->strides[0],
+                         ends[last], ends[!last], expr_index(ir, last ? -1 : 1)};
+    return expr_call(type_index(ir), "ae_readable_entry", G_N_ELEMENTS(arguments), arguments);
+}
+
 /* The array of which `leaf` is an element, if that is a plain list which the stage leaves alone. */
 static Array *index_array(const Model *model, Expr *leaf)
 {
@@ -32,16 +41,31 @@ static Expr *greatest_in(const Scanner *scanner, Array *indices)
     Expr *greatest = g_hash_table_lookup(scanner->greatest, indices);
     if (greatest)
         return greatest;
+    bool exists = indices->extent == EXTENT_EXACT;
     Expr *arguments[] = {indices->base,
                          expr_index(ir, indices->offset),
                          indices->strides[0],
-                         expr_variable(indices->first[0]),
-                         expr_variable(indices->last[0]),
+                         exists ? expr_variable(indices->first[0]) : readable_end(indices, false),
+                         exists ? expr_variable(indices->last[0]) : readable_end(indices, true),
                          expr_index(ir, indices->element->bytes)};
     greatest = stmt_let(scanner->out, ir_format(ir, "%s_greatest", indices->name),
                         expr_call(type_index(ir), "ae_greatest_index", G_N_ELEMENTS(arguments), arguments));
     g_hash_table_insert(scanner->greatest, indices, greatest);
     return greatest;
+}
+
+/* Products such as `y * w` are bounded term by term. */
+static bool bound_polynomial(Model *model, Expr *index, const Site *site, Interval *bounds)
+{
+    Interval negated;
+    bool adds_up;
+    if (value_interval(model, index, site, bounds))
+        return true;
+    if (!polynomial_least(model, index, site, bounds, &adds_up) ||
+        !polynomial_least(model, expr_unary(OP_NEGATE, index), site, &negated, &adds_up))
+        return false;
+    bounds->last = expr_unary(OP_NEGATE, negated.first);
+    return true;
 }
 
 /* With no `out`, only says whether it could. */
@@ -70,7 +94,7 @@ static bool bound_subscript(const Scanner *scanner, const Access *access, int di
         above = expr_add(above, reach);
     }
     Interval rest;
-    if (!value_interval(model, expr_collected(index), &access->site, &rest))
+    if (!bound_polynomial(model, expr_collected(index), &access->site, &rest))
         return false;
     if (scanner->out)
         stretch_box(stmt_append(scanner->out, stmt_if(rest.nonempty, NULL, NULL))->body, access->array, dimension,
@@ -92,8 +116,7 @@ static bool bound_array(const Scanner *scanner, const Array *array, GPtrArray *s
 GPtrArray *arrays_to_scan_for(Model *model, const Array *array)
 {
     GPtrArray *scanned = ir_list(model->ir);
-    bool is_plain = array->base && array->element->kind != TYPE_POINTER;
-    return is_plain && bound_array(&(Scanner){model, NULL, NULL}, array, scanned) && scanned->len ? scanned : NULL;
+    return bound_array(&(Scanner){model, NULL, NULL}, array, scanned) ? scanned : NULL;
 }
 
 void bound_by_scans(Model *model, const GPtrArray *arrays, Stmt *out)

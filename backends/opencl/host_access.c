@@ -14,6 +14,10 @@ static Expr *announced(Expr *access, const char *function)
 static Expr *announce_load(Expr *expr, void *unused)
 {
     (void)unused;
+    if (expr->kind == EXPR_CALL && g_str_equal(expr->function, "ae_peek")) {
+        Expr *address = expr_call(expr->operands[0]->type, "ae_cl_before_load", 2, expr->operands);
+        return expr_with_operands(expr, (Expr *[]){address, expr->operands[1]});
+    }
     const Expr *base = expr->kind == EXPR_ACCESS ? expr->operands[0] : NULL;
     if (!base || base->kind == EXPR_CALL || (base->kind == EXPR_VARIABLE && base->variable->constants))
         return expr;

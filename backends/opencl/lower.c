@@ -1,4 +1,5 @@
 /* Rewrites what a tile does in ways that only the host has: following its pointers, and stopping. */
+#include "aecute/ir/lazy.h"
 #include "aecute/ir/walk.h"
 #include "backends/common/views.h"
 #include "backends/opencl/device_stage.h"
@@ -116,15 +117,9 @@ static void append_tests(DeviceStage *stage, Stmt *into, Expr *expr)
         append_tests(stage, into, expr->operands[0]);
         return;
     }
-    bool lazy = expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
     for (int i = 0; i < expr->count; i++) {
-        Stmt *block = into;
-        if (lazy && i > 0 && expr_contains(expr->operands[i], EXPR_CHECKED)) {
-            bool if_false = i == 2 || expr_is_binary(expr, OP_OR);
-            block = stmt_append(into, stmt_if(if_false ? expr_not(expr->operands[0]) : expr->operands[0], NULL, NULL))
-                        ->body;
-        }
-        append_tests(stage, block, expr->operands[i]);
+        Expr *guard = expr_contains(expr->operands[i], EXPR_CHECKED) ? operand_guard(expr, i) : NULL;
+        append_tests(stage, guard ? stmt_append(into, stmt_if(guard, NULL, NULL))->body : into, expr->operands[i]);
     }
 }
 

@@ -62,8 +62,13 @@ static inline Hull ae_array_existing(const AeArray *array)
     return (Hull){hull.begin + others, ae_max(hull.end - others, hull.begin + others)};
 }
 
+/* Found without touching it. It may change errno. */
+bool ae_is_readable(ae_index address);
+/* What is read ahead of a stage, in case it is used, may lie in a neighbouring object. */
+#define AE_READS_ANY_OBJECT __attribute__((no_sanitize_address))
+
 /* The base of a row, which must be within the box of the array's table. */
-static inline char *ae_row_base(const AeArray *array, ae_index row)
+AE_READS_ANY_OBJECT static inline char *ae_row_base(const AeArray *array, ae_index row)
 {
     const AeArray *table = array->table;
     return AE_AT(void *, table->base, table->offset + row * table->dimensions[0].stride);

@@ -38,8 +38,6 @@ void ae_mirrors_free(Memory *memory);
 bool ae_mirror_send(Memory *memory, Mirror *mirror, const Runs *wanted);
 /* Brings the host up to date within `range`. */
 void ae_mirror_fetch(Memory *memory, Mirror *mirror, Hull range);
-/* Whether a byte can be read, found without touching it. */
-bool ae_is_readable(ae_index address);
 
 /* A stage's kernel parameters for one base. */
 typedef struct {

@@ -6,8 +6,6 @@
 
 /* In scalar operations: a tile must pay for being handed to a thread, and a wave of them for being enqueued. */
 static const double WORK_FOR_A_TILE = 30000, PLENTY_OF_TILES = 1 << 30;
-/* The most last-level cache that a core can count on. */
-static const double CACHE_BYTES = 32 << 20;
 
 enum { GROUP_ITEMS = 256, GROUP_COLUMNS = 64, MANY_GROUPS = 1024, WAVEFRONT_STEPS = 256, WORKERS_WHEN_VERIFYING = 64 };
 
@@ -16,38 +14,16 @@ static ae_index extent_of(const AeBand *band, int axis)
     return band->axes[axis].end > band->axes[axis].first ? band->axes[axis].end - band->axes[axis].first : 0;
 }
 
-static double iterations(const AeBand *band)
-{
-    double count = 1;
-    for (int axis = 0; axis < band->rank; axis++)
-        count *= (double)extent_of(band, axis);
-    return count;
-}
-
-/* Of the arrays that the stage writes and does not read. */
-static double result_bytes(const Job *job)
-{
-    double total = 0;
-    for (int i = 0; i < job->stage->array_count; i++) {
-        const AeArray *array = &job->arrays[i];
-        double bytes = array->flags & AE_ARRAY_READ ? 0 : array->bytes;
-        for (int d = 0; d < array->rank; d++)
-            bytes *= (double)array->dimensions[d].last - (double)array->dimensions[d].first + 1;
-        total += bytes;
-    }
-    return total;
-}
-
 static void plan_vector(Job *job, const AeBand *band)
 {
     const AeLaunch *launch = job->device->launch;
-    double affordable = fmax(band->work, 1) * iterations(band) / job->version->lanes / WORK_FOR_A_TILE;
+    double affordable = fmax(band->work, 1) * ae_band_iterations(band) / job->version->lanes / WORK_FOR_A_TILE;
     int workers = launch->verifying ? WORKERS_WHEN_VERIFYING
                   : affordable < 2  ? 1
                                     : ae_max_int(2, (int)job->device->units);
     ae_tiling_choose(&job->tiling, launch, band, &job->version->tile, workers,
                      (ae_index)(launch->verifying ? PLENTY_OF_TILES : fmin(affordable, PLENTY_OF_TILES)));
-    job->grid.streaming = result_bytes(job) >= CACHE_BYTES;
+    job->grid.streaming = ae_results_stream(job->arrays, job->stage->array_count);
 }
 
 /* The least power of two that covers `wanted`, or the greatest within `most`. */
@@ -71,7 +47,8 @@ static void choose_items(Job *job, const AeBand *band)
     const AeClStage *stage = job->stage;
     size_t most = 1;
     clGetKernelWorkGroupInfo(job->kernel, device->id, CL_KERNEL_WORK_GROUP_SIZE, sizeof most, &most, NULL);
-    most = ae_min_unsigned(most, iterations(band) < (double)GROUP_ITEMS * MANY_GROUPS ? GROUP_COLUMNS : GROUP_ITEMS);
+    most = ae_min_unsigned(most,
+                           ae_band_iterations(band) < (double)GROUP_ITEMS * MANY_GROUPS ? GROUP_COLUMNS : GROUP_ITEMS);
     most = ae_min_unsigned(most, device->local_bytes / 2 / (size_t)stage->totals_bytes);
     if (job->grid.scratch_bytes)
         most = ae_min_unsigned(most, device->max_allocation / 16 / (size_t)job->grid.scratch_bytes);

@@ -13,12 +13,6 @@ static ssize_t read_checked(void *to, ae_index address, ae_index bytes)
     return process_vm_readv(getpid(), &local, 1, &remote, 1, 0);
 }
 
-bool ae_is_readable(ae_index address)
-{
-    char byte;
-    return read_checked(&byte, address, 1) == 1;
-}
-
 /* A box may have corners, or be a bound with whole pages, that the program never touches. Those read as zero. */
 static bool read_run(char *to, Hull run)
 {

@@ -28,10 +28,14 @@ static ae_index row_count(const AeArray *array)
                         : 1;
 }
 
-/* 0 for a row that is absent. */
+/* 0 for a row that is absent. An entry that the program never follows may hold anything. */
 static ae_index row_address(const AeArray *array, ae_index row)
 {
-    return (intptr_t)(array->table ? ae_row_base(array, first_row(array) + row) : array->base);
+    if (!array->table)
+        return (intptr_t)array->base;
+    ae_index address = (intptr_t)ae_row_base(array, first_row(array) + row);
+    bool is_odd = address < 0 || address > HULL_LIMIT / 2 || address & (array->bytes - 1);
+    return is_odd && !ae_is_readable(address) ? 0 : address;
 }
 
 static bool is_used(const AeArray *array, Hull *hull)
@@ -222,7 +226,8 @@ static const char *why_unplaceable(const Placer *placer)
         Hull hull;
         if (placer->stage->uses[i].view < 0 || !(array->table ? array->table->base : array->base))
             continue;
-        if (ae_array_hull(array, &hull) == HULL_TOO_LARGE)
+        if (ae_array_hull(array, &hull) == HULL_TOO_LARGE ||
+            (array->table && ae_array_hull(array->table, &hull) == HULL_TOO_LARGE))
             return ae_cl_refuse(device, "the extent of '%s' is not known; give it with AE_SHAPE", array->name);
         if (!placer->memory->in_place && is_used(array, &hull) && is_misaligned(array))
             return ae_cl_refuse(device, "'%s' is not aligned for its type, which the device needs", array->name);

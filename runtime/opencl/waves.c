@@ -131,6 +131,7 @@ void ae_job_run(Job *job)
             enqueue(job, ae_min(job->batch, job->wave_width - grid->skipped));
     if (job->stage->merge)
         merge_partials(job);
+    ae_report_tiling(job->device->launch, job->tiling.band, job->tiling.size);
     if (job->device->launch->reporting)
         report(job);
 }

@@ -25,6 +25,12 @@ __attribute__((__noreturn__, __cold__)) void ae_check_failed(const char *where, 
 ae_index ae_greatest_index(const void *base, ae_index offset, ae_index stride, ae_index first, ae_index last,
                            ae_index bytes);
 
+/* The bits of the integer or pointer of so many bytes at an address, or 0 if there is no memory there. */
+ae_index ae_peek(const void *address, ae_index bytes);
+/* Going by `step`, 1 or -1, from one entry of a table to another, the first that can be read; else the one after `to`.
+ * If those that can be read are not one run, it is as far back as can be. */
+ae_index ae_readable_entry(const void *origin, ae_index stride, ae_index from, ae_index to, ae_index step);
+
 #define AE_DEFINE_EXTREMES(T, suffix)    \
     AE_INLINE T ae_min##suffix(T a, T b) \
     {                                    \
