@@ -1,4 +1,4 @@
-foreach(name pipeline machine diagnosis sharing)
+foreach(name machine diagnosis progress sharing)
   aecute_unit_test(fabric_${name} SOURCES ${name}_test.c LIBRARIES aecute_fabric)
 endforeach()
 

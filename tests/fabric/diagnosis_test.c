@@ -23,7 +23,7 @@ enum { EAST, WEST };
 /* Two PEs that send on a color each, without routes. */
 static AeFabric *two_actors(const char *left, const char *right)
 {
-    AeFabric *fabric = fabric_of(2, 1);
+    AeFabric *fabric = fabric_of(3, 1);
     assert_int_equal(ae_fabric_color(fabric, "east"), EAST);
     assert_int_equal(ae_fabric_color(fabric, "west"), WEST);
     for (int x = 0; x < 2; x++) {
@@ -64,6 +64,31 @@ static void both_send_before_they_receive(void **state)
                   "\n  PE (0, 0) 'act' waits to send on socket 'out' (color 'east') to PE (1, 0) 'act', which closes");
 }
 
+static void talk_for_ever(AePe *pe)
+{
+    for (int32_t word = 0;;) {
+        ae_send(pe, OUT, AE_I32, &word);
+        ae_receive(pe, IN, AE_I32, &word);
+    }
+}
+
+static void a_deadlock_does_not_wait_for_other_programs(void **state)
+{
+    (void)state;
+    static const char *const cases[][3] = {{"Sr", "Sr", "which closes the circle"},
+                                           {"r", "r", "which closes the circle"},
+                                           {"s", "rr", "which has finished"}};
+    const AeProgram talker = PROGRAM(talk_for_ever, sockets);
+    for (int i = 0; i < COUNT(cases); i++) {
+        AeFabric *fabric = joined_actors(cases[i][0], cases[i][1]);
+        ae_fabric_place(fabric, at(2, 0), &talker, NULL);
+        ae_fabric_bind(fabric, at(2, 0), "in", EAST);
+        ae_fabric_bind(fabric, at(2, 0), "out", EAST);
+        ae_fabric_route(fabric, at(2, 0), EAST, "[C>C]");
+        assert_faults(fabric, AE_FAULT_DEADLOCK, cases[i][2]);
+    }
+}
+
 static void a_long_chain_shows_its_cause(void **state)
 {
     (void)state;
@@ -95,7 +120,8 @@ static void wavelets_are_left(void **state)
 {
     (void)state;
     assert_faults(joined_actors("sss", "r"), AE_FAULT_UNDELIVERED,
-                  "PE (1, 0) 'act' never received the last 2 wavelets of color 'east' that PE (0, 0) 'act' sent");
+                  "PE (1, 0) 'act' never received the last 2 wavelets of color 'east' (socket 'in') that PE (0, 0) "
+                  "'act' sent on socket 'out'");
 }
 
 static void a_color_gets_two_rules(void **state)
@@ -103,22 +129,23 @@ static void a_color_gets_two_rules(void **state)
     (void)state;
     AeFabric *fabric = joined_actors("", "");
     ae_fabric_route(fabric, at(1, 0), EAST, "[C>L]");
-    assert_faults(fabric, AE_FAULT_TWO_RULES, "PE (1, 0) 'act' gets a second rule for color 'east'");
+    assert_faults(fabric, AE_FAULT_TWO_RULES, "PE (1, 0) 'act' gets a second rule for color 'east' (socket 'in')");
 
     fabric = two_actors("", "");
     ae_fabric_pair(fabric, EAST, WEST);
     ae_fabric_route(fabric, at(0, 0), EAST, "[C>C]");
     ae_fabric_route(fabric, at(0, 0), WEST, "[CXC]");
-    assert_faults(fabric, AE_FAULT_TWO_RULES, "two rules that take color 'east' from port C");
+    assert_faults(fabric, AE_FAULT_TWO_RULES, "two rules that take color 'east' (socket 'out') from port C");
 }
 
 static void a_route_leads_nowhere(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"[C>R]", "PE (0, 0) 'act' routes color 'east' right, and no rule at (1, 0) takes it from port L"},
-        {"[C>L]", "routes color 'east' left, off the edge"},
-        {"[c>u]", "routes color 'east' up, off the edge"},
+        {"[C>R]",
+         "PE (0, 0) 'act' routes color 'east' (socket 'out') right, and no rule at (1, 0) takes it from port L"},
+        {"[C>L]", "routes color 'east' (socket 'out') left, off the edge"},
+        {"[c>u]", "routes color 'east' (socket 'out') up, off the edge"},
         {"[R>C]", "sends on socket 'out', and no rule there takes color 'east' from the core"},
     };
     for (int i = 0; i < COUNT(cases); i++) {
@@ -159,14 +186,15 @@ static void a_name_or_a_place_is_unknown(void **state)
     assert_faults(fabric, AE_FAULT_USAGE, "PE (1, 0) has no symbol missing");
     fabric = two_actors("", "");
     ae_fabric_symbol(fabric, at(0, 1), "outside", 1);
-    assert_faults(fabric, AE_FAULT_USAGE, "not within the 2x1 fabric");
+    assert_faults(fabric, AE_FAULT_USAGE, "not within the 3x1 fabric");
 }
 
 static void a_value_is_received_as_another_type(void **state)
 {
     (void)state;
     assert_faults(joined_actors("s", "f"), AE_FAULT_TYPE,
-                  "PE (1, 0) 'act' receives AE_F32 on socket 'in' (color 'east'), but AE_I32 was sent");
+                  "PE (1, 0) 'act' receives AE_F32 on socket 'in' (color 'east'), but it is AE_I32 that PE (0, 0) "
+                  "'act' sent on socket 'out'");
 }
 
 static void a_pe_gets_two_programs(void **state)
@@ -203,11 +231,13 @@ static void the_machine_has_too_few(void **state)
     for (int i = 0; i < COUNT(many); i++)
         many[i] = sockets[IN];
     const AeProgram greedy = PROGRAM(act, many), eager = {"eager", start_many, sockets, 1};
-    assert_faults(alone(&greedy), AE_FAULT_EXHAUSTED, "needs 9 input and 0 output queues");
+    assert_faults(alone(&greedy), AE_FAULT_EXHAUSTED,
+                  "PE (0, 0) has no queue for socket 'in': program 'act' needs 9 input and 0 output queues");
 
     fabric = alone(&eager);
     ae_fabric_bind(fabric, at(0, 0), "in", ae_fabric_color(fabric, "only"));
-    assert_faults(fabric, AE_FAULT_EXHAUSTED, "one transfer too many");
+    assert_faults(fabric, AE_FAULT_EXHAUSTED,
+                  "PE (0, 0) 'eager' starts one transfer too many, on socket 'in' (color 'only')");
 
     fabric = fabric_of(1, 17);
     ae_fabric_place(fabric, (AeRectangle){-1, 0, 1, 17}, &actor, "");
@@ -247,6 +277,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_receiver_waits_for_ever),
         cmocka_unit_test(both_send_before_they_receive),
+        cmocka_unit_test(a_deadlock_does_not_wait_for_other_programs),
         cmocka_unit_test(a_long_chain_shows_its_cause),
         cmocka_unit_test(a_ring_of_routers_has_no_sender),
         cmocka_unit_test(wavelets_are_left),

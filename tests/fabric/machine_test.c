@@ -131,6 +131,47 @@ static void a_transfer_runs_beside_the_work(void **state)
     ae_fabric_free(fabric);
 }
 
+static void totals_say_where_cycles_and_wavelets_went(void **state)
+{
+    (void)state;
+    AeFabric *fabric = fabric_of(6, 1);
+    add_stream(fabric, 0, 3, &sender, &receiver);
+    add_stream(fabric, 2, 5, &sender, &receiver);
+    ae_fabric_symbol(fabric, at(3, 0), "more", 100);
+    assert_runs(fabric);
+    AeFabricTotals totals = ae_fabric_totals(fabric);
+    assert_int_equal(totals.pes, 4);
+    assert_int_equal(totals.wavelets, 2 * WORDS);
+    assert_int_equal(totals.work_cycles, 4 * AE_VECTOR_SETUP);
+    assert_in_range(totals.stall_cycles, 8 * WORDS - 100, 8 * WORDS + 100);
+    assert_in_range(totals.idle_cycles, 1, 100);
+    assert_int_equal(totals.work_cycles + totals.stall_cycles + totals.idle_cycles, 4 * totals.cycles);
+    assert_true(totals.busiest_link.x == 2 && totals.busiest_link.y == 0 && totals.busiest_link.port == 'R');
+    assert_int_equal(totals.busiest_link.wavelets, 2 * WORDS);
+    assert_int_equal(totals.fullest_pe.x, 3);
+    assert_int_equal(totals.fullest_pe.bytes, 4 * WORDS + 8 + 100);
+    ae_fabric_free(fabric);
+}
+
+static void the_map_of_a_wide_fabric_has_few_cells(void **state)
+{
+    (void)state;
+    AeFabric *fabric = fabric_of(700, 1);
+    add_stream(fabric, 0, 639, &sender, &receiver);
+    assert_runs(fabric);
+    char map[2000] = "";
+    FILE *file = fmemopen(map, sizeof map, "w");
+    ae_fabric_write_map(fabric, file);
+    assert_int_equal(fclose(file), 0);
+    static const char *const parts[] = {
+        "\"width\": 640, \"height\": 1",     "\"columns\": 64, \"rows\": 1, \"step_x\": 10",        "\"work\": [1,-1,",
+        "-1,99], \"wavelets\": [1000,1000,", "{\"name\": \"stream\", \"rules\": [\"C>R\",\"L>R\",", "\"L>R\"]}]}}"};
+    for (int i = 0; i < COUNT(parts); i++)
+        if (!strstr(map, parts[i]))
+            fail_msg("%s is not in %s", parts[i], map);
+    ae_fabric_free(fabric);
+}
+
 static void send_columns_then_control(AePe *pe)
 {
     char letters[2][3][4] = {{"abc", "def", "ghi"}, {"jkl", "mno", "pqr"}};
@@ -267,6 +308,8 @@ int main(void)
         cmocka_unit_test(colors_take_turns_on_a_link),
         cmocka_unit_test(the_host_streams_at_the_rate_of_a_channel),
         cmocka_unit_test(a_transfer_runs_beside_the_work),
+        cmocka_unit_test(totals_say_where_cycles_and_wavelets_went),
+        cmocka_unit_test(the_map_of_a_wide_fabric_has_few_cells),
         cmocka_unit_test(blocks_pack_their_bytes_and_control_stands_apart),
         cmocka_unit_test(a_color_pair_passes_values_along_a_row),
         cmocka_unit_test(without_a_moat_the_last_pe_fills_three_buffers),

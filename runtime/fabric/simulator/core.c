@@ -26,8 +26,10 @@ static void await(Core *core, AeTransfer *transfer)
         core->awaited = NULL;
     }
     uint64_t waited = transfer->end > core->pe.cycle ? transfer->end - core->pe.cycle : 0;
+    if (core->track && waited > 1)
+        ae_sim_trace_wait(core, transfer, transfer->end);
     core->pe.cycle += waited;
-    core->stalled += waited;
+    *(core->serving ? &core->idle : &core->stalled) += waited;
 }
 
 /* NULL for an input that no route serves, where a receiver waits for ever. */
@@ -85,7 +87,7 @@ static void start(Core *core, AeTransfer *transfer, int socket, AeDirection dire
 static void complete_scalar(Core *core)
 {
     await(core, &core->blocking);
-    core->stalled--;
+    --*(core->serving ? &core->idle : &core->stalled);
     ae_charge(&core->pe, AE_SCALAR - 1);
 }
 
@@ -198,22 +200,27 @@ void ae_receive_block(AePe *pe, int socket, AeType type, AeBlock block)
     await(core, start_block(core, &core->blocking, socket, AE_RECEIVES, type, &block));
 }
 
-static AeTransfer *unused_transfer(Core *core)
+static AeTransfer *unused_transfer(Core *core, int socket, AeDirection direction)
 {
     for (int i = 0; i < AE_TRANSFERS; i++)
         if (!core->beside[i].started)
             return &core->beside[i];
-    FAIL(core, AE_FAULT_EXHAUSTED, "starts one transfer too many: %d can run beside the core", AE_TRANSFERS);
+    (void)queue_of(core, socket, direction);
+    FAIL(core, AE_FAULT_EXHAUSTED,
+         "starts one transfer too many, on socket '%s' (color '%s'): %d can run beside the core",
+         core->site->program->sockets[socket].name, core->site->fabric->color_names[core->site->socket_colors[socket]],
+         AE_TRANSFERS);
 }
 
 AeTransfer *ae_start_send(AePe *pe, int socket, AeType type, AeBlock block)
 {
-    return start_block(core_of(pe), unused_transfer(core_of(pe)), socket, AE_SENDS, type, &block);
+    return start_block(core_of(pe), unused_transfer(core_of(pe), socket, AE_SENDS), socket, AE_SENDS, type, &block);
 }
 
 AeTransfer *ae_start_receive(AePe *pe, int socket, AeType type, AeBlock block)
 {
-    return start_block(core_of(pe), unused_transfer(core_of(pe)), socket, AE_RECEIVES, type, &block);
+    return start_block(core_of(pe), unused_transfer(core_of(pe), socket, AE_RECEIVES), socket, AE_RECEIVES, type,
+                       &block);
 }
 
 void ae_wait(AePe *pe, AeTransfer *transfer)
@@ -251,12 +258,9 @@ void ae_release(AePe *pe, void *memory)
 
 static void account(Site *site)
 {
-    AeFabric *fabric = site->fabric;
-    const Core *core = site->core;
-    if (core->pe.cycle > fabric->last_finish)
-        fabric->last_finish = core->pe.cycle;
-    if (!site->is_host)
-        fabric->totals.work_cycles += core->pe.cycle - core->stalled;
+    if (site->core->track)
+        ae_sim_trace_work(site->core);
+    ae_sim_account_core(site->core);
     site->core = NULL;
 }
 
@@ -265,6 +269,7 @@ static void run_program(void *argument)
     Site *site = argument;
     Core core = {.pe = {0, site->x, site->y, site->parameters}, .site = site};
     site->core = &core;
+    core.track = ae_sim_trace_track(site);
     site->program->main(&core.pe);
     for (int i = 0; i < AE_TRANSFERS; i++)
         ae_wait(&core.pe, &core.beside[i]);
@@ -279,7 +284,10 @@ void ae_sim_start(Site *site)
 
 void ae_sim_resume(Site *site)
 {
+    enum { STEPS_OF_A_PROGRAM = 1000 };
     bool running = ae_coroutine_resume(site->coroutine);
+    if (site->fabric->progress.wanted)
+        ae_sim_progress_step(site->fabric, STEPS_OF_A_PROGRAM);
     if (!ae_coroutine_is_intact(site->coroutine))
         ae_sim_fault(site->fabric, AE_FAULT_MEMORY, site, "has run over the end of its stack of %d bytes", STACK_BYTES);
     if (!running)

@@ -48,47 +48,46 @@ const char *ae_sim_type_name(AeType type)
     return type <= AE_CONTROL ? names[type] : "an unknown type";
 }
 
-/* The first buffer of the route that ends in `buffer`: an output queue, unless the route is broken. */
-static const Buffer *source_of(const Buffer *buffer)
+/* The socket on which the site's program uses the color, or NULL. */
+static const char *socket_for(const Site *site, int color, AeDirection direction)
 {
-    const Buffer *slower = buffer;
-    for (bool both = false; buffer->kind != BUFFER_OUTPUT && buffer->feeder; both = !both) {
-        buffer = (const Buffer *)buffer->feeder;
-        slower = both ? (const Buffer *)slower->feeder : slower;
-        if (buffer == slower)
-            break; /* a ring of routers, which nothing can enter */
-    }
-    return buffer;
-}
-
-/* The input queue that holds back the wavelets of `buffer`. */
-static const Buffer *obstacle_of(const Buffer *buffer)
-{
-    while (buffer->kind != BUFFER_INPUT) {
-        int i = 0;
-        while (i + 1 < buffer->output_count && buffer->outputs[i]->count < buffer->outputs[i]->capacity)
-            i++;
-        buffer = buffer->outputs[i];
-    }
-    return buffer;
-}
-
-/* The buffer on the way to the input queue that has wavelets which it cannot pass on, or NULL. */
-static const Buffer *stuck_before(const Buffer *queue, const Buffer *source)
-{
-    for (const Buffer *buffer = queue; buffer != source;) {
-        buffer = (const Buffer *)buffer->feeder;
-        if (buffer->count)
-            return buffer;
-    }
+    for (int i = 0; site->program && i < site->program->socket_count; i++)
+        if (site->socket_colors[i] == color && (site->program->sockets[i].direction & direction))
+            return site->program->sockets[i].name;
     return NULL;
+}
+
+const char *ae_sim_describe_color(const Site *site, int color, AeDirection direction, ColorText *room)
+{
+    const char *socket =
+        socket_for(site, site->rules[color].crossed ? site->fabric->partners[color] : color, direction);
+    socket = socket ? socket : socket_for(site, color, direction);
+    (void)snprintf(room->text, sizeof room->text, socket ? "color '%s' (socket '%s')" : "color '%s'",
+                   site->fabric->color_names[color], socket);
+    return room->text;
+}
+
+static void say_sender(const Buffer *queue)
+{
+    const Buffer *source = ae_sim_source_of(queue);
+    say_site(source->site);
+    say(source->site->fabric, " sent on socket '%s'", socket_for(source->site, source->color, AE_SENDS));
+}
+
+void ae_sim_reject_type(const AeTransfer *transfer, AeType sent)
+{
+    Site *site = transfer->core->site;
+    ae_sim_fault(site->fabric, AE_FAULT_TYPE, site, "receives %s on socket '%s' (color '%s'), but it is %s that ",
+                 ae_sim_type_name(transfer->type), site->program->sockets[transfer->socket].name,
+                 site->fabric->color_names[transfer->queue->color], ae_sim_type_name(sent));
+    say_sender(transfer->queue);
 }
 
 /* These end a line, and return the site that is waited for, or NULL at the end of the chain. */
 
 static const Site *explain_obstacle(const Buffer *buffer)
 {
-    const Buffer *queue = obstacle_of(buffer);
+    const Buffer *queue = ae_sim_obstacle_of(buffer);
     AeFabric *fabric = queue->site->fabric;
     say_site(queue->site);
     if (queue->capacity)
@@ -103,7 +102,7 @@ static const Site *explain_receive(AeFabric *fabric, const Buffer *queue)
         say(fabric, ", and no rule there delivers that color to the core");
         return NULL;
     }
-    const Buffer *source = source_of(queue), *stuck = stuck_before(queue, source);
+    const Buffer *source = ae_sim_source_of(queue), *stuck = ae_sim_stuck_before(queue, source);
     if (stuck) {
         say(fabric, ", in a multicast that is held up by ");
         return explain_obstacle(stuck);
@@ -128,9 +127,10 @@ static const Site *explain_wait(const Site *site)
 }
 
 /* A long chain is shown by its start and its end, where the cause is. */
-static void explain_deadlock(AeFabric *fabric, Site *first)
+void ae_sim_explain_deadlock(Site *first)
 {
     enum { SHOWN = 16 };
+    AeFabric *fabric = first->fabric;
     ae_sim_fault(fabric, AE_FAULT_DEADLOCK, NULL, "deadlock at cycle %llu:", (unsigned long long)fabric->agenda.now);
     size_t cut = 0;
     int waits = 0;
@@ -141,9 +141,9 @@ static void explain_deadlock(AeFabric *fabric, Site *first)
             fabric->diagnosis[cut] = '\0';
             say(fabric, "\n  ... and %d more, until", waits - SHOWN);
         }
-        site->core->explained = true;
+        site->core->mark = MARK_EXPLAINED;
         site = explain_wait(site);
-        if (site && (!site->core || site->core->explained)) {
+        if (site && (!site->core || site->core->mark == MARK_EXPLAINED)) {
             say(fabric, site->core ? ", which closes the circle" : ", which has finished");
             site = NULL;
         }
@@ -152,18 +152,17 @@ static void explain_deadlock(AeFabric *fabric, Site *first)
 
 static void explain_undelivered(AeFabric *fabric, const Buffer *buffer)
 {
-    const Buffer *queue = obstacle_of(buffer);
+    const Buffer *queue = ae_sim_obstacle_of(buffer);
     unsigned left = queue->count;
-    const Buffer *source = source_of(queue);
+    const Buffer *source = ae_sim_source_of(queue);
     for (const Buffer *on_the_way = queue; on_the_way != source;) {
         on_the_way = (const Buffer *)on_the_way->feeder;
         left += on_the_way->count;
     }
-    ae_sim_fault(fabric, AE_FAULT_UNDELIVERED, queue->site, "%s %u wavelet%s of color '%s' that ",
+    ae_sim_fault(fabric, AE_FAULT_UNDELIVERED, queue->site, "%s %u wavelet%s of %s that ",
                  queue->capacity ? "never received the last" : "has no socket to receive the", left,
-                 left == 1 ? "" : "s", fabric->color_names[queue->color]);
-    say_site(source->site);
-    say(fabric, " sent");
+                 left == 1 ? "" : "s", COLOR_AT(queue->site, queue->color, AE_RECEIVES));
+    say_sender(queue);
 }
 
 void ae_sim_diagnose(AeFabric *fabric)
@@ -173,7 +172,7 @@ void ae_sim_diagnose(AeFabric *fabric)
         if (site->core && !site->core->serving)
             waiting = site;
     if (waiting)
-        explain_deadlock(fabric, waiting);
+        ae_sim_explain_deadlock(waiting);
     for (const Buffer *buffer = fabric->buffers; buffer && !fabric->fault; buffer = buffer->next)
         if (buffer->count)
             explain_undelivered(fabric, buffer);

@@ -2,11 +2,13 @@
 #include "simulator.h"
 
 #include <stdlib.h>
+#include <unistd.h>
 
 AeFabric *ae_fabric_new(const AeMachine *machine)
 {
     AeFabric *fabric = ae_sim_allocate(sizeof *fabric);
     ae_sim_choose_machine(fabric, machine);
+    fabric->progress.wanted = isatty(STDERR_FILENO);
     fabric->grid =
         ae_sim_allocate((size_t)(fabric->machine.width + 2) * (size_t)fabric->machine.height * sizeof(Site *));
     fabric->last_site = &fabric->sites;
@@ -43,32 +45,39 @@ void ae_fabric_free(AeFabric *fabric)
     free(fabric);
 }
 
-static void count_hops(AeFabric *fabric, const Site *site)
+static void begin_run(AeFabric *fabric)
 {
-    for (Port port = PORT_LEFT; site->wires && port < PORTS; port++)
-        fabric->totals.hops += site->wires->arriving[port].wavelets;
+    ae_agenda_reset(&fabric->agenda);
+    fabric->last_finish = 0;
+    fabric->programs = fabric->finished = 0;
+    for (const Site *site = fabric->sites; site; site = site->next)
+        fabric->programs += site->program != NULL;
+    ae_sim_progress_begin_run(fabric);
+    ae_sim_wire(fabric);
+}
+
+static void end_run(AeFabric *fabric)
+{
+    for (Site *site = fabric->sites; site; site = site->next)
+        ae_sim_stop(site);
+    ae_sim_account_run(fabric);
+    ae_sim_pass_time(fabric, "run", fabric->job ? fabric->job : "programs", fabric->last_finish);
+    ae_sim_progress_end_run(fabric);
+    ae_pool_reset(&fabric->run_pool);
 }
 
 bool ae_fabric_run(AeFabric *fabric)
 {
     if (fabric->fault)
         return false;
-    ae_agenda_reset(&fabric->agenda);
-    fabric->last_finish = 0;
-    ae_sim_wire(fabric);
+    begin_run(fabric);
     for (Site *site = fabric->sites; site && !fabric->fault; site = site->next)
         if (site->program)
             ae_sim_start(site);
     ae_sim_simulate(fabric);
     if (!fabric->fault)
         ae_sim_diagnose(fabric);
-    for (Site *site = fabric->sites; site; site = site->next) {
-        ae_sim_stop(site);
-        count_hops(fabric, site);
-        site->wires = NULL;
-    }
-    fabric->totals.cycles += fabric->last_finish;
-    ae_pool_reset(&fabric->run_pool);
+    end_run(fabric);
     return !fabric->fault;
 }
 

@@ -76,30 +76,35 @@ void ae_fabric_pair(AeFabric *fabric, int color, int partner)
     fabric->partners[partner] = color;
 }
 
-static bool has_queues_for(AeFabric *fabric, const AeProgram *program)
+static bool has_queues_for(const Site *site, const AeProgram *program)
 {
     int inputs = 0, outputs = 0;
+    const char *first_without = NULL;
     for (int i = 0; i < program->socket_count; i++) {
         inputs += program->sockets[i].direction != AE_SENDS;
         outputs += program->sockets[i].direction != AE_RECEIVES;
+        if (!first_without && (inputs > AE_QUEUES || outputs > AE_QUEUES))
+            first_without = program->sockets[i].name;
     }
-    if (inputs <= AE_QUEUES && outputs <= AE_QUEUES)
-        return true;
-    ae_sim_fault(fabric, AE_FAULT_EXHAUSTED, NULL,
-                 "program '%s' needs %d input and %d output queues: a core has %d of each", program->name, inputs,
-                 outputs, AE_QUEUES);
-    return false;
+    if (first_without)
+        ae_sim_fault(
+            site->fabric, AE_FAULT_EXHAUSTED, site,
+            "has no queue for socket '%s': program '%s' needs %d input and %d output queues, and a core has %d of each",
+            first_without, program->name, inputs, outputs, AE_QUEUES);
+    return !first_without;
 }
 
 void ae_fabric_place(AeFabric *fabric, AeRectangle where, const AeProgram *program, const void *parameters)
 {
-    if (!ae_sim_claim(fabric, where) || !has_queues_for(fabric, program))
+    if (!ae_sim_claim(fabric, where))
         return;
     FOR_EACH_SITE (site, fabric, where) {
         if (site->program) {
             ae_sim_fault(fabric, AE_FAULT_TWO_PROGRAMS, site, "cannot also run '%s'", program->name);
             return;
         }
+        if (!has_queues_for(site, program))
+            return;
         site->program = program;
         site->parameters = parameters;
         for (int i = 0; i < MAX_SOCKETS; i++)

@@ -140,14 +140,6 @@ static void send_wavelet(Agenda *agenda, AeTransfer *transfer)
         finish(agenda, transfer);
 }
 
-static void reject_type(const AeTransfer *transfer, AeType sent)
-{
-    Site *site = transfer->core->site;
-    ae_sim_fault(site->fabric, AE_FAULT_TYPE, site, "receives %s on socket '%s' (color '%s'), but %s was sent",
-                 ae_sim_type_name(transfer->type), site->program->sockets[transfer->socket].name,
-                 site->fabric->color_names[transfer->queue->color], ae_sim_type_name(sent));
-}
-
 static void receive_wavelet(Agenda *agenda, AeTransfer *transfer)
 {
     Buffer *queue = transfer->queue;
@@ -161,7 +153,7 @@ static void receive_wavelet(Agenda *agenda, AeTransfer *transfer)
         transfer->type = wavelet->type;
         transfer->left = transfer->block.bytes = available;
     } else if (transfer->type != wavelet->type) {
-        reject_type(transfer, wavelet->type);
+        ae_sim_reject_type(transfer, wavelet->type);
         return;
     }
     queue->taken += (uint8_t)copy_bytes(transfer, (char *)&wavelet->bits + queue->taken, available);
@@ -204,7 +196,6 @@ static inline __attribute__((always_inline)) void look_ahead(const TaskList *lis
 /* The list may grow meanwhile. */
 static void perform(AeFabric *fabric, const TaskList *list)
 {
-
     Agenda *agenda = &fabric->agenda;
     for (size_t i = 0; i < list->count && !fabric->fault; i++) {
         look_ahead(list, i);
@@ -219,11 +210,23 @@ static void perform(AeFabric *fabric, const TaskList *list)
     }
 }
 
+/* The search for a deadlock among programs that are not the last to run takes time, so it comes at ever longer gaps. */
 void ae_sim_simulate(AeFabric *fabric)
 {
+    enum { FIRST_SEARCH = 1 << 16, SEARCH_PER_PROGRAM = 1024 };
     Agenda *agenda = &fabric->agenda;
+    size_t performed = 0, next_search = FIRST_SEARCH + (size_t)fabric->programs * SEARCH_PER_PROGRAM;
     do {
-        for (Turn turn = 0; turn < TURNS; turn++)
-            perform(fabric, &agenda->near[agenda->now % NEAR_CYCLES][turn]);
+        for (Turn turn = 0; turn < TURNS; turn++) {
+            const TaskList *list = &agenda->near[agenda->now % NEAR_CYCLES][turn];
+            perform(fabric, list);
+            performed += list->count;
+            if (fabric->progress.wanted)
+                ae_sim_progress_step(fabric, (int)list->count);
+        }
+        if (performed >= next_search && !fabric->fault) {
+            ae_sim_look_for_deadlock(fabric);
+            next_search = 2 * performed;
+        }
     } while (!fabric->fault && ae_agenda_advance(agenda));
 }

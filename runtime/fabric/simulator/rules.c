@@ -73,7 +73,8 @@ void ae_fabric_route(AeFabric *fabric, AeRectangle where, int color, const char 
             continue;
         if (site->rules[color].present)
             ae_sim_fault(fabric, AE_FAULT_TWO_RULES, site,
-                         "gets a second rule for color '%s', %s: on one router a color has one input", name, rule);
+                         "gets a second rule for %s, %s: on one router a color has one input",
+                         COLOR_AT(site, color, AE_RECEIVES_AND_SENDS), rule);
         site->rules[color] = (Rule){true, notation.crossed, (uint8_t)__builtin_ctz(notation.inputs), (uint8_t)outputs};
     }
 }

@@ -64,14 +64,18 @@ struct AeTransfer {
     size_t position[AE_BLOCK_LEVELS];
 };
 
+typedef enum { MARK_NONE, MARK_FOLLOWED, MARK_ALIVE, MARK_EXPLAINED } Mark;
+
 /* A running program. It lies on the stack of its own coroutine. */
 struct Core {
     AePe pe;
     Site *site;
     AeTransfer *awaited;
     bool serving;
-    bool explained;   /* by the diagnosis of a deadlock */
-    uint64_t stalled; /* cycles */
+    Mark mark;              /* of the search for a deadlock */
+    int track;              /* in the trace, or 0 */
+    uint64_t stalled, idle; /* cycles */
+    uint64_t traced;        /* the cycle up to which the trace has it */
     struct {
         bool present;
         int socket;
@@ -103,6 +107,13 @@ typedef struct {
     Buffer *routers[AE_COLORS];
 } Wires;
 
+/* What a site has done since the fabric was cleared. */
+typedef struct {
+    uint64_t work, stall; /* cycles */
+    uint64_t arrived[PORTS];
+    size_t most_bytes;
+} Usage;
+
 /* A PE, or a host channel, that the layout mentions. */
 struct Site {
     AeFabric *fabric;
@@ -115,11 +126,20 @@ struct Site {
     Rule rules[AE_COLORS];
     Memory *symbols, *allocations; /* newest first */
     size_t used_bytes;
+    Usage usage;
 
     Wires *wires;
     Coroutine *coroutine; /* NULL unless the program is running */
     Core *core;
 };
+
+/* The line that tells a terminal how a long simulation is going. */
+typedef struct {
+    bool wanted, visible;
+    int countdown;          /* of the steps until it looks at the clock */
+    double started, shown;  /* seconds: when the present run began, and when the line was last written */
+    double earlier_seconds; /* of all earlier runs */
+} Progress;
 
 struct AeFabric {
     AeMachine machine;
@@ -134,6 +154,11 @@ struct AeFabric {
     Agenda agenda;
     Stacks stacks;
     uint64_t last_finish;
+    int programs, finished; /* of the present run */
+
+    const char *job; /* NULL outside one */
+    uint64_t clock;  /* the cycles of all runs, loads and reads so far */
+    Progress progress;
 
     AeFabricTotals totals;
     AeFault fault;
@@ -144,6 +169,13 @@ static inline Site **grid_cell(const AeFabric *fabric, int x, int y)
 {
     return &fabric->grid[(size_t)y * (size_t)(fabric->machine.width + 2) + (size_t)(x + 1)];
 }
+
+typedef struct {
+    int dx, dy;
+    Port opposite;
+    const char *name;
+} Direction;
+extern const Direction ae_sim_directions[PORTS];
 
 /* machine.c */
 void ae_sim_choose_machine(AeFabric *fabric, const AeMachine *machine);
@@ -185,6 +217,48 @@ void ae_sim_stop(Site *site);
 /* Keeps only the first fault. Unless `site` is NULL, the message follows the site's name. */
 __attribute__((format(printf, 4, 5))) void ae_sim_fault(AeFabric *fabric, AeFault fault, const Site *site,
                                                         const char *format, ...);
+/* "color 'east'", with the site's socket for it, if any. The text lasts until the end of the full expression. */
+#define COLOR_AT(site, color, direction) ae_sim_describe_color(site, color, direction, &(ColorText){0})
+typedef struct {
+    char text[256];
+} ColorText;
+const char *ae_sim_describe_color(const Site *site, int color, AeDirection direction, ColorText *room);
+void ae_sim_reject_type(const AeTransfer *transfer, AeType sent);
 const char *ae_sim_type_name(AeType type);
+/* The chain of waits from `first`, which must wait for ever. */
+void ae_sim_explain_deadlock(Site *first);
 /* When nothing can move: names a deadlock, or wavelets that are left. */
 void ae_sim_diagnose(AeFabric *fabric);
+
+/* waits.c */
+/* The first buffer of the route that ends in `buffer`: an output queue, unless the route is broken. */
+const Buffer *ae_sim_source_of(const Buffer *buffer);
+/* The input queue that holds back the wavelets of `buffer`. */
+const Buffer *ae_sim_obstacle_of(const Buffer *buffer);
+/* The buffer between the two that has wavelets and is nearest to the input queue, or NULL. */
+const Buffer *ae_sim_stuck_before(const Buffer *queue, const Buffer *source);
+/* Between cycles, while other programs go on: names a deadlock, if there is one. */
+void ae_sim_look_for_deadlock(AeFabric *fabric);
+
+/* usage.c */
+/* When a program ends, or is stopped; and then when the run does. */
+void ae_sim_account_core(const Core *core);
+void ae_sim_account_run(AeFabric *fabric);
+/* How many wavelets have left the site by a port. */
+uint64_t ae_sim_departed(const Site *site, Port port);
+
+/* progress.c */
+void ae_sim_progress_begin_run(AeFabric *fabric);
+/* A step is about as much of the simulator's work as moving one wavelet. */
+void ae_sim_progress_step(AeFabric *fabric, int steps);
+void ae_sim_progress_end_run(AeFabric *fabric);
+
+/* trace.c */
+/* 0 if the site is not traced. */
+int ae_sim_trace_track(const Site *site);
+/* Up to the core's cycle. */
+void ae_sim_trace_work(Core *core);
+/* The same, and then the wait until `end`. */
+void ae_sim_trace_wait(Core *core, const AeTransfer *transfer, uint64_t end);
+/* Moves the fabric's clock on by what the host has done. */
+void ae_sim_pass_time(AeFabric *fabric, const char *verb, const char *object, uint64_t cycles);

@@ -16,6 +16,8 @@ void *ae_sim_reserve(Site *site, Memory **list, const char *symbol, size_t bytes
     *memory = (Memory){*list, symbol, bytes, ae_sim_allocate(bytes)};
     *list = memory;
     site->used_bytes += bytes;
+    if (site->used_bytes > site->usage.most_bytes)
+        site->usage.most_bytes = site->used_bytes;
     return memory->data;
 }
 
@@ -66,9 +68,12 @@ static void transact(AeFabric *fabric, AeRectangle where, const char *symbol, Ae
             wavelets += (bytes + AE_WAVELET_BYTES - 1) / AE_WAVELET_BYTES;
         }
     }
-    if (wavelets)
-        fabric->totals.host_cycles +=
-            AE_HOST_TRANSACTION_CYCLES + (100 * wavelets + WAVELETS_PER_100_CYCLES - 1) / WAVELETS_PER_100_CYCLES;
+    if (!wavelets)
+        return;
+    uint64_t cycles =
+        AE_HOST_TRANSACTION_CYCLES + (100 * wavelets + WAVELETS_PER_100_CYCLES - 1) / WAVELETS_PER_100_CYCLES;
+    fabric->totals.host_cycles += cycles;
+    ae_sim_pass_time(fabric, total == &fabric->totals.bytes_in ? "load" : "read", symbol, cycles);
 }
 
 void ae_fabric_load_with(AeFabric *fabric, AeRectangle where, const char *symbol, AeCopy *copy, void *context)

@@ -1,11 +1,7 @@
 /* Turns the layout's rules and sockets into connected buffers, and finds the routes that lead nowhere. */
 #include "simulator.h"
 
-static const struct {
-    int dx, dy;
-    Port opposite;
-    const char *name;
-} directions[PORTS] = {
+const Direction ae_sim_directions[PORTS] = {
     [PORT_LEFT] = {-1, 0, PORT_RIGHT, "left"},
     [PORT_RIGHT] = {1, 0, PORT_LEFT, "right"},
     [PORT_DOWN] = {0, -1, PORT_UP, "down"},
@@ -43,8 +39,8 @@ static Buffer *taker(const Site *site, Port port, int color)
     bool direct = own->present && !own->crossed && own->input == port;
     bool crossed = partners && partners->present && partners->crossed && partners->input == port;
     if (direct && crossed)
-        ae_sim_fault(site->fabric, AE_FAULT_TWO_RULES, site, "has two rules that take color '%s' from port %c",
-                     site->fabric->color_names[color], PORT_LETTERS[port]);
+        ae_sim_fault(site->fabric, AE_FAULT_TWO_RULES, site, "has two rules that take %s from port %c",
+                     COLOR_AT(site, color, AE_RECEIVES_AND_SENDS), PORT_LETTERS[port]);
     return direct ? site->wires->routers[color] : crossed ? site->wires->routers[partner] : NULL;
 }
 
@@ -95,19 +91,18 @@ static void wire_inside(Site *site)
 static void wire_link(Site *site, int color, Port port)
 {
     AeFabric *fabric = site->fabric;
-    int x = site->x + directions[port].dx, y = site->y + directions[port].dy;
+    const Direction *way = &ae_sim_directions[port];
+    int x = site->x + way->dx, y = site->y + way->dy;
     Site *neighbour = ae_sim_site(fabric, x, y);
-    Buffer *next = neighbour ? taker(neighbour, directions[port].opposite, color) : NULL;
+    Buffer *next = neighbour ? taker(neighbour, way->opposite, color) : NULL;
     if (next)
-        connect(site->wires->routers[color], next, &neighbour->wires->arriving[directions[port].opposite],
-                AE_HOP_CYCLES);
+        connect(site->wires->routers[color], next, &neighbour->wires->arriving[way->opposite], AE_HOP_CYCLES);
     else if (!neighbour && (x < 0 || x >= fabric->machine.width || y < 0 || y >= fabric->machine.height))
-        ae_sim_fault(fabric, AE_FAULT_ROUTE, site, "routes color '%s' %s, off the edge of the fabric",
-                     fabric->color_names[color], directions[port].name);
+        ae_sim_fault(fabric, AE_FAULT_ROUTE, site, "routes %s %s, off the edge of the fabric",
+                     COLOR_AT(site, color, AE_SENDS), way->name);
     else
-        ae_sim_fault(fabric, AE_FAULT_ROUTE, site,
-                     "routes color '%s' %s, and no rule at (%d, %d) takes it from port %c", fabric->color_names[color],
-                     directions[port].name, x, y, PORT_LETTERS[directions[port].opposite]);
+        ae_sim_fault(fabric, AE_FAULT_ROUTE, site, "routes %s %s, and no rule at (%d, %d) takes it from port %c",
+                     COLOR_AT(site, color, AE_SENDS), way->name, x, y, PORT_LETTERS[way->opposite]);
 }
 
 void ae_sim_wire(AeFabric *fabric)

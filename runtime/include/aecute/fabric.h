@@ -7,6 +7,8 @@
 
 #include <aecute/pe.h>
 
+#include <stdio.h>
+
 typedef struct AeFabric AeFabric;
 
 typedef struct {
@@ -35,13 +37,32 @@ typedef enum {
     AE_FAULT_UNDELIVERED,  /* every program has finished, and wavelets are left */
 } AeFault;
 
-/* Totals since the fabric was made or cleared. All cycles are modelled. */
+/* The link that leaves PE (x, y) by a port. */
+typedef struct {
+    int x, y;
+    char port; /* L, R, D or U */
+    uint64_t wavelets;
+} AeLinkLoad;
+
+typedef struct {
+    int x, y;
+    size_t bytes; /* the most that it has held at once */
+} AeMemoryLoad;
+
+/* Totals since the fabric was made or cleared. All cycles are modelled. In each cycle of a run, a PE that has a program
+ * works, stalls or is idle. */
 typedef struct {
     uint64_t cycles;      /* from the start of each run until its last program finishes */
     uint64_t work_cycles; /* the charges of all PEs, without their waiting */
     uint64_t host_cycles; /* of loads and reads, which `cycles` leaves out */
     uint64_t bytes_in, bytes_out;
-    uint64_t hops; /* wavelets that crossed a link between routers */
+    uint64_t hops;         /* wavelets that crossed a link between routers */
+    uint64_t stall_cycles; /* in which PEs waited for a transfer */
+    uint64_t idle_cycles;  /* in which their programs had ended, or served and had nothing to do */
+    uint64_t wavelets;     /* that programs sent */
+    int pes;               /* that have run a program */
+    AeLinkLoad busiest_link;
+    AeMemoryLoad fullest_pe;
 } AeFabricTotals;
 
 /* With NULL, the machine is the default one as changed by AECUTE_FABRIC=WxH and AECUTE_FABRIC_DEPTH=n. A bad machine is
@@ -85,3 +106,9 @@ AeFault ae_fabric_fault(const AeFabric *fabric);
 /* Names the PEs, colors and sockets concerned; "" without a fault. A deadlock has a line for each wait. */
 const char *ae_fabric_diagnosis(const AeFabric *fabric);
 AeFabricTotals ae_fabric_totals(const AeFabric *fabric);
+/* Writes, as a JSON object of bounded size, where those totals arose, and the routes of a corner of the fabric. */
+void ae_fabric_write_map(const AeFabric *fabric, FILE *file);
+
+/* The runs between these calls are one job: they bear its name in AECUTE_TRACE, and share a progress line. */
+void ae_fabric_begin(AeFabric *fabric, const char *name);
+void ae_fabric_end(AeFabric *fabric);
