@@ -10,4 +10,3 @@ target_compile_definitions(aecute_frontend PRIVATE
 execute_process(COMMAND ${CMAKE_C_COMPILER} -print-file-name=include/omp.h OUTPUT_VARIABLE openmp_header
                 OUTPUT_STRIP_TRAILING_WHITESPACE)
 configure_file(omp.h.in ${PROJECT_BINARY_DIR}/include/aecute-openmp/omp.h @ONLY)
-install(DIRECTORY ${PROJECT_BINARY_DIR}/include/aecute-openmp DESTINATION include)

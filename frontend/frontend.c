@@ -94,6 +94,16 @@ static void read_kernels(Reading *reading, Unit *unit)
             report_stray(reading, call);
 }
 
+static void note_header(CXFile header, CXSourceLocation *includers, unsigned depth, CXClientData data)
+{
+    (void)includers;
+    (void)depth;
+    SourceFile *file = data;
+    const char *path = keep_string(clang_getFileName(header));
+    if (strcmp(path, file->path) != 0)
+        list_add_once(file->headers, (char *)path);
+}
+
 static void *read_file(void *data)
 {
     Reading *reading = data;
@@ -103,6 +113,7 @@ static void *read_file(void *data)
         return NULL;
     SourceFile *file = reading->file;
     file->text = clang_getFileContents(clang, clang_getFile(clang, file->path), &file->length);
+    clang_getInclusions(clang, note_header, file);
     Unit *unit = unit_read(reading->ir, clang);
     unit->file = file;
     if (unit->too_deep) {
@@ -147,6 +158,7 @@ SourceFile *frontend_read(Ir *ir, const char *path, char *const *compiler_flags,
 SourceFile *frontend_read_text(Ir *ir, const char *path, const GString *text, char *const *compiler_flags,
                                const char *include_directory, Diagnostics *diagnostics)
 {
-    SourceFile *file = IR_NEW(ir, SourceFile, path, text ? text->str : NULL, text ? text->len : 0, ir_list(ir));
+    SourceFile *file =
+        IR_NEW(ir, SourceFile, path, text ? text->str : NULL, text ? text->len : 0, ir_list(ir), ir_list(ir));
     return read_on_large_stack(&(Reading){ir, file, compiler_flags, include_directory, diagnostics, ir_table(ir)});
 }

@@ -25,4 +25,5 @@ typedef struct {
     const char *text; /* the bytes of the file */
     size_t length;
     GPtrArray *kernels; /* Kernel, in source order */
+    GPtrArray *headers; /* char *: the paths of the files that it includes */
 } SourceFile;
