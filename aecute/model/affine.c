@@ -359,3 +359,22 @@ isl_set *affine_condition(Model *model, Expr *condition, bool outcome, const Sit
     *exact = false;
     return isl_pw_aff_domain(constant_value(model, 0));
 }
+
+/* To lie above the greatest of three values is one conjunction, though isl finds it as three cases. */
+static isl_set *in_one_piece(isl_set *set)
+{
+    if (isl_set_n_basic_set(set) <= 1)
+        return set;
+    isl_set *hull = isl_set_from_basic_set(isl_set_unshifted_simple_hull(isl_set_copy(set)));
+    bool is_convex = isl_set_is_subset(hull, set) == isl_bool_true;
+    isl_set_free(is_convex ? set : hull);
+    return is_convex ? hull : set;
+}
+
+isl_set *affine_range(Model *model, const Loop *loop)
+{
+    isl_pw_aff *first = affine_value(model, loop->stmt->value, &loop->body);
+    isl_pw_aff *end = affine_value(model, loop->stmt->limit, &loop->body);
+    return isl_set_intersect(in_one_piece(isl_pw_aff_ge_set(symbol_value(loop->counter), first)),
+                             in_one_piece(isl_pw_aff_lt_set(symbol_value(loop->counter), end)));
+}

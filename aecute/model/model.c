@@ -222,9 +222,7 @@ static void visit_loop(Model *model, Stmt *stmt, const Site *site, Stmt *annotat
         if (!annotation)
             visit_expr(model, stmt->limit, site, false);
         model_renew_budget(model);
-        isl_set *range = isl_pw_aff_ge_set(symbol_value(loop->counter), affine_value(model, stmt->value, &loop->body));
-        range = isl_set_intersect(
-            range, isl_pw_aff_lt_set(symbol_value(loop->counter), affine_value(model, stmt->limit, &loop->body)));
+        isl_set *range = affine_range(model, loop);
         loop->data_bounds = set_data_depth(range) >= 0;
         loop->body = site_within(model, &loop->body, range, !stmt->stop);
     } else {

@@ -27,7 +27,8 @@ typedef struct Draft {
     int rank;
     Loop *band[MAX_AXES];
     bool carries[MAX_AXES];
-    GPtrArray *summed; /* Array */
+    GPtrArray *summed;     /* Array */
+    GHashTable *summaries; /* from an Array to the Summary that inspectors use in place of its subscripts; or NULL */
 } Draft;
 
 /* draft.c */
