@@ -68,6 +68,7 @@ static bool choose_for(const Draft *draft, Stage *stage, const Choices *choices,
         g_ptr_array_add(choices->narrowed, array);
     if (table)
         g_ptr_array_add(choices->probed, array);
+    stage->guesses |= unknown || table;
     return true;
 }
 

@@ -55,6 +55,8 @@ typedef struct Stage {
     GPtrArray *arrays;    /* Array */
     Stmt *inspect;        /* reads data to narrow some boxes; NULL if it could narrow none */
     GPtrArray *inspected; /* Array: those whose boxes are exact after `inspect` */
+    /* A box rests on data that the program may never read. If the guard fails, that is treated as an obstacle. */
+    bool guesses;
 
     int rank; /* 0: the stage is a single tile */
     Axis axes[MAX_AXES];

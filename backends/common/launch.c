@@ -83,10 +83,11 @@ static const char *c_flags(const StageSite *site, const Array *array, bool after
 {
     bool exact = array->extent == EXTENT_EXACT || (after_inspection && is_inspected(site->stage, array));
     const char *flags =
-        ir_format(site->ir, "%s%s%s%s%s%s%s", array->read ? " | AE_ARRAY_READ" : "",
+        ir_format(site->ir, "%s%s%s%s%s%s%s%s", array->read ? " | AE_ARRAY_READ" : "",
                   array->written ? " | AE_ARRAY_WRITTEN" : "", exact ? " | AE_ARRAY_EXACT" : "",
                   array->scratch ? " | AE_ARRAY_SCRATCH" : "", array->summed ? " | AE_ARRAY_SUMMED" : "",
-                  array->diagonals ? " | AE_ARRAY_DIAGONALS" : "", array->reach ? " | AE_ARRAY_REACH" : "");
+                  array->diagonals ? " | AE_ARRAY_DIAGONALS" : "", array->reach ? " | AE_ARRAY_REACH" : "",
+                  array->temporary ? " | AE_ARRAY_TEMPORARY" : "");
     return *flags ? flags + sizeof " |" : "0";
 }
 
@@ -173,7 +174,7 @@ static void print_inspection_if(StageSite *site, const char *condition)
     print_narrowed_boxes(site);
 }
 
-static void print_overlap_test(StageSite *site, bool may_inspect)
+static void print_overlap_test(StageSite *site, const Backend *backend, bool may_inspect)
 {
     Printer *printer = site->printer;
     const char *overlap =
@@ -185,7 +186,10 @@ static void print_overlap_test(StageSite *site, bool may_inspect)
         print_line(printer, "    goto %s;", label_of(site, "unplanned"));
     } else {
         site->may_fall_back = true;
-        print_jump_if(printer, overlap, "ae_fall_back_on_overlap(&ae_launch)", label_of(site, "original"));
+        bool is_only_tile = site->stage->guesses && backend->runs_in_line;
+        print_jump_if(printer, overlap,
+                      is_only_tile ? "ae_report_tiles(&ae_launch, 1)" : "ae_fall_back_on_overlap(&ae_launch)",
+                      label_of(site, "original"));
     }
     if (may_inspect)
         print_close(printer);
@@ -207,12 +211,30 @@ static void print_band(StageSite *site)
     }
 }
 
+static void print_temporaries(StageSite *site)
+{
+    Printer *printer = site->printer;
+    FOR_EACH (Array, array, site->stage->arrays) {
+        if (!array->temporary)
+            continue;
+        Variable *base = array->base->variable;
+        print_variable(
+            printer, base,
+            ir_format(site->ir, "ae_launch_temporary(&ae_launch, %d, (%s + 1) * %d)", base->id,
+                      c_expr(printer, expr_binary(OP_MAX, expr_variable(array->last[0]), expr_index(site->ir, 0))),
+                      array->element->bytes));
+        print_fall_back_if(site, ir_format(site->ir, "!%s", c_name(printer, base)),
+                           "\"there is no memory for the edges of its tiles\"");
+    }
+}
+
 static void print_planned(StageSite *site, const Backend *backend)
 {
     Printer *printer = site->printer;
     const Stage *stage = site->stage;
     bool inspects_first = stage->inspect && backend->copies_arrays;
     print_guarded(site, stage->setup);
+    print_temporaries(site);
     if (inspects_first)
         print_guarded(site, stage->inspect);
     print_arrays(site, inspects_first);
@@ -222,7 +244,7 @@ static void print_planned(StageSite *site, const Backend *backend)
         print_close(printer);
     }
     if (writes_memory(stage))
-        print_overlap_test(site, stage->inspect && !inspects_first);
+        print_overlap_test(site, backend, stage->inspect && !inspects_first);
     print_band(site);
     GHashTable *expected = print_expected_results(site);
     print_stmt(printer, stage->reductions->before);

@@ -27,6 +27,8 @@ void ae_launch_end(AeLaunch *launch)
 {
     if (launch->reporting)
         ae_report_seconds(launch, ae_seconds() - launch->started);
+    if (launch->temporaries)
+        ae_free_temporaries(launch);
     errno = launch->saved_errno;
 }
 

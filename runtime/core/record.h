@@ -54,3 +54,6 @@ void ae_verify_discard(AeLaunch *launch);
 
 /* Zeroed. Stops the program if there is no memory. */
 void *ae_allocate(size_t count, size_t bytes);
+
+/* temporary.c */
+void ae_free_temporaries(AeLaunch *launch);

@@ -25,12 +25,15 @@ typedef struct {
     double started;
     struct AeLog *log;                 /* of stores, while a stage is verified */
     const struct AeArray *culprits[2]; /* of the last failed overlap test */
-    ae_index tile_size[AE_MAX_AXES];   /* from ae_report_tiling */
+    struct AeTemporary *temporaries;
+    ae_index tile_size[AE_MAX_AXES]; /* from ae_report_tiling */
 } AeLaunch;
 
 void ae_launch_begin(AeLaunch *launch, AeKernel *kernel);
 /* Gives errno the value that it had at the beginning. */
 void ae_launch_end(AeLaunch *launch);
+/* Memory for one of the plan's own arrays, which each have a `slot`, until the launch ends; or a null pointer. */
+void *ae_launch_temporary(AeLaunch *launch, int slot, ae_index bytes);
 /* Counts a fallback and acts on AECUTE_FALLBACK. The caller then runs the original code. */
 __attribute__((__cold__)) void ae_fall_back(AeLaunch *launch, const char *reason);
 /* Add to, or raise, a field of the kernel's entry in AECUTE_REPORT: "bytes_in", "cycles", or any of the target's own.
@@ -61,7 +64,8 @@ enum {
     AE_ARRAY_SCRATCH = 8,
     AE_ARRAY_SUMMED = 16,
     AE_ARRAY_DIAGONALS = 32, /* with a table: two more dimensions follow, which bound i1 - i0 and i1 + i0 */
-    AE_ARRAY_REACH = 64      /* one more dimension follows, which bounds the elements' byte offsets from the base */
+    AE_ARRAY_REACH = 64,     /* one more dimension follows, which bounds the elements' byte offsets from the base */
+    AE_ARRAY_TEMPORARY = 128 /* the plan's own: what it holds matters neither before the stage nor after */
 };
 
 typedef struct {
