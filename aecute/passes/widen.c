@@ -5,6 +5,7 @@
 #include "aecute/passes/indices.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
+#include "aecute/passes/snapshots.h"
 
 typedef struct {
     Ir *ir;
@@ -211,5 +212,6 @@ static void widen_block(Widener *widener, Stmt *block)
 
 void widen_indices(Ir *ir, Stmt *block, const IndexRules *rules)
 {
+    take_snapshots(ir, block);
     widen_block(&(Widener){ir, rules, effects_of(ir, block, block), ir_table(ir), NULL, expr_bool(ir, true)}, block);
 }

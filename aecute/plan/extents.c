@@ -5,7 +5,7 @@
 #include "aecute/model/symbols.h"
 #include "aecute/passes/cells.h"
 #include "aecute/passes/polynomial.h"
-#include "aecute/plan/draft.h"
+#include "aecute/plan/summaries.h"
 
 static bool is_fixed(const Model *model, const Expr *expr)
 {
@@ -355,6 +355,7 @@ const char *measure_arrays(Draft *draft, Stage *stage)
         if (!array->table && array->rank > 1 && has_loose_corners(model, array))
             declare_reach(array, stage->setup);
     }
+    summarise_arrays(draft, stage);
     obstacle = inspect_arrays(draft, stage);
     add_cells(draft, stage);
     return obstacle;

@@ -3,7 +3,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
-#include "aecute/plan/draft.h"
+#include "aecute/plan/summaries.h"
 
 typedef struct {
     Ir *ir;
@@ -202,6 +202,24 @@ static void take_all_branches(const Inspector *inspector, Stmt *slice)
     }
 }
 
+/* Returns the arrays that have none. */
+static GPtrArray *insert_summaries(const Draft *draft, const GPtrArray *arrays, Stmt *code)
+{
+    GPtrArray *others = ir_list(draft->planner->ir);
+    FOR_EACH (Array, array, arrays) {
+        const Summary *summary = draft->summaries ? g_hash_table_lookup(draft->summaries, array) : NULL;
+        Stmt *found = NULL;
+        FOR_EACH_STMT (loop, code)
+            if (summary && loop->kind == STMT_FOR && loop->variable == summary->counter)
+                found = loop;
+        if (found)
+            g_ptr_array_insert(found->body->statements, 0, stmt_duplicate(draft->planner->ir, summary->stretch));
+        else
+            g_ptr_array_add(others, array);
+    }
+    return others;
+}
+
 static Stmt *slice_for(const Draft *draft, const Stmt *core, const GPtrArray *arrays, bool loosely)
 {
     Ir *ir = draft->planner->ir;
@@ -223,6 +241,8 @@ static Stmt *slice_for(const Draft *draft, const Stmt *core, const GPtrArray *ar
         }
     }
     GPtrArray *assigned = stmt_assigned_variables(ir, copy);
+    inspector.arrays = insert_summaries(draft, arrays, copy);
+    tidy(ir, copy);
     instrument(&inspector, copy);
     FOR_EACH (Variable, variable, assigned)
         stmt_replace(copy, variable, stmt_let(slice, variable->name, expr_variable(variable)));

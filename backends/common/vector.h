@@ -30,7 +30,9 @@ typedef enum {
 
     /* vectorize makes none of the rest: they come from the steps that fit its result to a processor. */
     VECTOR_PICK, /* number, access, count: that one of `count` adjacent uniform elements, of which this is the first */
-    VECTOR_EXTRACT,  /* varying value, index: its scalar in that lane */
+    VECTOR_EXTRACT, /* varying value, index: its scalar in that lane */
+    /* first, second, then a constant for each lane: that lane of the two joined. They are not masks */
+    VECTOR_SHUFFLE,
     VECTOR_QUOTIENT, /* dividend, divisor: of 32-bit integers. It does not trap */
     VECTOR_STREAM,   /* as a store, then a uniform bool: whether to bypass the cache where alignment allows */
     VECTOR_PREFETCH, /* access: fetches that place, which need not exist; no value */

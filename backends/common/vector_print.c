@@ -265,6 +265,8 @@ static const char *operation_text(const Dialect *dialect, const Expr *expr)
         return lane_text(dialect, expr->type, vector_text(dialect, operands[0]), c_expr(dialect->printer, operands[1]));
     case VECTOR_PICK:
         return pick_text(dialect, expr);
+    case VECTOR_SHUFFLE:
+        return shuffle_text(dialect, expr);
     case VECTOR_QUOTIENT:
         return quotient_text(dialect, expr);
     default:

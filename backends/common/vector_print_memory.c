@@ -57,6 +57,25 @@ static const char *shuffled_text(const Dialect *dialect, Format format, const ch
                 first, second ? second : TEXT(dialect, "(%s){0}", name), list_text(dialect, sources));
 }
 
+const char *shuffle_text(const Dialect *dialect, const Expr *shuffle)
+{
+    int lanes = dialect->lanes, sources[lanes], from_second[lanes];
+    for (int lane = 0; lane < lanes; lane++) {
+        sources[lane] = (int)shuffle->operands[2 + lane]->integer;
+        from_second[lane] = -(sources[lane] >= lanes);
+    }
+    Format format = held_format(dialect, shuffle->type);
+    const char *first = vector_text(dialect, shuffle->operands[0]),
+               *second = vector_text(dialect, shuffle->operands[1]);
+    if (dialect->unit->isa != ISA_PORTABLE || vector_op(shuffle->operands[1]) != VECTOR_SPLAT)
+        return shuffled_text(dialect, format, first, second, sources);
+    /* With SSE2 alone, gcc shifts a scalar in lane by lane, but zeros at once. */
+    const char *bits = format_name(dialect, (Format){'i', format.bytes});
+    return TEXT(dialect, "((%s)((%s)%s | ((%s)%s & (%s){%s})))", format_name(dialect, format), bits,
+                shuffled_text(dialect, format, first, NULL, sources), bits, second, bits,
+                list_text(dialect, from_second));
+}
+
 static const char *reversed_text(const Dialect *dialect, Format format, const char *text)
 {
     int sources[dialect->lanes];

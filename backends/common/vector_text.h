@@ -47,6 +47,7 @@ const char *vector_text(const Dialect *dialect, const Expr *expr);
 const char *address_text(const Dialect *dialect, const Expr *access, int elements);
 const char *load_text(const Dialect *dialect, const Expr *load);
 const char *pick_text(const Dialect *dialect, const Expr *pick);
+const char *shuffle_text(const Dialect *dialect, const Expr *shuffle);
 void print_store(const Dialect *dialect, const Expr *store);
 /* Opens a scope that runs with each `ae_lane` in which `mask` is set. */
 void print_open_lanes(const Dialect *dialect, const Expr *mask);

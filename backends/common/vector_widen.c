@@ -87,8 +87,7 @@ static bool has_vector_form(const char *function)
     return g_strv_contains(names, function);
 }
 
-/* Whether this node, apart from its operands, has to be evaluated lane by lane. */
-static bool is_serial(const Expr *expr)
+bool expr_is_serial(const Expr *expr)
 {
     if (is_division(expr)) {
         const Expr *divisor = expr->operands[1];
@@ -116,7 +115,7 @@ bool is_harmless(const Widener *widener, const Expr *expr)
 {
     if (!expr->count || find_certain(widener, expr))
         return true;
-    if (expr->kind == EXPR_ACCESS || expr->kind == EXPR_ADDRESS || is_serial(expr) ||
+    if (expr->kind == EXPR_ACCESS || expr->kind == EXPR_ADDRESS || expr_is_serial(expr) ||
         (may_overflow(expr) && !varies(widener, expr)))
         return false;
     for (int i = 0; i < expr->count; i++)
@@ -152,7 +151,7 @@ static Expr *lane_view(Widener *widener, Expr *expr, bool needed)
     int axis = axis_of(widener, expr);
     if (axis >= 0)
         return expr_add(expr, lane_of(vector_offsets(expr->type, axis)));
-    bool is_narrow_arithmetic = expr->type->bytes <= 4 && expr->type->kind != TYPE_BOOL && !is_serial(expr) &&
+    bool is_narrow_arithmetic = expr->type->bytes <= 4 && expr->type->kind != TYPE_BOOL && !expr_is_serial(expr) &&
                                 expr->kind != EXPR_ACCESS && expr->kind != EXPR_CONVERT;
     if (expr->kind == EXPR_VARIABLE || (needed && is_narrow_arithmetic))
         return widened_lane(widener, expr);
@@ -293,7 +292,7 @@ Expr *widen(Widener *widener, Expr *expr)
         break;
     }
 
-    bool serial = is_serial(expr);
+    bool serial = expr_is_serial(expr);
     for (int i = 0; i < expr->count; i++)
         serial |= expr->operands[i]->type->bytes > 8;
     Expr **operands = ir_alloc(widener->ir, expr->count * sizeof *operands), node = *expr;

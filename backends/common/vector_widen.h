@@ -33,6 +33,8 @@ void widener_guard(Widener *widener);
 /* A vector of the expression's value in each active lane. */
 Expr *widen(Widener *widener, Expr *expr);
 void widen_store(Widener *widener, Expr *access, Expr *value);
+/* Whether this node, apart from its operands, has to be evaluated lane by lane. */
+bool expr_is_serial(const Expr *expr);
 /* Whether widening it gives code that may run with no lane active. */
 bool is_harmless(const Widener *widener, const Expr *expr);
 /* Notes that the active lanes evaluate `expr`. */
