@@ -58,7 +58,9 @@ const char *why_in_order(Draft *draft, const Loop *loop)
 void mark_parallel_loops(Draft *draft)
 {
     FOR_EACH (Loop, loop, draft->model->loops) {
-        bool decided = loop->depth <= draft->rank && !draft->summed->len;
+        if (draft->rolled && loop->depth <= draft->rank)
+ continue;
+ bool decided = loop->depth <= draft->rank && !draft->summed->len;
         for (int axis = 0; axis < draft->rank; axis++)
             decided = decided && !draft->carries[axis];
         loop->stmt->reason = decided ? NULL : why_in_order(draft, loop);
@@ -101,6 +103,15 @@ static bool is_free(Draft *draft, const Loop *loop)
     return true;
 }
 
+bool may_share_band(const Planner *planner, const Stmt *outer, const Stmt *inner)
+{
+    int position;
+    const Space *space = space_of_loop(planner->spaces, inner, &position);
+    const Expr *trips = loop_trips(inner);
+    return space == space_of_loop(planner->spaces, outer, &position) &&
+           (space || trips->kind != EXPR_INTEGER || trips->integer > LONGEST_SHORT_LOOP);
+}
+
 /* The loop that could be the next axis. */
 static Loop *next_axis(const Draft *draft, const Loop *outer)
 {
@@ -108,12 +119,7 @@ static Loop *next_axis(const Draft *draft, const Loop *outer)
     Loop *loop = body->statements->len == 1 ? model_loop(draft->model, body->statements->pdata[0]) : NULL;
     if (!loop || !loop->stmt->canonical || loop->stmt->stop || loop->depth > MAX_AXES)
         return NULL;
-    int position, outer_position;
-    const Space *space = space_of_loop(draft->planner->spaces, loop->stmt, &position);
-    const Space *outer_space = outer ? space_of_loop(draft->planner->spaces, outer->stmt, &outer_position) : NULL;
-    const Expr *trips = loop_trips(loop->stmt);
-    if (outer &&
-        (space != outer_space || (!space && trips->kind == EXPR_INTEGER && trips->integer <= LONGEST_SHORT_LOOP)))
+    if (outer && !may_share_band(draft->planner, outer->stmt, loop->stmt))
         return NULL;
     /* The bounding box must be known before the stage, or follow from the outer axes. */
     Interval box;
@@ -148,8 +154,10 @@ void choose_band(Draft *draft)
         draft->band[nested++] = loop;
     while (draft->rank < nested && is_free(draft, draft->band[draft->rank]))
         draft->rank++;
+    if (draft->rank || draft_recurrence(draft))
+        return;
     /* With a parallel loop right inside, running the outer one in order costs less than a wavefront. */
-    if (draft->rank || nested < 2 || !why_in_order(draft, draft->band[1]))
+    if (nested < 2 || !why_in_order(draft, draft->band[1]))
         return;
     draft->rank = is_wavefront(draft, 2) ? 2 : 0;
     for (int axis = draft->rank; axis < MAX_AXES; axis++)

@@ -18,6 +18,13 @@ typedef struct Planner {
     GPtrArray *counters;        /* Variable: of the control loops around the loop in hand */
 } Planner;
 
+/* What a draft keeps of the recurrence that its core has become. */
+typedef struct {
+    const struct Recurrence *recurrence;
+    GPtrArray *unstored; /* origins of the stores that are there only to be measured */
+    Expr *no_columns;    /* whether the rows have no cells, if they have work all the same; else NULL */
+} Rolled;
+
 typedef struct Draft {
     const Planner *planner;
     Stmt *setup, *core,
@@ -29,6 +36,7 @@ typedef struct Draft {
     bool carries[MAX_AXES];
     GPtrArray *summed;     /* Array */
     GHashTable *summaries; /* from an Array to the Summary that inspectors use in place of its subscripts; or NULL */
+    const Rolled *rolled; /* or NULL */
 } Draft;
 
 /* draft.c */
@@ -40,6 +48,15 @@ void choose_band(Draft *draft);
 void mark_parallel_loops(Draft *draft);
 /* Why the iterations of a loop of the core must run in order, or NULL if they need not. */
 const char *why_in_order(Draft *draft, const Loop *loop);
+
+/* Whether the annotations let one loop be the axis after another, and it is long enough. */
+bool may_share_band(const Planner *planner, const Stmt *outer, const Stmt *inner);
+
+/* rolled.c: makes the core a recurrence, if it is one. */
+bool draft_recurrence(Draft *draft);
+void drop_unstored(const Rolled *rolled, Stmt *tile);
+/* From the body of the tile's nest, whose first `written` statements are the core's. */
+struct Recurrence *recurrence_of_tile(const Draft *draft, const Stmt *body, guint written);
 
 /* extents.c: fills in the stage's arrays, their boxes and the inspector. Returns the obstacle, if there is one. */
 const char *measure_arrays(Draft *draft, Stage *stage);

@@ -157,8 +157,7 @@ static void put_guards(Page *page, const Stage *stage)
     put_requirements(page, stage->setup);
     GPtrArray *written = ir_list(page->ir);
     FOR_EACH (Array, array, stage->arrays)
-        if (array->written)
-            add_text(written, describe_whole_array(page->ir, array->name));
+        if (array->written && !array->temporary) add_text(written, describe_whole_array(page->ir, array->name));
     if (written->len)
         put(page, "checked", "a fallback if '%s' overlaps other memory in use",
             join_texts(page->ir, written, "' or '"));

@@ -6,6 +6,7 @@
 #include "aecute/passes/cells.h"
 #include "aecute/passes/passes.h"
 #include "aecute/plan/draft.h"
+#include "aecute/plan/recurrence.h"
 
 /* Each is compiled for every instruction set; further combinations run the general version. */
 enum { MAX_VERSIONS = 24 };
@@ -141,7 +142,7 @@ static GPtrArray *specialise(const Draft *draft, Stmt *tile)
     GPtrArray *versions = ir_list(ir);
     g_ptr_array_add(versions, IR_NEW(ir, Version, expr_bool(ir, true), NULL, tile));
     FOR_EACH (Stmt, annotation, draft->planner->specializations) {
-        Variable *variable = specialised_variable(draft, tile, annotation->arguments->pdata[0]);
+        Variable *variable = draft->rolled ? NULL : specialised_variable(draft, tile, annotation->arguments->pdata[0]);
         GPtrArray *refined = ir_list(ir);
         guint room = MAX_VERSIONS - versions->len;
         FOR_EACH (Version, general, versions) {
@@ -162,11 +163,16 @@ static GPtrArray *specialise(const Draft *draft, Stmt *tile)
     return versions;
 }
 
+static Stmt *band_body(const Stage *stage, Stmt *tile)
+{
+    for (int axis = 0; axis < stage->rank; axis++)
+        tile = ((Stmt *)tile->statements->pdata[0])->body;
+    return tile;
+}
+
 static void finish_version(Ir *ir, const Stage *stage, Version *version)
 {
-    Stmt *body = version->tile;
-    for (int axis = 0; axis < stage->rank; axis++)
-        body = ((Stmt *)body->statements->pdata[0])->body;
+    Stmt *body = band_body(stage, version->tile);
     /* The band stays even if constants leave nothing in it. All that is assigned outside the body lives on. */
     if (version->name)
         name_values(ir, body, TRUST_NOTHING);
@@ -184,6 +190,11 @@ static GPtrArray *find_inputs(Ir *ir, const Stage *stage)
     FOR_EACH (Version, version, stage->versions) {
         stmt_append(all, stmt_evaluate(version->when));
         stmt_append(all, version->tile);
+    }
+    if (stage->recurrence) {
+        Expr *first[] = {expr_variable(stage->axes[0].first), expr_variable(stage->axes[1].first)};
+        Expr *end[] = {expr_variable(stage->axes[0].end), expr_variable(stage->axes[1].end)};
+        stmt_append(all, recurrence_box(ir, stage, first, end));
     }
     GPtrArray *inputs = ir_list(ir);
     FOR_EACH (Variable, variable, stmt_free_variables(ir, all)) {
@@ -218,13 +229,21 @@ Stage *build_stage(Draft *draft, const Stmt *loop)
     strip_for_printing(tile);
     sum_without_overflow(tile);
     confine_to_tile(draft, stage, tile);
+    if (draft->rolled)
+        drop_unstored(draft->rolled, tile);
+    const Stmt *body = band_body(stage, tile);
+    guint written = body->statements->len;
     stage->reductions =
         stage->rank ? reductions_split(ir, tile->statements->pdata[0], stage->rank) : reductions_single(ir, tile);
+    stage->recurrence = draft->rolled ? recurrence_of_tile(draft, body, written) : NULL;
     stage->versions = specialise(draft, tile);
     FOR_EACH (Version, version, stage->versions)
         finish_version(ir, stage, version);
     stage->inputs = find_inputs(ir, stage);
 
+    /* Rows without cells are no part of any tile. */
+    if (draft->rolled && draft->rolled->no_columns)
+        stage->finish = stmt_as_block(ir, stmt_if(draft->rolled->no_columns, stmt_copy(ir, stage->original), stage->finish));
     strip_for_printing(stage->setup);
     strip_for_printing(stage->finish);
     tidy(ir, stage->setup);

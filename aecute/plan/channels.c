@@ -1,0 +1,317 @@
+/* Finds the cell that stored each element which a sweep's cells load. */
+#include "aecute/ir/walk.h"
+#include "aecute/model/affine.h"
+#include "aecute/model/dependences.h"
+#include "aecute/model/symbols.h"
+#include "aecute/passes/polynomial.h"
+#include "aecute/plan/regions.h"
+#include "aecute/plan/sweep.h"
+
+typedef enum { MATCH_NEVER, MATCH_AT_DISTANCE, MATCH_UNKNOWN } Match;
+
+/* In terms of the counters; NULL if a subscript depends on more that changes. */
+static Expr *in_counters(const Sweep *sweep, const Access *access)
+{
+    Effects *effects = sweep->model->effects;
+    Expr *expanded = effects_expand(effects, access->expr), *indices[MAX_RANK] = {0};
+    access_indices(expanded, indices);
+    for (int d = 0; d < MAX_RANK && indices[d]; d++)
+        if (expr_may_trap(indices[d]))
+            return NULL;
+    Expr *corner = sweep_at(sweep, expanded, sweep->first[ROWS], sweep->first[COLUMNS]);
+    return expr_uses_any(corner, effects->changed) ? NULL : expanded;
+}
+
+/* Whether `left op right` holds in every row but the first `skipped`. */
+static bool holds_in_rows(const Sweep *sweep, Op op, Expr *left, Expr *right, int skipped)
+{
+    Model *model = sweep->model;
+    model_renew_budget(model);
+    Site site = sweep->loops[ROWS]->body;
+    bool exact = true;
+    Expr *later = expr_binary(OP_GREATER_EQUAL, sweep->counters[ROWS], expr_plus(sweep->first[ROWS], skipped));
+    site.domain = model_keep(
+        model, isl_set_intersect(isl_set_copy(site.domain), affine_condition(model, later, true, &site, true, &exact)));
+    isl_set *fails = affine_condition(model, expr_binary(op, left, right), false, &site, true, &exact);
+    return set_is_empty(set_with_ranges(model, isl_set_intersect(fails, isl_set_copy(site.domain))));
+}
+
+static Expr *rows_back(const Sweep *sweep, Expr *expr, int rows)
+{
+    return sweep_at(sweep, expr, expr_plus(sweep->counters[ROWS], -rows), NULL);
+}
+
+static bool assign_dimension(const Sweep *sweep, Channel *channel, int d, Expr *index)
+{
+    bool follows[2] = {expr_uses(index, sweep->counters[ROWS]->variable),
+                       expr_uses(index, sweep->counters[COLUMNS]->variable)};
+    if (follows[ROWS] == follows[COLUMNS])
+        return !follows[ROWS];
+    int axis = follows[ROWS] ? ROWS : COLUMNS;
+    if (channel->dimension[axis] >= 0 || (axis == ROWS && channel->parity >= 0))
+        return false;
+    const Expr *slope = expr_slope(index, sweep->counters[axis]->variable);
+    if (slope && slope->kind == EXPR_INTEGER && slope->integer) {
+        channel->dimension[axis] = d;
+        channel->slope[axis] = slope->integer;
+        return true;
+    }
+    channel->parity = d;
+    return axis == ROWS && holds_in_rows(sweep, OP_EQUAL, index, rows_back(sweep, index, 2), 2) &&
+           holds_in_rows(sweep, OP_NOT_EQUAL, index, rows_back(sweep, index, 1), 1);
+}
+
+static Expr *with_base(Expr *access, Variable *base)
+{
+    Place place = place_of(access);
+    place.base = expr_variable(base);
+    return expr_access(access->type, &place);
+}
+
+static Channel *new_channel(const Sweep *sweep, Expr *own)
+{
+    Channel *channel =
+        IR_NEW(sweep->ir, Channel, .own = own, .dimension = {-1, -1}, .parity = -1, .reads = ir_list(sweep->ir));
+    Expr *indices[MAX_RANK] = {0};
+    access_indices(own, indices);
+    for (int d = 0; d < MAX_RANK && indices[d]; d++)
+        if (!assign_dimension(sweep, channel, d, indices[d]))
+            return NULL;
+    Variable *partner = sweep_partner(sweep, own->operands[0]);
+    channel->above = partner ? with_base(own, partner) : NULL;
+    if (partner || channel->parity >= 0)
+        return channel->dimension[ROWS] < 0 && channel->dimension[COLUMNS] >= 0 && !(partner && channel->parity >= 0)
+                   ? channel
+                   : NULL;
+    return channel->dimension[ROWS] >= 0 || channel->dimension[COLUMNS] >= 0 ? channel : NULL;
+}
+
+/* How far `access` lies before `pattern`, which is the channel's `own` or `above` at some cell. With `any_row`, the
+ * subscript that follows the rows is left out. */
+static Match match(const Sweep *sweep, const Channel *channel, const Expr *pattern, const Expr *access, bool any_row,
+                   int distance[2])
+{
+    distance[ROWS] = distance[COLUMNS] = 0;
+    if (!expr_equal(access_shape(pattern), access_shape(access)))
+        return effects_may_meet(sweep->model->effects, pattern, access) ? MATCH_UNKNOWN : MATCH_NEVER;
+    Expr *expected[MAX_RANK] = {0}, *found[MAX_RANK] = {0};
+    access_indices(pattern, expected);
+    access_indices(access, found);
+    Match result = MATCH_AT_DISTANCE;
+    for (int d = 0; d < MAX_RANK && expected[d]; d++) {
+        int axis = d == channel->dimension[ROWS] ? ROWS : d == channel->dimension[COLUMNS] ? COLUMNS : -1;
+        const Expr *gap = expr_collected(expr_subtract(expected[d], found[d]));
+        if (expr_is_integer(gap, 0) || (any_row && (axis == ROWS || d == channel->parity)))
+            continue;
+        if (d == channel->parity) {
+            result = holds_in_rows(sweep, OP_EQUAL, expected[d], found[d], 0) ? result : MATCH_UNKNOWN;
+        } else if (gap->kind != EXPR_INTEGER || ABS(gap->integer) > INT16_MAX) {
+            result = MATCH_UNKNOWN;
+        } else if (axis < 0 || gap->integer % channel->slope[axis]) {
+            return MATCH_NEVER;
+        } else {
+            distance[axis] = (int)(gap->integer / channel->slope[axis]);
+        }
+    }
+    return result;
+}
+
+static bool add_store(Sweep *sweep, const Access *store)
+{
+    Expr *own = in_counters(sweep, store);
+    if (!own)
+        return false;
+    FOR_EACH (Channel, channel, sweep->channels) {
+        int distance[2];
+        Match found = match(sweep, channel, channel->own, own, false, distance);
+        if (found != MATCH_NEVER)
+            return found == MATCH_AT_DISTANCE && !distance[ROWS] && !distance[COLUMNS];
+    }
+    Channel *channel = new_channel(sweep, own);
+    if (channel)
+        g_ptr_array_add(sweep->channels, channel);
+    return channel;
+}
+
+static Expr *with_index(const Expr *access, int dimension, Expr *index)
+{
+    Place place = place_of(access);
+    int before = place.base->kind == EXPR_ACCESS ? access_subscripts(place.base, (Subscript[MAX_RANK]){0}) : 0;
+    if (dimension < before)
+        place.base = with_index(place.base, dimension, index);
+    else
+        place.subscripts[dimension - before].index = index;
+    return expr_access(access->type, &place);
+}
+
+/* `h[(i - 1) % 2][j]`, however it is written, beside a store to `h[i % 2][j]`. */
+static void learn_other_row(const Sweep *sweep, Channel *channel, const Expr *load)
+{
+    if (channel->parity < 0 || channel->above || !expr_equal(access_shape(load), access_shape(channel->own)))
+        return;
+    Expr *own[MAX_RANK], *other[MAX_RANK];
+    access_indices(channel->own, own);
+    access_indices(load, other);
+    int d = channel->parity;
+    if (expr_uses(other[d], sweep->counters[COLUMNS]->variable) ||
+        !holds_in_rows(sweep, OP_NOT_EQUAL, other[d], own[d], 0) ||
+        !holds_in_rows(sweep, OP_EQUAL, other[d], rows_back(sweep, own[d], 1), 1))
+        return;
+    channel->above = with_index(channel->own, d, other[d]);
+}
+
+/* The copy must take the row as the cells left it, and a few elements before it. */
+static bool add_copy(Sweep *sweep, const Stmt *loop, const Stmt *copy)
+{
+    Expr *column = sweep->counters[COLUMNS];
+    Expr *shift = expr_collected(expr_subtract(loop->limit, sweep->end[COLUMNS]));
+    const Expr *before = expr_collected(expr_subtract(expr_add(sweep->first[COLUMNS], shift), loop->value));
+    if (before->kind != EXPR_INTEGER || before->integer < 0 || before->integer > FARTHEST_READ)
+        return false;
+    Expr *source = expr_replace(copy->value, loop->variable, expr_add(column, shift)),
+         *target = sweep_at(sweep, expr_replace(copy->target, loop->variable, expr_add(column, shift)), NULL, NULL);
+    const Channel *shape = new_channel(sweep, target);
+    FOR_EACH (Channel, channel, sweep->channels) {
+        int distance[2];
+        if (match(sweep, channel, channel->own, source, false, distance) != MATCH_AT_DISTANCE || distance[COLUMNS])
+            continue;
+        if (!shape || shape->above || channel->above || MAX(shape->parity, channel->parity) >= 0 ||
+            MAX(shape->dimension[ROWS], channel->dimension[ROWS]) >= 0 ||
+            shape->dimension[COLUMNS] != channel->dimension[COLUMNS] || shape->slope[COLUMNS] != channel->slope[COLUMNS] ||
+            expr_uses_any(sweep_at(sweep, target, NULL, shift), sweep->model->effects->changed))
+            return false;
+        channel->above = target;
+        channel->copied = true;
+        for (int64_t back = before->integer; back > 0; back--) {
+            Expr *at = expr_plus(sweep->first[COLUMNS], -back);
+            stmt_append(sweep->border_copies,
+                        stmt_assign(sweep_at(sweep, target, NULL, at), sweep_at(sweep, source, NULL, at)));
+        }
+        return true;
+    }
+    return false;
+}
+
+/* Nothing but its own swap or copy may fill the row above. */
+static bool is_row_above_apart(const Sweep *sweep, const Channel *channel)
+{
+    int distance[2];
+    if (channel->parity >= 0)
+        return channel->above;
+    FOR_EACH (Channel, other, sweep->channels)
+        if (channel->above && (match(sweep, other, other->own, channel->above, false, distance) != MATCH_NEVER ||
+                               (other != channel && other->above &&
+                                match(sweep, other, other->above, channel->above, false, distance) != MATCH_NEVER)))
+            return false;
+    return true;
+}
+
+static bool concerns(const Sweep *sweep, const Channel *channel, const Access *access)
+{
+    Effects *effects = sweep->model->effects;
+    return effects_may_meet(effects, channel->own, access->expr) ||
+           (channel->above && effects_may_meet(effects, channel->above, access->expr));
+}
+
+/* Against the channel's element at `column`, in this row or else the one above. */
+static Match locate(const Sweep *sweep, const Channel *channel, Expr *access, Expr *column, bool any_row,
+                    int distance[2])
+{
+    Match own = match(sweep, channel, sweep_at(sweep, channel->own, NULL, column), access, any_row, distance);
+    if (own == MATCH_AT_DISTANCE || !channel->above)
+        return own;
+    Match above = match(sweep, channel, sweep_at(sweep, channel->above, NULL, column), access, any_row, distance);
+    distance[ROWS] = 1;
+    return above == MATCH_NEVER ? own : above;
+}
+
+typedef enum { USE_IN_MEMORY, USE_RENAMED, USE_IMPOSSIBLE } Use;
+
+static Use add_read(Channel *channel, const Access *access, const int distance[2])
+{
+    if (MIN(distance[ROWS], distance[COLUMNS]) < 0 || MAX(distance[ROWS], distance[COLUMNS]) > FARTHEST_READ)
+        return USE_IMPOSSIBLE;
+    g_ptr_array_add(channel->reads, IR_NEW(access->expr->type->ir, Read, access, {distance[ROWS], distance[COLUMNS]}));
+    return USE_RENAMED;
+}
+
+static Use judge_use(const Sweep *sweep, Channel *channel, const Access *access)
+{
+    Expr *expr = in_counters(sweep, access);
+    if (!expr)
+        return USE_IMPOSSIBLE;
+    Part part = sweep_part(sweep, access);
+    bool of_row = channel->dimension[COLUMNS] < 0, in_border = part == PART_PROLOGUE && !of_row;
+    Expr *column = part == PART_CELL ? NULL : part == PART_PROLOGUE ? sweep->first[COLUMNS] : sweep->end[COLUMNS];
+    int distance[2];
+    Match found = locate(sweep, channel, expr, column, in_border, distance);
+    if (found != MATCH_AT_DISTANCE)
+        return found == MATCH_NEVER ? USE_IN_MEMORY : USE_IMPOSSIBLE;
+    if (of_row)
+        return distance[ROWS] ? USE_IMPOSSIBLE : add_read(channel, access, distance);
+    if (in_border)
+        return distance[COLUMNS] > 0 ? USE_IN_MEMORY : USE_IMPOSSIBLE;
+    if (part == PART_EPILOGUE && (access->writes || distance[ROWS] || distance[COLUMNS] != 1))
+        return USE_IMPOSSIBLE;
+    bool is_ahead = MAX(distance[ROWS], distance[COLUMNS]) <= 0 && MIN(distance[ROWS], distance[COLUMNS]) < 0;
+    return is_ahead && channel->dimension[ROWS] >= 0 ? USE_IN_MEMORY : add_read(channel, access, distance);
+}
+
+/* Appends to `in_memory` the accesses that stay as they are. */
+static bool judge_uses(const Sweep *sweep, GPtrArray *in_memory)
+{
+    FOR_EACH (Access, access, sweep->model->accesses) {
+        Use use = USE_IN_MEMORY;
+        bool takes_turns = sweep_partner(sweep, access->expr->operands[0]);
+        FOR_EACH (Channel, channel, sweep->channels)
+            if (use == USE_IN_MEMORY && !access->array->local && concerns(sweep, channel, access)) {
+                use = judge_use(sweep, channel, access);
+                takes_turns |= channel->above != NULL;
+            }
+        /* The model does not see the swaps and copies, so it cannot tell what else such an access meets. */
+        if (use == USE_IMPOSSIBLE || (use == USE_IN_MEMORY && takes_turns && sweep_part(sweep, access) != PART_PROLOGUE))
+            return false;
+        if (use == USE_IN_MEMORY && !access->array->local)
+            g_ptr_array_add(in_memory, access);
+    }
+    return true;
+}
+
+static bool are_parts_apart(const Sweep *sweep, const GPtrArray *in_memory)
+{
+    FOR_EACH (Access, store, in_memory)
+        for (guint i = 0; store->writes && i < in_memory->len; i++) {
+            const Access *other = in_memory->pdata[i];
+            if (sweep_part(sweep, store) == sweep_part(sweep, other) ||
+                !effects_may_meet(sweep->model->effects, store->expr, other->expr))
+                continue;
+            model_renew_budget(sweep->model);
+            if (store->array != other->array || !set_is_empty(same_element(store, other, 1)))
+                return false;
+        }
+    return true;
+}
+
+bool find_channels(Sweep *sweep)
+{
+    const GPtrArray *accesses = sweep->model->accesses;
+    FOR_EACH (Access, access, accesses)
+        if (access->writes && !access->array->local && sweep_part(sweep, access) == PART_CELL &&
+            !add_store(sweep, access))
+            return false;
+    FOR_EACH (Stmt, loop, sweep->copies)
+        FOR_EACH (Stmt, copy, loop->body->statements)
+            if (!add_copy(sweep, loop, copy))
+                return false;
+    FOR_EACH (Channel, channel, sweep->channels) {
+        FOR_EACH (Access, access, accesses) {
+            const Expr *load = channel->parity >= 0 ? in_counters(sweep, access) : NULL;
+            if (load && sweep_part(sweep, access) == PART_CELL)
+                learn_other_row(sweep, channel, load);
+        }
+        if (!is_row_above_apart(sweep, channel))
+            return false;
+    }
+    GPtrArray *in_memory = ir_list(sweep->ir);
+    return judge_uses(sweep, in_memory) && are_parts_apart(sweep, in_memory);
+}

@@ -1,0 +1,194 @@
+/* Takes a loop over rows apart: what precedes its cells, the cells, what follows them, and its swaps and copies. */
+#include "aecute/plan/sweep.h"
+
+#include "aecute/ir/walk.h"
+#include "aecute/passes/passes.h"
+#include "aecute/passes/polynomial.h"
+
+static bool is_plain_loop(const Stmt *stmt)
+{
+    return stmt->kind == STMT_FOR && stmt->canonical && !stmt->stop;
+}
+
+static bool fix_bounds(Effects *effects, Stmt *loop)
+{
+    Expr *first = effects_outside_form(effects, loop->value), *end = effects_outside_form(effects, loop->limit);
+    if (!first || !end || expr_may_trap(first) || expr_may_trap(end))
+        return false;
+    loop->value = first;
+    loop->limit = end;
+    return true;
+}
+
+/* Values that depend only on the row are better computed by each cell than handed along. */
+static Stmt *repeatable_declarations(Effects *effects, const Stmt *rows, const Stmt *prologue)
+{
+    Stmt *repeatable = stmt_block(effects->ir);
+    GHashTable *unavailable = stmt_changed(effects->ir, rows->body);
+    FOR_EACH (Stmt, stmt, prologue->statements)
+        if (stmt->kind == STMT_DECLARE && g_hash_table_contains(effects->definitions, stmt->variable) &&
+            effects_is_stable(effects, stmt->value) && !expr_uses_any(stmt->value, unavailable)) {
+            stmt_append(repeatable, stmt);
+            g_hash_table_remove(unavailable, stmt->variable);
+        }
+    return repeatable;
+}
+
+static void repeat_in(Ir *ir, Stmt *part, const Stmt *declarations)
+{
+    Stmt *both = stmt_block(ir);
+    stmt_extend(both, declarations);
+    stmt_extend(both, part);
+    part->statements = stmt_copy(ir, both)->statements;
+    drop_dead_code(ir, part, NULL);
+}
+
+static bool moves_pointer(const Stmt *stmt)
+{
+    const Variable *variable = stmt_defined(stmt);
+    return variable && variable->type->kind == TYPE_POINTER && variable->storage == STORAGE_VALUE && stmt->value &&
+           stmt->value->kind == EXPR_VARIABLE;
+}
+
+/* Rewrites the parts in terms of what the pointers hold as the row begins. */
+static bool take_swaps(Sweep *sweep, const GPtrArray *outer)
+{
+    GHashTable *held = ir_table(sweep->ir);
+    for (Part part = PART_PROLOGUE; part <= PART_EPILOGUE; part++)
+        FOR_EACH (Stmt, stmt, sweep->parts[part]->statements) {
+            if (part != PART_CELL && moves_pointer(stmt)) {
+                g_hash_table_insert(held, stmt_defined(stmt), expr_substitute(stmt->value, held));
+                g_ptr_array_remove(sweep->parts[part]->statements, stmt);
+                continue;
+            }
+            FOR_EACH (Variable, variable, stmt_assigned_variables(sweep->ir, stmt))
+                if (variable->type->kind == TYPE_POINTER)
+                    return false;
+            stmt_substitute(stmt, held);
+        }
+    FOR_EACH (Variable, pointer, outer) {
+        const Expr *partner = g_hash_table_lookup(held, pointer);
+        if (!partner || list_has(sweep->swapped, pointer))
+            continue;
+        const Expr *back = g_hash_table_lookup(held, partner->variable);
+        if (partner->variable == pointer || !back || back->variable != pointer)
+            return false;
+        g_ptr_array_add(sweep->swapped, pointer);
+        g_ptr_array_add(sweep->swapped, partner->variable);
+    }
+    return true;
+}
+
+static bool is_copy(Effects *effects, Stmt *loop)
+{
+    if (!is_plain_loop(loop) || !fix_bounds(effects, loop))
+        return false;
+    FOR_EACH (Stmt, stmt, loop->body->statements)
+        if (stmt->kind != STMT_ASSIGN || stmt->target->kind != EXPR_ACCESS || stmt->value->kind != EXPR_ACCESS)
+            return false;
+    return true;
+}
+
+static void take_copies(Sweep *sweep, Effects *effects)
+{
+    GPtrArray *epilogue = sweep->parts[PART_EPILOGUE]->statements;
+    while (epilogue->len && is_copy(effects, epilogue->pdata[epilogue->len - 1]))
+        g_ptr_array_insert(sweep->copies, 0, g_ptr_array_remove_index(epilogue, epilogue->len - 1));
+}
+
+/* Returns the loop over the columns, or NULL. */
+static Stmt *divide_row(Sweep *sweep, const Stmt *rows)
+{
+    Stmt *columns = NULL;
+    for (Part part = PART_PROLOGUE; part <= PART_EPILOGUE; part++)
+        sweep->parts[part] = stmt_block(sweep->ir);
+    FOR_EACH (Stmt, stmt, rows->body->statements) {
+        if (!columns && stmt_is_loop(stmt))
+            columns = stmt;
+        else if (stmt->kind == STMT_DECLARE && stmt->variable->storage == STORAGE_OBJECT)
+            return NULL;
+        else
+            stmt_append(sweep->parts[columns ? PART_EPILOGUE : PART_PROLOGUE], stmt);
+    }
+    if (columns)
+        sweep->parts[PART_CELL] = columns->body;
+    return columns;
+}
+
+static void join_row(Sweep *sweep, Stmt *rows, Stmt *columns)
+{
+    rows->body = stmt_block(sweep->ir);
+    stmt_extend(rows->body, sweep->parts[PART_PROLOGUE]);
+    stmt_append(rows->body, columns);
+    stmt_extend(rows->body, sweep->parts[PART_EPILOGUE]);
+    sweep->model = model_build(sweep->planner->isl, sweep->ir, sweep->core, sweep->planner->assumptions, false);
+    for (int axis = ROWS; axis <= COLUMNS; axis++) {
+        const Stmt *loop = axis == ROWS ? rows : columns;
+        sweep->loops[axis] = model_loop(sweep->model, loop);
+        sweep->counters[axis] = expr_variable(loop->variable);
+        sweep->first[axis] = loop->value;
+        sweep->end[axis] = loop->limit;
+    }
+}
+
+Sweep *sweep_of(const Draft *draft)
+{
+    Ir *ir = draft->planner->ir;
+    Effects *effects = draft->model->effects;
+    Sweep *sweep = IR_NEW(ir, Sweep, .ir = ir, .planner = draft->planner, .core = stmt_duplicate(ir, draft->core),
+                          .swapped = ir_list(ir), .copies = ir_list(ir), .border_copies = stmt_block(ir),
+                          .channels = ir_list(ir));
+    Stmt *rows = sweep->core->statements->len == 1 ? sweep->core->statements->pdata[0] : NULL;
+    Stmt *columns = rows && is_plain_loop(rows) ? divide_row(sweep, rows) : NULL;
+    if (!columns || !is_plain_loop(columns) || !fix_bounds(effects, rows) || !fix_bounds(effects, columns) ||
+        !may_share_band(draft->planner, rows, columns))
+        return NULL;
+    const Stmt *repeatable = repeatable_declarations(effects, rows, sweep->parts[PART_PROLOGUE]);
+    const GPtrArray *outer = stmt_assigned_variables(ir, rows);
+    if (!take_swaps(sweep, outer))
+        return NULL;
+    take_copies(sweep, effects);
+    if (stmt_has_loop(sweep->parts[PART_EPILOGUE]) || stmt_has_loop(sweep->parts[PART_PROLOGUE]))
+        return NULL;
+    repeat_in(ir, sweep->parts[PART_CELL], repeatable);
+    repeat_in(ir, sweep->parts[PART_EPILOGUE], repeatable);
+    join_row(sweep, rows, columns);
+    return sweep;
+}
+
+Part sweep_part(const Sweep *sweep, const Access *access)
+{
+    const Loop *columns = sweep->loops[COLUMNS];
+    if (access->order < columns->first_access)
+        return PART_PROLOGUE;
+    return access->order < columns->end_access ? PART_CELL : PART_EPILOGUE;
+}
+
+Variable *sweep_partner(const Sweep *sweep, const Expr *pointer)
+{
+    guint position;
+    bool found = pointer->kind == EXPR_VARIABLE && g_ptr_array_find(sweep->swapped, pointer->variable, &position);
+    return found ? sweep->swapped->pdata[position ^ 1] : NULL;
+}
+
+static Expr *with_new_origin(Expr *expr, void *unused)
+{
+    (void)unused;
+    if (expr->kind != EXPR_ACCESS)
+        return expr;
+    Place place = place_of(expr);
+    place.origin = 0;
+    for (int d = 0; d < place.rank; d++)
+        place.subscripts[d].index = expr_collected(place.subscripts[d].index);
+    return expr_at(expr_access(expr->type, &place), expr->at);
+}
+
+Expr *sweep_at(const Sweep *sweep, Expr *expr, Expr *row, Expr *column)
+{
+    GHashTable *values = ir_table(sweep->ir);
+    if (row)
+        g_hash_table_insert(values, sweep->counters[ROWS]->variable, row);
+    if (column)
+        g_hash_table_insert(values, sweep->counters[COLUMNS]->variable, column);
+    return expr_rewrite(expr_substitute(expr, values), with_new_origin, NULL);
+}
