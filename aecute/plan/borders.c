@@ -1,4 +1,5 @@
 /* The first rows and columns of a recurrence: what they read from outside the band, and the tests that find them. */
+#include "aecute/ir/lazy.h"
 #include "aecute/ir/walk.h"
 #include "aecute/model/affine.h"
 #include "aecute/model/bounds.h"
@@ -7,63 +8,108 @@
 #include "aecute/plan/regions.h"
 #include "aecute/plan/sweep.h"
 
-/* The cells in which an access may be reached, as a condition on the counters; NULL if that cannot be said. */
-static Expr *cells_reaching(const Sweep *sweep, const Access *access)
+/* Finds the condition under which a cell evaluates an access. */
+typedef struct {
+    const Sweep *sweep;
+    const Expr *access;
+    bool ahead; /* it does no harm to load the element, so what data decides is left out */
+    bool failed;
+} Tracer;
+
+static bool can_repeat(const Tracer *tracer, const Expr *expanded)
 {
-    Model *model = sweep->model;
-    isl_set *band = sweep->loops[COLUMNS]->body.domain;
-    if (access->site.domain == band)
-        return expr_bool(sweep->ir, true);
-    model_renew_budget(model);
-    Interval interval;
-    isl_set *cells = set_projected(isl_set_copy(access->site.domain), COLUMNS + 2, false);
-    isl_set *zero = model_keep(model, isl_set_intersect_params(isl_set_from_pw_aff(constant_value(model, 0)), cells));
-    return set_interval(model, zero, 0, band, &interval) && !interval.loose ? interval.nonempty : NULL;
+    const Sweep *sweep = tracer->sweep;
+    Effects *effects = sweep->model->effects;
+    Expr *corner = sweep_at(sweep, (Expr *)expanded, sweep->first[ROWS], sweep->first[COLUMNS]);
+    FOR_EACH_PART (part, expanded)
+        FOR_EACH (Channel, channel, sweep->channels)
+            if (part->kind == EXPR_ACCESS && channel->above && effects_may_meet(effects, part, channel->above))
+                return false;
+    return !expr_uses_any(corner, effects->changed) && effects_is_stable(effects, expanded) &&
+           !expr_contains(expanded, EXPR_CHECKED) && !(tracer->ahead && expr_may_trap(expanded));
 }
 
-static bool expr_reaches_row(const Expr *expr, const Expr *row)
+static Expr *has_outcome(Tracer *tracer, Expr *condition, bool outcome)
 {
-    if (expr->kind == EXPR_SELECT)
-        return expr_reaches_row(expr->operands[0], row) ||
-               (expr_reaches_row(expr->operands[1], row) && expr_reaches_row(expr->operands[2], row));
-    if (expr->kind == EXPR_ACCESS && expr_equal(expr->operands[0], row))
-        return true;
-    int evaluated = expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR) ? 1 : expr->count;
-    for (int i = 0; i < evaluated; i++)
-        if (expr_reaches_row(expr->operands[i], row))
-            return true;
-    return false;
+    Expr *expanded = effects_expand(tracer->sweep->model->effects, condition), **operands = expanded->operands;
+    if (can_repeat(tracer, expanded))
+        return outcome ? expanded : expr_not(expanded);
+    tracer->failed |= !tracer->ahead;
+    if (expanded->kind == EXPR_UNARY)
+        return has_outcome(tracer, operands[0], !outcome);
+    if (!expr_is_binary(expanded, OP_AND) && !expr_is_binary(expanded, OP_OR))
+        return expr_bool(tracer->sweep->ir, true);
+    return expr_binary((expanded->op == OP_AND) == outcome ? OP_AND : OP_OR, has_outcome(tracer, operands[0], outcome),
+                       has_outcome(tracer, operands[1], outcome));
 }
 
-/* Whether every path through the block loads through this pointer. */
-static bool reaches_row(const Stmt *block, const Expr *row)
+static Expr *either(Expr *one, Expr *other)
 {
-    FOR_EACH (Stmt, stmt, block->statements)
-        if ((stmt->value && expr_reaches_row(stmt->value, row)) ||
-            (stmt->kind == STMT_IF && reaches_row(stmt->body, row) && reaches_row(stmt->otherwise, row)))
-            return true;
-    return false;
+    return expr_is_integer(other, true) ? other : expr_equal(one, other) ? one : expr_or(one, other);
 }
 
-/* Data may decide against a load. Its element exists all the same if it lies between the start of an array, or of a
- * table's row, that the cell uses anyway and the place of the cell itself. */
-static bool may_load_ahead(const Sweep *sweep, const Channel *channel, const Read *read)
+static Expr *through_branch(Tracer *tracer, Expr *condition, Expr *then, Expr *otherwise)
+{
+    if (expr_equal(then, otherwise))
+        return then;
+    then = expr_is_integer(then, false) ? then : expr_and(has_outcome(tracer, condition, true), then);
+    return expr_is_integer(otherwise, false) ? then : either(then, expr_and(has_outcome(tracer, condition, false), otherwise));
+}
+
+static Expr *reach_in_expr(Tracer *tracer, Expr *expr)
+{
+    Expr *never = expr_bool(tracer->sweep->ir, false);
+    Expr *reach = expr_bool(tracer->sweep->ir, expr_equal(expr, tracer->access));
+    for (int i = 0; i < expr->count && !expr_is_integer(reach, true); i++) {
+        Expr *guard = operand_guard(expr, i), *inner = reach_in_expr(tracer, expr->operands[i]);
+        if (guard && expr->kind == EXPR_SELECT)
+            return either(reach, through_branch(tracer, guard, inner, reach_in_expr(tracer, expr->operands[2])));
+        reach = either(reach, guard ? through_branch(tracer, guard, inner, never) : inner);
+    }
+    return reach;
+}
+
+static Expr *reach_in_block(Tracer *tracer, const Stmt *block)
+{
+    Ir *ir = tracer->sweep->ir;
+    Expr *reach = expr_bool(ir, false);
+    FOR_EACH (Stmt, stmt, block->statements) {
+        FOR_EACH_SLOT (slot, stmt)
+            reach = either(reach, reach_in_expr(tracer, *slot));
+        if (expr_is_integer(reach, true))
+            break;
+        if (stmt->kind == STMT_IF) {
+            Expr *then = reach_in_block(tracer, stmt->body);
+            reach = either(reach, through_branch(tracer, stmt->value, then, reach_in_block(tracer, stmt->otherwise)));
+        } else if (stmt->body && !expr_is_integer(reach_in_block(tracer, stmt->body), false)) {
+            tracer->failed = true;
+        }
+    }
+    return reach;
+}
+
+/* Whether an element that a cell may not load lies between the start of an array and the one that the cell stores. */
+static bool lies_within(const Sweep *sweep, const Channel *channel, const Read *read)
 {
     const Access *access = read->access;
-    FOR_EACH (Read, other, channel->reads)
-        if (other->access->site.doubt < 0 && expr_equal(other->access->expr, access->expr) &&
-            isl_set_is_subset(access->site.domain, other->access->site.domain) == isl_bool_true)
-            return true;
     Expr *indices[MAX_RANK] = {0};
     access_indices(access->expr, indices);
-    for (int d = 0; d < access->array->rank; d++)
-        if (!is_never_negative(sweep->model, indices[d], &access->site))
-            return false;
+    FOR_EACH (Read, same, channel->reads)
+        for (int d = 0; expr_equal(same->access->expr, access->expr) && d < access->array->rank; d++)
+            if (!is_never_negative(sweep->model, indices[d], &same->access->site))
+                return false;
     for (int axis = ROWS; axis <= COLUMNS; axis++)
         if (read->distance[axis] && channel->slope[axis] < 0)
             return false;
-    const Expr *row = access->expr->operands[0];
-    return (channel->exists && expr_equal(row, channel->own->operands[0])) || reaches_row(sweep->parts[PART_CELL], row);
+    return expr_equal(access->expr->operands[0], channel->own->operands[0]);
+}
+
+/* As a condition on the counters and on what no cell changes; NULL if it cannot be said. */
+static Expr *cells_reaching(const Sweep *sweep, const Channel *channel, const Read *read)
+{
+    Tracer tracer = {sweep, read->access->expr, lies_within(sweep, channel, read), false};
+    Expr *reach = reach_in_block(&tracer, sweep->parts[PART_CELL]);
+    return tracer.failed || !expr_is_small(reach) ? NULL : reach;
 }
 
 Expr *border_value(const Sweep *sweep, const Channel *channel, int axis, const int back[2])
@@ -76,7 +122,7 @@ Expr *border_value(const Sweep *sweep, const Channel *channel, int axis, const i
                                      : distance[ROWS] == back[ROWS] && distance[COLUMNS] >= back[COLUMNS];
         if (!needs_it || sweep_part(sweep, read->access) != PART_CELL)
             continue;
-        Expr *reached = cells_reaching(sweep, read->access), *cell[2], *within = expr_bool(sweep->ir, true);
+        Expr *reached = cells_reaching(sweep, channel, read), *cell[2], *within = expr_bool(sweep->ir, true);
         for (int other = ROWS; other <= COLUMNS; other++) {
             int ahead = distance[other] - back[other];
             cell[other] = expr_plus(other == axis ? sweep->first[other] : sweep->counters[other], ahead);
@@ -88,8 +134,6 @@ Expr *border_value(const Sweep *sweep, const Channel *channel, int axis, const i
         reached = expr_and(within, sweep_at(sweep, reached, cell[ROWS], cell[COLUMNS]));
         if (expr_is_integer(reached, false))
             continue;
-        if (!may_load_ahead(sweep, channel, read))
-            return NULL;
         Expr *load = sweep_at(sweep, effects_expand(sweep->model->effects, read->access->expr), cell[ROWS], cell[COLUMNS]);
         value = value->kind == EXPR_ACCESS ? value : expr_select(reached, load, value);
     }

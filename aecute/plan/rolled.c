@@ -40,16 +40,10 @@ static Expr *load_in_turn(Expr *expr, void *context)
                : expr;
 }
 
-static Expr *is_odd(const Sweep *sweep, Expr *row)
-{
-    Expr *turns = expr_subtract(row, sweep->first[ROWS]);
-    return expr_binary(OP_NOT_EQUAL, expr_binary(OP_BIT_AND, turns, expr_index(sweep->ir, 1)), expr_index(sweep->ir, 0));
-}
-
 /* The swapped pointers keep the values that they had before the first row. */
 static void take_turns(const Sweep *sweep, Stmt *part, Expr *row)
 {
-    Turn turn = {sweep, is_odd(sweep, row)};
+    Turn turn = {sweep, is_odd_row(sweep->loops[ROWS]->stmt, row)};
     FOR_EACH_STMT (stmt, part) {
         Expr *target = stmt->target;
         bool stores = target && target->kind == EXPR_ACCESS && sweep_partner(sweep, target->operands[0]);
@@ -63,7 +57,7 @@ static void take_turns(const Sweep *sweep, Stmt *part, Expr *row)
 
 static Stmt *final_swaps(const Sweep *sweep)
 {
-    Stmt *swaps = stmt_block(sweep->ir);
+    Stmt *swaps = sweep->toggles;
     for (guint i = 0; i < sweep->swapped->len; i += 2) {
         Expr *one = expr_variable(sweep->swapped->pdata[i]), *other = expr_variable(sweep->swapped->pdata[i + 1]);
         Expr *kept = stmt_let(swaps, one->variable->name, one);
@@ -71,7 +65,7 @@ static Stmt *final_swaps(const Sweep *sweep)
         stmt_append(swaps, stmt_assign(other, kept));
     }
     Expr *has_rows = expr_binary(OP_LESS, sweep->first[ROWS], sweep->end[ROWS]);
-    return stmt_if(expr_and(has_rows, is_odd(sweep, sweep->end[ROWS])), swaps, NULL);
+    return stmt_if(expr_and(has_rows, is_odd_row(sweep->loops[ROWS]->stmt, sweep->end[ROWS])), swaps, NULL);
 }
 
 static bool only_accesses_through(const Stmt *code, const Variable *pointer)
@@ -91,8 +85,7 @@ static bool has_effects(Ir *ir, const Stmt *part)
  * cannot tell two swapped rows apart. */
 static bool is_serial(Draft *draft, const Sweep *sweep)
 {
-    if (!sweep->swapped->len)
-        return why_in_order(draft, draft->model->loops->pdata[1]);
+    if (!sweep->swapped->len && stmt_is_empty(sweep->toggles)) return why_in_order(draft, draft->model->loops->pdata[1]);
     Draft apart = *draft;
     apart.model = sweep->model;
     return why_in_order(&apart, sweep->loops[COLUMNS]);
@@ -147,8 +140,8 @@ bool draft_recurrence(Draft *draft)
                      has_effects(ir, sweep->parts[PART_EPILOGUE]);
     draft->rolled = IR_NEW(ir, Rolled, recurrence, unstored,
                            rows_work ? expr_binary(OP_LESS_EQUAL, sweep->end[COLUMNS], sweep->first[COLUMNS]) : NULL);
-    if (sweep->swapped->len)
-        g_ptr_array_insert(draft->finish->statements, 0, final_swaps(sweep));
+    if (sweep->swapped->len || !stmt_is_empty(sweep->toggles))
+ g_ptr_array_insert(draft->finish->statements, 0, final_swaps(sweep));
     replace_core(draft, sweep, body);
     return true;
 }

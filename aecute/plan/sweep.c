@@ -134,13 +134,16 @@ static void join_row(Sweep *sweep, Stmt *rows, Stmt *columns)
 Sweep *sweep_of(const Draft *draft)
 {
     Ir *ir = draft->planner->ir;
-    Effects *effects = draft->model->effects;
     Sweep *sweep = IR_NEW(ir, Sweep, .ir = ir, .planner = draft->planner, .core = stmt_duplicate(ir, draft->core),
                           .swapped = ir_list(ir), .copies = ir_list(ir), .border_copies = stmt_block(ir),
                           .channels = ir_list(ir));
     Stmt *rows = sweep->core->statements->len == 1 ? sweep->core->statements->pdata[0] : NULL;
-    Stmt *columns = rows && is_plain_loop(rows) ? divide_row(sweep, rows) : NULL;
-    if (!columns || !is_plain_loop(columns) || !fix_bounds(effects, rows) || !fix_bounds(effects, columns) ||
+    if (!rows || !is_plain_loop(rows) || !stmt_has_loop(rows->body) || !fix_bounds(draft->model->effects, rows))
+        return NULL;
+    sweep->toggles = close_toggles(draft->planner, rows);
+    Effects *effects = effects_of(ir, sweep->core, sweep->core);
+    Stmt *columns = divide_row(sweep, rows);
+    if (!columns || !is_plain_loop(columns) || !fix_bounds(effects, columns) ||
         !may_share_band(draft->planner, rows, columns))
         return NULL;
     const Stmt *repeatable = repeatable_declarations(effects, rows, sweep->parts[PART_PROLOGUE]);

@@ -38,7 +38,8 @@ typedef struct {
     Stmt *parts[3];                        /* by Part; they share their statements with the core */
     GPtrArray *swapped;                    /* Variable: pointers that every row exchanges, in pairs */
     GPtrArray *copies;                     /* Stmt: the loops that end each row by copying it */
-    Stmt *border_copies;                   /* what those copy before the first column */
+    Stmt *toggles; /* what an odd number of rows does to the integers that take turns */
+ Stmt *border_copies;                   /* what those copy before the first column */
     GPtrArray *channels;
 } Sweep;
 
@@ -49,6 +50,12 @@ Part sweep_part(const Sweep *sweep, const Access *access);
 Variable *sweep_partner(const Sweep *sweep, const Expr *pointer);
 /* `expr` at another row and column; NULL leaves one as it is. Its accesses get origins of their own. */
 Expr *sweep_at(const Sweep *sweep, Expr *expr, Expr *row, Expr *column);
+
+/* toggles.c: gives closed forms to the integers that return to their values after two rows. Returns what one row does
+ * to them. */
+Stmt *close_toggles(const Planner *planner, Stmt *rows);
+/* Whether an odd number of rows come before `row`. */
+Expr *is_odd_row(const Stmt *rows, Expr *row);
 
 /* channels.c: false unless all that cells hand on in memory goes a short, constant way down or across. */
 bool find_channels(Sweep *sweep);

@@ -76,6 +76,29 @@ static void by_parity(int m, int n, const char *a, const char *b, int h[2][n + 1
     }
 }
 
+static int toggled(int m, int n, const char *a, const char *b, int h[2][n + 1], int here)
+{
+    int result;
+    AE_KERNEL(toggled)
+    {
+        for (int i = 0; i < m; i++) {
+            here = 1 - here;
+            h[here][0] = i;
+            for (int j = 1; j <= n; j++)
+                h[here][j] = MIN(h[1 - here][j - 1] + (a[i] != b[j - 1]), MIN(h[1 - here][j], h[here][j - 1]) + 1);
+        }
+        int old = 0, new = 1;
+        for (int i = 0; i < m; i++) {
+            for (int j = 1; j <= n; j++)
+                h[new][j] = a[i] == b[j - 1] ? h[old][j - 1] + 1 : MAX(h[old][j], h[new][j - 1]);
+            old = new;
+            new = !new;
+        }
+        result = h[old][n] + here;
+    }
+    return result;
+}
+
 /* The best of each row, and the first best of the last column. */
 static void semi_global(int m, int n, const char *a, const char *b, int *h, int *f, int *row_best)
 {
@@ -111,7 +134,9 @@ static void run(int m, int n)
     by_parity(m, n, a, b, (int(*)[n + 1]) rows, flat);
     PRINT_ARRAY(rows, 2 * (n + 1));
     PRINT_ARRAY(flat, 2 * (n + 1));
-    semi_global(m, n, a, b, rows, flat, best);
+    printf("%d\n", toggled(m, n, a, b, (int(*)[n + 1]) flat, m & 1));
+    PRINT_ARRAY(flat, 2 * (n + 1));
+ semi_global(m, n, a, b, rows, flat, best);
     PRINT_ARRAY(rows, n + 1);
     PRINT_ARRAY(best, m);
 
