@@ -9,6 +9,8 @@
 
 /* A loop over channels or coordinates is better unrolled within an iteration than made an axis. */
 enum { LONGEST_SHORT_LOOP = 4 };
+/* Enough for error diffusion and for Gauss-Seidel stencils of radius 3. */
+enum { STEEPEST_SKEW = 3 };
 
 static Leave leave_for(const Draft *draft, const Loop *loop, const GPtrArray *ignored)
 {
@@ -129,12 +131,12 @@ static Loop *next_axis(const Draft *draft, const Loop *outer)
     return !loop->data_bounds && value_interval(draft->model, loop->counter->expr, &loop->body, &box) ? loop : NULL;
 }
 
-static bool is_wavefront(Draft *draft, int rank)
+static bool is_wavefront(Draft *draft, int rank, bool as_written)
 {
     bool *carries = draft->carries;
     int position;
     const Space *space = space_of_loop(draft->planner->spaces, draft->band[0]->stmt, &position);
-    bool promised = space && space->direct && space->uniform && space->distances->len;
+    bool promised = as_written && space && space->direct && space->uniform && space->distances->len;
     for (int axis = 0; axis < MAX_AXES; axis++) {
         carries[axis] = false;
         for (guint i = 0; promised && axis < rank && i < space->distances->len; i++) {
@@ -147,11 +149,33 @@ static bool is_wavefront(Draft *draft, int rank)
            band_is_permutable(draft->model, draft->band, rank, (Leave){promised, NULL}, carries);
 }
 
-void choose_band(Draft *draft)
+/* Returns how many loops could be axes. */
+static int list_axes(Draft *draft)
 {
     int nested = 0;
     for (Loop *loop = NULL; (loop = next_axis(draft, loop));)
         draft->band[nested++] = loop;
+    return nested;
+}
+
+/* Only the innermost two loops: around others, a time loop is better left to the control. */
+static bool skew_into_wavefront(Draft *draft)
+{
+    if (stmt_has_loop(draft->band[1]->stmt->body) || why_not_counted_freely(draft->planner->ir, draft->band[1]->stmt))
+        return false;
+    for (int factor = 1; factor <= STEEPEST_SKEW; factor++) {
+        Draft *skewed = skewed_draft(draft, factor);
+        if (list_axes(skewed) == 2 && is_wavefront(skewed, 2, false)) {
+            *draft = *skewed;
+            return true;
+        }
+    }
+    return false;
+}
+
+void choose_band(Draft *draft)
+{
+    int nested = list_axes(draft);
     while (draft->rank < nested && is_free(draft, draft->band[draft->rank]))
         draft->rank++;
     if (draft->rank || draft_recurrence(draft))
@@ -159,7 +183,7 @@ void choose_band(Draft *draft)
     /* With a parallel loop right inside, running the outer one in order costs less than a wavefront. */
     if (nested < 2 || !why_in_order(draft, draft->band[1]))
         return;
-    draft->rank = is_wavefront(draft, 2) ? 2 : 0;
+    draft->rank = is_wavefront(draft, 2, true) || skew_into_wavefront(draft) ? 2 : 0;
     for (int axis = draft->rank; axis < MAX_AXES; axis++)
         draft->carries[axis] = false;
 }

@@ -52,6 +52,9 @@ const char *why_in_order(Draft *draft, const Loop *loop);
 /* Whether the annotations let one loop be the axis after another, and it is long enough. */
 bool may_share_band(const Planner *planner, const Stmt *outer, const Stmt *inner);
 
+/* skew.c: a copy of a draft of two nested loops, in which each row starts `factor` further right. It has no band. */
+Draft *skewed_draft(const Draft *draft, int factor);
+
 /* rolled.c: makes the core a recurrence, if it is one. */
 bool draft_recurrence(Draft *draft);
 void drop_unstored(const Rolled *rolled, Stmt *tile);
