@@ -61,8 +61,8 @@ void mark_parallel_loops(Draft *draft)
 {
     FOR_EACH (Loop, loop, draft->model->loops) {
         if (draft->rolled && loop->depth <= draft->rank)
- continue;
- bool decided = loop->depth <= draft->rank && !draft->summed->len;
+            continue;
+        bool decided = loop->depth <= draft->rank && !draft->summed->len;
         for (int axis = 0; axis < draft->rank; axis++)
             decided = decided && !draft->carries[axis];
         loop->stmt->reason = decided ? NULL : why_in_order(draft, loop);

@@ -53,7 +53,8 @@ static Expr *through_branch(Tracer *tracer, Expr *condition, Expr *then, Expr *o
     if (expr_equal(then, otherwise))
         return then;
     then = expr_is_integer(then, false) ? then : expr_and(has_outcome(tracer, condition, true), then);
-    return expr_is_integer(otherwise, false) ? then : either(then, expr_and(has_outcome(tracer, condition, false), otherwise));
+    return expr_is_integer(otherwise, false) ? then
+                                             : either(then, expr_and(has_outcome(tracer, condition, false), otherwise));
 }
 
 static Expr *reach_in_expr(Tracer *tracer, Expr *expr)
@@ -134,7 +135,8 @@ Expr *border_value(const Sweep *sweep, const Channel *channel, int axis, const i
         reached = expr_and(within, sweep_at(sweep, reached, cell[ROWS], cell[COLUMNS]));
         if (expr_is_integer(reached, false))
             continue;
-        Expr *load = sweep_at(sweep, effects_expand(sweep->model->effects, read->access->expr), cell[ROWS], cell[COLUMNS]);
+        Expr *load =
+            sweep_at(sweep, effects_expand(sweep->model->effects, read->access->expr), cell[ROWS], cell[COLUMNS]);
         value = value->kind == EXPR_ACCESS ? value : expr_select(reached, load, value);
     }
     return value;
@@ -177,8 +179,10 @@ static int settle_within_margins(Model *model, const Loop *columns, Recurrence *
     for (const Loop *loop = columns; loop; loop = loop->outer) {
         int axis = loop->depth - 1;
         Expr *counter = loop->counter->expr;
-        within = expr_and(within, expr_binary(OP_GREATER_EQUAL, counter, expr_plus(loop->stmt->value, recurrence->before[axis])));
-        within = expr_and(within, expr_binary(OP_LESS, counter, expr_plus(loop->stmt->limit, -recurrence->after[axis])));
+        within = expr_and(
+            within, expr_binary(OP_GREATER_EQUAL, counter, expr_plus(loop->stmt->value, recurrence->before[axis])));
+        within =
+            expr_and(within, expr_binary(OP_LESS, counter, expr_plus(loop->stmt->limit, -recurrence->after[axis])));
     }
     bool exact = true;
     model_renew_budget(model);

@@ -177,7 +177,8 @@ static bool add_copy(Sweep *sweep, const Stmt *loop, const Stmt *copy)
             continue;
         if (!shape || shape->above || channel->above || MAX(shape->parity, channel->parity) >= 0 ||
             MAX(shape->dimension[ROWS], channel->dimension[ROWS]) >= 0 ||
-            shape->dimension[COLUMNS] != channel->dimension[COLUMNS] || shape->slope[COLUMNS] != channel->slope[COLUMNS] ||
+            shape->dimension[COLUMNS] != channel->dimension[COLUMNS] ||
+            shape->slope[COLUMNS] != channel->slope[COLUMNS] ||
             expr_uses_any(sweep_at(sweep, target, NULL, shift), sweep->model->effects->changed))
             return false;
         channel->above = target;
@@ -269,7 +270,8 @@ static bool judge_uses(const Sweep *sweep, GPtrArray *in_memory)
                 takes_turns |= channel->above != NULL;
             }
         /* The model does not see the swaps and copies, so it cannot tell what else such an access meets. */
-        if (use == USE_IMPOSSIBLE || (use == USE_IN_MEMORY && takes_turns && sweep_part(sweep, access) != PART_PROLOGUE))
+        if (use == USE_IMPOSSIBLE ||
+            (use == USE_IN_MEMORY && takes_turns && sweep_part(sweep, access) != PART_PROLOGUE))
             return false;
         if (use == USE_IN_MEMORY && !access->array->local)
             g_ptr_array_add(in_memory, access);

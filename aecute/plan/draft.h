@@ -36,7 +36,7 @@ typedef struct Draft {
     bool carries[MAX_AXES];
     GPtrArray *summed;     /* Array */
     GHashTable *summaries; /* from an Array to the Summary that inspectors use in place of its subscripts; or NULL */
-    const Rolled *rolled; /* or NULL */
+    const Rolled *rolled;  /* or NULL */
 } Draft;
 
 /* draft.c */

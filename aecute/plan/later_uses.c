@@ -71,7 +71,8 @@ static void search_block(Search *search, const Stmt *block)
         FOR_EACH_SLOT (slot, stmt)
             FOR_EACH_PART (load, *slot)
                 if (load->kind == EXPR_ACCESS && load != stmt->target && load->type->kind != TYPE_POINTER &&
-                    (search->passed || search->repeated) && effects_may_meet(search->effects, load, search->channel->own))
+                    (search->passed || search->repeated) &&
+                    effects_may_meet(search->effects, load, search->channel->own))
                     search->needs |= search->passed ? needs_of(search, load) : NEEDS_ALL;
         FOR_EACH_BLOCK (inner, stmt)
             search_block(search, inner);
@@ -101,10 +102,11 @@ unsigned later_needs(const Sweep *sweep, const Channel *channel, bool loads_insi
         return NEEDS_ALL;
     Stmt *body = stmt_duplicate(sweep->ir, planner->body);
     widen_indices(sweep->ir, body, &(IndexRules){0});
-    Search search = {.sweep = sweep,
-                     .channel = channel,
-                     .corner = sweep_at(sweep, channel->own, expr_plus(sweep->end[ROWS], -1), expr_plus(sweep->end[COLUMNS], -1)),
-                     .effects = effects_of(sweep->ir, body, body)};
+    Search search = {
+        .sweep = sweep,
+        .channel = channel,
+        .corner = sweep_at(sweep, channel->own, expr_plus(sweep->end[ROWS], -1), expr_plus(sweep->end[COLUMNS], -1)),
+        .effects = effects_of(sweep->ir, body, body)};
     search_block(&search, body);
     return search.passed && (!search.repeated || repeats_alike(&search, loads_inside)) ? search.needs : NEEDS_ALL;
 }

@@ -31,7 +31,8 @@ Stmt *deliver_carried(Ir *ir, const Recurrence *recurrence, int axis, Expr *is_e
     Stmt *block = stmt_block(ir);
     FOR_EACH (Carried, carried, carried_along(recurrence, axis))
         stmt_append(block, stmt_assign(carried->edge, expr_variable(carried->value)));
-    stmt_append(block, stmt_if(is_end, stmt_copy(ir, axis == ROWS ? recurrence->leave_column : recurrence->leave_row), NULL));
+    stmt_append(block,
+                stmt_if(is_end, stmt_copy(ir, axis == ROWS ? recurrence->leave_column : recurrence->leave_row), NULL));
     return block;
 }
 
@@ -73,12 +74,17 @@ Stmt *recurrence_box(Ir *ir, const Stage *stage, Expr *const first[2], Expr *con
     stmt_append(row, along_columns(ir, recurrence, first[COLUMNS], end[COLUMNS], true, recurrence->cell));
     stmt_extend(row, recurrence_deliver(ir, stage, COLUMNS, end[COLUMNS]));
     if (!stmt_is_empty(recurrence->enter_column))
-        stmt_append(box, stmt_if(expr_binary(OP_EQUAL, first[ROWS], expr_variable(rows->first)),
-                                 along_columns(ir, recurrence, first[COLUMNS], end[COLUMNS], false, recurrence->enter_column), NULL));
+        stmt_append(
+            box, stmt_if(expr_binary(OP_EQUAL, first[ROWS], expr_variable(rows->first)),
+                         along_columns(ir, recurrence, first[COLUMNS], end[COLUMNS], false, recurrence->enter_column),
+                         NULL));
     stmt_append(box, stmt_copy(ir, stmt_for(recurrence->row, first[ROWS], end[ROWS], row)));
     if (!stmt_is_empty(recurrence->leave_column))
-        stmt_append(box, stmt_if(expr_binary(OP_EQUAL, end[ROWS], expr_variable(rows->end)),
-                                 along_columns(ir, recurrence, first[COLUMNS], end[COLUMNS], true, recurrence->leave_column), NULL));
-    Expr *has_cells = expr_and(expr_binary(OP_LESS, first[ROWS], end[ROWS]), expr_binary(OP_LESS, first[COLUMNS], end[COLUMNS]));
+        stmt_append(box,
+                    stmt_if(expr_binary(OP_EQUAL, end[ROWS], expr_variable(rows->end)),
+                            along_columns(ir, recurrence, first[COLUMNS], end[COLUMNS], true, recurrence->leave_column),
+                            NULL));
+    Expr *has_cells =
+        expr_and(expr_binary(OP_LESS, first[ROWS], end[ROWS]), expr_binary(OP_LESS, first[COLUMNS], end[COLUMNS]));
     return tidied(ir, stmt_as_block(ir, stmt_if(has_cells, box, NULL)));
 }

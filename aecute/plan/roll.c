@@ -11,7 +11,7 @@ typedef struct {
     Ir *ir;
     const Sweep *sweep;
     Recurrence *recurrence;
-    Stmt *parts[3];      /* copies of the sweep's */
+    Stmt *parts[3];       /* copies of the sweep's */
     Stmt *before, *after; /* in the cell, around the user's statements */
     Stmt *row_loads, *row_stores;
     GPtrArray *unstored; /* origins */
@@ -48,8 +48,8 @@ static Expr *history_at(Roller *roller, History *history, int rows, int columns)
         return history->at[rows][columns];
     if (rows || columns)
         history_at(roller, history, columns ? rows : rows - 1, columns ? columns - 1 : 0);
-    Variable *value =
-        variable_new(history->channel->own->type, ir_format(roller->ir, "%s%s", history->name, places[rows > 0][columns > 0]));
+    Variable *value = variable_new(history->channel->own->type,
+                                   ir_format(roller->ir, "%s%s", history->name, places[rows > 0][columns > 0]));
     if (rows || columns)
         carry(roller, columns ? COLUMNS : ROWS, value);
     return history->at[rows][columns] = expr_variable(value);
@@ -143,9 +143,9 @@ static bool load_borders(Roller *roller, const History *history, bool reads_own_
 {
     for (int rows = 0; rows < STEPS; rows++)
         for (int columns = !rows; columns < STEPS && history->at[rows][columns]; columns++) {
-            Expr *value = reads_own_column && !columns
-                              ? fresh(roller, history->channel->own)
-                              : border_value(roller->sweep, history->channel, columns ? COLUMNS : ROWS, (int[]){rows, columns});
+            Expr *value = reads_own_column && !columns ? fresh(roller, history->channel->own)
+                                                       : border_value(roller->sweep, history->channel,
+                                                                      columns ? COLUMNS : ROWS, (int[]){rows, columns});
             if (!value)
                 return false;
             stmt_append(columns ? roller->row_loads : roller->recurrence->enter_column,
@@ -192,7 +192,8 @@ static bool roll_rolling_row(Roller *roller, History *history)
         store_last_row(roller, history, channel->above, true);
     } else if (channel->above) {
         Expr *row = sweep->counters[ROWS];
-        Expr *is_last = expr_and(expr_binary(OP_EQUAL, row, last(sweep, ROWS)), expr_binary(OP_GREATER, row, sweep->first[ROWS]));
+        Expr *is_last =
+            expr_and(expr_binary(OP_EQUAL, row, last(sweep, ROWS)), expr_binary(OP_GREATER, row, sweep->first[ROWS]));
         stmt_append(roller->before, stmt_if(is_last, stmt_assign(fresh(roller, channel->above), above), NULL));
     }
     return !(reads_old && channel->above) && load_borders(roller, history, reads_old);
@@ -298,10 +299,11 @@ static Stmt *joined(Ir *ir, const Stmt *first, const Stmt *second, const Stmt *t
 Recurrence *roll_sweep(const Sweep *sweep, GPtrArray *unstored)
 {
     Ir *ir = sweep->ir;
-    Recurrence *recurrence =
-        IR_NEW(ir, Recurrence, .row = sweep->counters[ROWS]->variable, .column = sweep->counters[COLUMNS]->variable,
-               .across = ir_list(ir), .down = ir_list(ir), .enter_column = stmt_block(ir), .leave_column = stmt_block(ir));
-    Roller roller = {ir, sweep, recurrence, {0}, stmt_block(ir), stmt_block(ir), stmt_block(ir), stmt_block(ir), unstored};
+    Recurrence *recurrence = IR_NEW(
+        ir, Recurrence, .row = sweep->counters[ROWS]->variable, .column = sweep->counters[COLUMNS]->variable,
+        .across = ir_list(ir), .down = ir_list(ir), .enter_column = stmt_block(ir), .leave_column = stmt_block(ir));
+    Roller roller = {ir,      sweep, recurrence, {0}, stmt_block(ir), stmt_block(ir), stmt_block(ir), stmt_block(ir),
+                     unstored};
     for (Part part = PART_PROLOGUE; part <= PART_EPILOGUE; part++)
         roller.parts[part] = stmt_duplicate(ir, sweep->parts[part]);
     if (!are_results_apart(sweep))

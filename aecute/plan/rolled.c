@@ -11,11 +11,13 @@ static Stmt *cell_between_edges(const Sweep *sweep, const Recurrence *recurrence
     Stmt *body = declare_carried(ir, recurrence, COLUMNS);
     stmt_extend(body, declare_carried(ir, recurrence, ROWS));
     for (int axis = COLUMNS; axis >= ROWS; axis--)
-        stmt_extend(body, fetch_carried(ir, recurrence, axis, expr_binary(OP_EQUAL, sweep->counters[axis], sweep->first[axis])));
+        stmt_extend(body, fetch_carried(ir, recurrence, axis,
+                                        expr_binary(OP_EQUAL, sweep->counters[axis], sweep->first[axis])));
     stmt_extend(body, recurrence->cell);
     for (int axis = COLUMNS; axis >= ROWS; axis--)
-        stmt_extend(body, deliver_carried(ir, recurrence, axis,
-                                  expr_binary(OP_EQUAL, sweep->counters[axis], expr_plus(sweep->end[axis], -1))));
+        stmt_extend(body,
+                    deliver_carried(ir, recurrence, axis,
+                                    expr_binary(OP_EQUAL, sweep->counters[axis], expr_plus(sweep->end[axis], -1))));
     return body;
 }
 
@@ -51,7 +53,8 @@ static void take_turns(const Sweep *sweep, Stmt *part, Expr *row)
             if (slot != &stmt->target || !stores)
                 *slot = expr_rewrite(*slot, load_in_turn, &turn);
         if (stores)
-            *stmt = *stmt_if(turn.is_odd, stmt_assign(through_partner(sweep, target), stmt->value), stmt_assign(target, stmt->value));
+            *stmt = *stmt_if(turn.is_odd, stmt_assign(through_partner(sweep, target), stmt->value),
+                             stmt_assign(target, stmt->value));
     }
 }
 
@@ -85,7 +88,8 @@ static bool has_effects(Ir *ir, const Stmt *part)
  * cannot tell two swapped rows apart. */
 static bool is_serial(Draft *draft, const Sweep *sweep)
 {
-    if (!sweep->swapped->len && stmt_is_empty(sweep->toggles)) return why_in_order(draft, draft->model->loops->pdata[1]);
+    if (!sweep->swapped->len && stmt_is_empty(sweep->toggles))
+        return why_in_order(draft, draft->model->loops->pdata[1]);
     Draft apart = *draft;
     apart.model = sweep->model;
     return why_in_order(&apart, sweep->loops[COLUMNS]);
@@ -128,20 +132,23 @@ bool draft_recurrence(Draft *draft)
     Stmt *parts[] = {recurrence->enter_column, recurrence->leave_column, recurrence->enter_row, recurrence->cell,
                      recurrence->leave_row};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        take_turns(sweep, parts[i], i == 0 ? sweep->first[ROWS] : i == 1 ? expr_plus(sweep->end[ROWS], -1) : sweep->counters[ROWS]);
+        take_turns(sweep, parts[i],
+                   i == 0   ? sweep->first[ROWS]
+                   : i == 1 ? expr_plus(sweep->end[ROWS], -1)
+                            : sweep->counters[ROWS]);
         tidy(ir, parts[i]);
         drop_dead_code(ir, parts[i], NULL);
         tidy(ir, parts[i]);
     }
     Stmt *body = cell_between_edges(sweep, recurrence);
     if (carried_scalar(classify_scalars(ir, body)) || !is_serial(draft, sweep))
- return false;
+        return false;
     bool rows_work = sweep->swapped->len || sweep->copies->len || has_effects(ir, sweep->parts[PART_PROLOGUE]) ||
                      has_effects(ir, sweep->parts[PART_EPILOGUE]);
     draft->rolled = IR_NEW(ir, Rolled, recurrence, unstored,
                            rows_work ? expr_binary(OP_LESS_EQUAL, sweep->end[COLUMNS], sweep->first[COLUMNS]) : NULL);
     if (sweep->swapped->len || !stmt_is_empty(sweep->toggles))
- g_ptr_array_insert(draft->finish->statements, 0, final_swaps(sweep));
+        g_ptr_array_insert(draft->finish->statements, 0, final_swaps(sweep));
     replace_core(draft, sweep, body);
     return true;
 }

@@ -243,7 +243,8 @@ Stage *build_stage(Draft *draft, const Stmt *loop)
 
     /* Rows without cells are no part of any tile. */
     if (draft->rolled && draft->rolled->no_columns)
-        stage->finish = stmt_as_block(ir, stmt_if(draft->rolled->no_columns, stmt_copy(ir, stage->original), stage->finish));
+        stage->finish =
+            stmt_as_block(ir, stmt_if(draft->rolled->no_columns, stmt_copy(ir, stage->original), stage->finish));
     strip_for_printing(stage->setup);
     strip_for_printing(stage->finish);
     tidy(ir, stage->setup);

@@ -134,9 +134,9 @@ static void join_row(Sweep *sweep, Stmt *rows, Stmt *columns)
 Sweep *sweep_of(const Draft *draft)
 {
     Ir *ir = draft->planner->ir;
-    Sweep *sweep = IR_NEW(ir, Sweep, .ir = ir, .planner = draft->planner, .core = stmt_duplicate(ir, draft->core),
-                          .swapped = ir_list(ir), .copies = ir_list(ir), .border_copies = stmt_block(ir),
-                          .channels = ir_list(ir));
+    Sweep *sweep =
+        IR_NEW(ir, Sweep, .ir = ir, .planner = draft->planner, .core = stmt_duplicate(ir, draft->core),
+               .swapped = ir_list(ir), .copies = ir_list(ir), .border_copies = stmt_block(ir), .channels = ir_list(ir));
     Stmt *rows = sweep->core->statements->len == 1 ? sweep->core->statements->pdata[0] : NULL;
     if (!rows || !is_plain_loop(rows) || !stmt_has_loop(rows->body) || !fix_bounds(draft->model->effects, rows))
         return NULL;

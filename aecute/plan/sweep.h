@@ -38,8 +38,8 @@ typedef struct {
     Stmt *parts[3];                        /* by Part; they share their statements with the core */
     GPtrArray *swapped;                    /* Variable: pointers that every row exchanges, in pairs */
     GPtrArray *copies;                     /* Stmt: the loops that end each row by copying it */
-    Stmt *toggles; /* what an odd number of rows does to the integers that take turns */
- Stmt *border_copies;                   /* what those copy before the first column */
+    Stmt *toggles;                         /* what an odd number of rows does to the integers that take turns */
+    Stmt *border_copies;                   /* what those copy before the first column */
     GPtrArray *channels;
 } Sweep;
 
@@ -71,7 +71,8 @@ void find_interior(Model *model, const Loop *columns, Recurrence *recurrence);
 enum { NEEDS_LAST_ROW = 1, NEEDS_LAST_COLUMN = 2, NEEDS_ALL = 4 };
 unsigned later_needs(const Sweep *sweep, const Channel *channel, bool loads_inside);
 
-/* roll.c: NULL if some element cannot become a value. Adds to `unstored` the origins of the stores that nobody needs. */
+/* roll.c: NULL if some element cannot become a value. Adds to `unstored` the origins of the stores that nobody needs.
+ */
 Recurrence *roll_sweep(const Sweep *sweep, GPtrArray *unstored);
 
 /* recurrence.c: blocks for the values that pass along an axis. */

@@ -15,7 +15,8 @@ static Expr *initial_value(const Planner *planner, const Stmt *rows, Variable *v
             if (stmt_is_loop(stmt) && stmt->origin == rows->origin)
                 found = found ? expr_variable(variable) : value;
             if (g_hash_table_contains(stmt_changed(planner->ir, stmt), variable))
-                value = !stmt->body && stmt->value && stmt->value->kind == EXPR_INTEGER ? stmt->value : expr_variable(variable);
+                value = !stmt->body && stmt->value && stmt->value->kind == EXPR_INTEGER ? stmt->value
+                                                                                        : expr_variable(variable);
         }
     }
     return found ? found : expr_variable(variable);
@@ -82,7 +83,8 @@ Stmt *close_toggles(const Planner *planner, Stmt *rows)
         Expr *second = g_hash_table_lookup(odd, toggle);
         Variable *running = variable_clone(toggle);
         stmt_replace(rows->body, toggle, expr_variable(running));
-        stmt_append(starts, stmt_declare(running, expr_select(is_odd_row(rows, expr_variable(rows->variable)), second, first)));
+        stmt_append(starts,
+                    stmt_declare(running, expr_select(is_odd_row(rows, expr_variable(rows->variable)), second, first)));
         stmt_append(assignments, stmt_assign(expr_variable(toggle), stmt_let(results, toggle->name, second)));
     }
     if (stmt_is_empty(starts))

@@ -136,7 +136,7 @@ static void run(int m, int n)
     PRINT_ARRAY(flat, 2 * (n + 1));
     printf("%d\n", toggled(m, n, a, b, (int(*)[n + 1]) flat, m & 1));
     PRINT_ARRAY(flat, 2 * (n + 1));
- semi_global(m, n, a, b, rows, flat, best);
+    semi_global(m, n, a, b, rows, flat, best);
     PRINT_ARRAY(rows, n + 1);
     PRINT_ARRAY(best, m);
 
