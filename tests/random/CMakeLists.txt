@@ -14,3 +14,6 @@ else()
 endif()
 add_test(NAME random/cpu COMMAND aecute-random ${quick} --jobs=1 --max-failures=1 --shrink=40)
 set_tests_properties(random/cpu PROPERTIES LABELS random TIMEOUT 900)
+add_test(NAME random/recurrences COMMAND aecute-random --recurrences --seed=50 --count=25 --optimise=0 --jobs=1
+                                         --max-failures=1 --shrink=40)
+set_tests_properties(random/recurrences PROPERTIES LABELS random TIMEOUT 900)

@@ -9,6 +9,7 @@ typedef struct {
     guint seed;
     bool damaged;      /* one annotation is false */
     GHashTable *muted; /* the keys of rolls and parts that give 0 whatever the seed; NULL for none */
+    bool recurrence;   /* the kernel is one, and none of the other kinds */
 } Recipe;
 
 enum { MAX_PART_DEPTH = 64 };

@@ -207,6 +207,10 @@ static void write_trials(Writer *w, GString *source)
 
 void write_kernel(GString *source, Dice *dice)
 {
+    if (dice->recipe->recurrence) {
+        write_recurrence(source, dice);
+        return;
+    }
     g_autoptr(GStringChunk) strings = g_string_chunk_new(1 << 14);
     g_autoptr(GString) statement = g_string_new(NULL), declarations = g_string_new(NULL), results = g_string_new(NULL);
     Writer writer = {dice, dice->recipe->seed, strings, statement, declarations, results, .indent = 1, .trips = 1};

@@ -12,7 +12,7 @@ enum { FILE_KERNELS = 25 };
 typedef struct {
     int seed, count, damaged, jobs, optimisation, shrink_builds, max_failures;
     char *target, *compiler, *instruction_set, *flags, *tools, *save;
-    gboolean print;
+    gboolean print, recurrences;
 } Options;
 
 typedef struct {
@@ -118,7 +118,7 @@ static void submit(GThreadPool *pool, const Options *options, int count, bool da
     for (guint seed = options->seed, end = seed + count; seed < end;) {
         Batch *batch = g_new0(Batch, 1);
         do
-            batch->recipes[batch->count++] = (Recipe){seed++, damaged, NULL};
+            batch->recipes[batch->count++] = (Recipe){seed++, damaged, NULL, options->recurrences && !damaged};
         while (seed < end && seed % FILE_KERNELS != 0);
         if (options->print) {
             g_autoptr(GString) source = write_program(batch->recipes, batch->count);
@@ -146,6 +146,7 @@ static bool parse_options(Options *options, int argc, char **argv, GError **erro
         {"max-failures", 0, 0, G_OPTION_ARG_INT, &options->max_failures, "Stop after so many (5)", "N"},
         {"save", 0, 0, G_OPTION_ARG_FILENAME, &options->save, "Where failures go (random-failures)", "FOLDER"},
         {"tools", 0, 0, G_OPTION_ARG_FILENAME, &options->tools, "Where aecute-cc is (this build's)", "FOLDER"},
+        {"recurrences", 0, 0, G_OPTION_ARG_NONE, &options->recurrences, "Make the legal kernels recurrences", NULL},
         {"print", 0, 0, G_OPTION_ARG_NONE, &options->print, "Print the programs and run nothing", NULL},
         G_OPTION_ENTRY_NULL,
     };
@@ -174,7 +175,7 @@ static bool prepare(Campaign *campaign, Options *options, GError **error)
     options->compiler = or_default(options->compiler, "gcc");
     options->save = or_default(options->save, "random-failures");
     if (options->damaged < 0)
-        options->damaged = options->count / 5;
+        options->damaged = options->recurrences ? 0 : options->count / 5;
     return (!options->flags || g_shell_parse_argv(options->flags, NULL, &campaign->flags, error)) &&
            g_file_get_contents(AECUTE_DRIVER, &campaign->driver, NULL, error);
 }
