@@ -198,7 +198,7 @@ static bool is_row_above_apart(const Sweep *sweep, const Channel *channel)
 {
     int distance[2];
     if (channel->parity >= 0)
-        return channel->above;
+        return true;
     FOR_EACH (Channel, other, sweep->channels)
         if (channel->above && (match(sweep, other, other->own, channel->above, false, distance) != MATCH_NEVER ||
                                (other != channel && other->above &&
@@ -311,6 +311,8 @@ bool find_channels(Sweep *sweep)
             if (load && sweep_part(sweep, access) == PART_CELL)
                 learn_other_row(sweep, channel, load);
         }
+        if (channel->parity >= 0 && !channel->above)
+            channel->above = rows_back(sweep, channel->own, 1);
         if (!is_row_above_apart(sweep, channel))
             return false;
     }

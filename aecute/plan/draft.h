@@ -55,6 +55,9 @@ bool may_share_band(const Planner *planner, const Stmt *outer, const Stmt *inner
 /* skew.c: a copy of a draft of two nested loops, in which each row starts `factor` further right. It has no band. */
 Draft *skewed_draft(const Draft *draft, int factor);
 
+/* pivots.c: parallel loops that together are the drafted `loop`, which is not; or NULL. */
+Stmt *cut_around_pivot(const Draft *draft, const Stmt *loop);
+
 /* rolled.c: makes the core a recurrence, if it is one. */
 bool draft_recurrence(Draft *draft);
 void drop_unstored(const Rolled *rolled, Stmt *tile);

@@ -157,7 +157,8 @@ static void put_guards(Page *page, const Stage *stage)
     put_requirements(page, stage->setup);
     GPtrArray *written = ir_list(page->ir);
     FOR_EACH (Array, array, stage->arrays)
-        if (array->written && !array->temporary) add_text(written, describe_whole_array(page->ir, array->name));
+        if (array->written && !array->temporary)
+            add_text(written, describe_whole_array(page->ir, array->name));
     if (written->len)
         put(page, "checked", "a fallback if '%s' overlaps other memory in use",
             join_texts(page->ir, written, "' or '"));
@@ -209,8 +210,13 @@ static void put_stage(Page *page, const Stage *stage)
     put_space(page, stage);
     put_precedence(page, stage, inference);
     put_partition(page, stage);
-    FOR_EACH (Enclosure, enclosure, inference->enclosures)
-        put(page, enclosure->writes ? "Mw" : "Mr", "%s", enclosure->text);
+    for (int writes = 0; writes < 2; writes++) {
+        GPtrArray *regions = ir_list(page->ir);
+        FOR_EACH (Enclosure, enclosure, inference->enclosures)
+            if (enclosure->writes == writes)
+                add_text(regions, enclosure->text);
+        put_lines(page, writes ? "Mw" : "Mr", regions);
+    }
     if (!stage->obstacle) {
         put_guards(page, stage);
         put_movement(page, stage);
