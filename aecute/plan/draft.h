@@ -39,6 +39,9 @@ typedef struct Draft {
     const Rolled *rolled;  /* or NULL */
 } Draft;
 
+/* plan.c: adds an optional stage to the plan, and appends the control that runs it or else `replaced`. */
+void stand_in(Plan *plan, Stage *stage, Stmt *replaced, Stmt *into);
+
 /* draft.c */
 Draft *draft_stage(const Planner *planner, const Stmt *loop);
 
@@ -88,6 +91,7 @@ void bound_by_scans(Model *model, const GPtrArray *arrays, Stmt *out);
 
 /* stage.c */
 Stage *build_stage(Draft *draft, const Stmt *loop);
+GPtrArray *find_inputs(Ir *ir, const Stage *stage);
 /* Without annotations and declared extents, which no back end needs. */
 void strip_for_printing(Stmt *block);
 

@@ -203,10 +203,22 @@ static void put_loops(Page *page, const Stage *stage)
     put_lines(page, "loops", lines);
 }
 
+static void put_vectors(Page *page, const Stage *stage)
+{
+    if (page->explainer && !stage->obstacle)
+        put_lines(page, "vectors", page->explainer(page->ir, stage));
+}
+
 static void put_stage(Page *page, const Stage *stage)
 {
-    const Inference *inference = page->inferences->pdata[stage->number - 1];
     put_heading(page, ir_format(page->ir, "stage %d, line %d", stage->number, stage->at.line));
+    if (stage->remarks)
+        put_lines(page, "fusion", stage->remarks);
+    if (stage->optional) {
+        put_vectors(page, stage);
+        return;
+    }
+    const Inference *inference = page->inferences->pdata[stage->number - 1];
     put_space(page, stage);
     put_precedence(page, stage, inference);
     put_partition(page, stage);
@@ -223,8 +235,7 @@ static void put_stage(Page *page, const Stage *stage)
         put_versions(page, stage);
     }
     put_loops(page, stage);
-    if (page->explainer && !stage->obstacle)
-        put_lines(page, "vectors", page->explainer(page->ir, stage));
+    put_vectors(page, stage);
 }
 
 static void put_control_loop(Page *page, const Stmt *loop)
@@ -232,7 +243,7 @@ static void put_control_loop(Page *page, const Stmt *loop)
     Ir *ir = page->ir;
     int first = INT_MAX, last = 0;
     FOR_EACH_STMT (stmt, loop)
-        if (stmt->kind == STMT_STAGE) {
+        if (stmt->kind == STMT_STAGE && !stmt->stage->optional) {
             first = MIN(first, stmt->stage->number);
             last = stmt->stage->number;
         }
@@ -248,7 +259,8 @@ const char *plan_explain(Ir *ir, const Plan *plan, StageExplainer *explainer)
     const Planner *planner = plan->planner;
     GPtrArray *inferences = ir_list(ir);
     FOR_EACH (Stage, stage, plan->stages)
-        g_ptr_array_add(inferences, inference_for_stage(ir, stage));
+        if (!stage->optional)
+            g_ptr_array_add(inferences, inference_for_stage(ir, stage));
     infer_annotations(planner->isl, ir, planner->body, planner->assumptions, inferences, false);
 
     Page page = {ir, g_string_new(NULL), NULL, inferences, explainer};

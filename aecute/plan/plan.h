@@ -67,6 +67,14 @@ typedef struct Stage {
     Stmt *finish;
     const struct Recurrence *recurrence; /* the same tile in the form of recurrence.h; or NULL */
     const struct Draft *draft;           /* the analysis behind it, for explanations */
+
+    /* It stands in for code that follows it in the control (fusion.h), and may have no draft. Where another stage would
+     * fall back it does nothing, and `original` serves only to verify it. */
+    bool optional;
+    /* Stage, or NULL. If set, a tile is not one nest but one for each of these, over that part's own axes: see
+     * tile_of_part. Only back ends that ask for it get such a stage. A part has no versions and no inputs. */
+    GPtrArray *parts;
+    GPtrArray *remarks; /* char *, or NULL: for explanations, what was fused or why not */
 } Stage;
 
 typedef struct {
@@ -75,6 +83,9 @@ typedef struct {
     /* Requirements, with the statements that they need, for AE_ASSUME. If one fails, the launch is a fallback, in which
      * the control runs the original of every stage. */
     Stmt *entry;
+    /* NULL, or an optional stage with no tiles. Unless it has an obstacle it is launched after `entry`, and its finish
+     * sets one bool, which is otherwise false, for the control to read. */
+    Stage *probe;
     /* Runs on the host, on the captured variables. It holds no annotation, and each of its loops holds a stage. */
     Stmt *control;
     GPtrArray *stages;

@@ -183,7 +183,7 @@ static void finish_version(Ir *ir, const Stage *stage, Version *version)
         loop->parallel = loop->parallel && !carried_scalar(classify_scalars(ir, loop->body));
 }
 
-static GPtrArray *find_inputs(Ir *ir, const Stage *stage)
+GPtrArray *find_inputs(Ir *ir, const Stage *stage)
 {
     Stmt *all = stmt_block(ir);
     stmt_extend(all, stage->reductions->start);
