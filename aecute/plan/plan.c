@@ -84,6 +84,11 @@ static Gain plan_loop(Planner *planner, Stmt *loop)
         return become_control(loop, control, "no AE_SPACE names its counter", GAIN_NESTS);
     }
     Draft *draft = draft_stage(planner, loop);
+    const Stmt *pieces = cut_around_pivot(draft, loop);
+    if (pieces) {
+        *loop = *stmt_if(expr_bool(planner->ir, true), (Stmt *)pieces, NULL);
+        return plan_block(planner, loop->body);
+    }
     Stage *stage = draft->rank || !stmt_has_loop(loop->body) ? build_stage(draft, loop) : NULL;
     if (stage && !(stage->obstacle && stmt_has_loop(loop->body)))
         return become_stage(loop, stage);
