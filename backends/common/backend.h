@@ -58,6 +58,11 @@ typedef struct {
      *     AeArray ae_arrays[];    in the order of stage->arrays; a null pointer if there are none
      *     AeBand ae_band; */
     void (*run)(StageSite *site);
+    /* For a target that runs parts of the control itself. Both get the site of `prepare`, and may be NULL. The first
+     * prints at file scope, after the kernel's stages are defined. The second is asked about each statement of the
+     * control but stages, as a printer's hook is. */
+    void (*define_control)(StageSite *site);
+    bool (*print_control)(StageSite *site, const Stmt *stmt);
     /* Prints at file scope, after the last kernel; it may add device files. May be NULL. */
     void (*finish)(Printer *printer, const char *stem, GPtrArray *device_files);
     /* Sentences for --explain on how a stage that has no obstacle is vectorised, or why not. May be NULL. */

@@ -18,6 +18,7 @@ typedef struct {
     const Backend *backend;
     const char *name;
     GHashTable *placements; /* Stage -> Placement */
+    StageSite *site;        /* of the kernel as a whole */
     const Record *captures;
     bool has_assumptions;
 } KernelFunction;
@@ -50,9 +51,9 @@ static void place_stage(KernelFunction *function, Stage *stage, const StageSite 
 
 static bool print_stage(Printer *printer, const Stmt *stmt, void *context)
 {
-    if (stmt->kind != STMT_STAGE)
-        return false;
     KernelFunction *function = context;
+    if (stmt->kind != STMT_STAGE)
+        return function->backend->print_control && function->backend->print_control(function->site, stmt);
     Placement *placement = g_hash_table_lookup(function->placements, stmt->stage);
     PrinterHooks outer = printer_set_hooks(printer, (PrinterHooks){0});
     print_comment(printer, "Stage %d, line %d%s.", stmt->stage->number, stmt->stage->at.line,
@@ -177,6 +178,9 @@ const char *print_kernel_function(Printer *printer, const Plan *plan, int number
         options->backend->prepare(&site);
     FOR_EACH (Stage, stage, plan->stages)
         place_stage(&function, stage, &site);
+    function.site = &site;
+    if (options->backend->define_control)
+        options->backend->define_control(&site);
     GPtrArray *captured = ir_list(ir);
     FOR_EACH (Capture, capture, plan->kernel->captures)
         g_ptr_array_add(captured, capture->variable);

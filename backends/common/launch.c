@@ -228,6 +228,12 @@ static void print_temporaries(StageSite *site)
     }
 }
 
+void print_arrays_and_band(StageSite *site)
+{
+    print_arrays(site, false);
+    print_band(site);
+}
+
 static void print_planned(StageSite *site, const Backend *backend)
 {
     Printer *printer = site->printer;

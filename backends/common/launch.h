@@ -5,6 +5,8 @@
 
 /* Guards, tiles and fallback. If the C text `precondition` is given and false, only the original runs. */
 void print_launch(StageSite *site, const Backend *backend, const char *precondition);
+/* Declares ae_arrays and ae_band, as the setup leaves them. */
+void print_arrays_and_band(StageSite *site);
 /* Whether the overlap test may fail for a box that is larger than what the stage uses. */
 bool has_loose_guard(const Stage *stage);
 /* The stage as the source has it, in a scope of its own. */
