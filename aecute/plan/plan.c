@@ -160,6 +160,17 @@ static bool is_settled(const Stmt *stmt, void *unused)
     return stmt->kind == STMT_ANNOTATION && stmt->annotation != ANNOTATION_SPACE && stmt->annotation != ANNOTATION_TILE;
 }
 
+void stand_in(Plan *plan, Stage *stage, Stmt *replaced, Stmt *into)
+{
+    Ir *ir = plan->planner->ir;
+    Expr *has_run = stmt_let(into, "has_run", expr_bool(ir, false));
+    stmt_append(stage->finish, stmt_assign(has_run, expr_bool(ir, true)));
+    stmt_append(into, IR_NEW(ir, Stmt, .kind = STMT_STAGE, .at = stage->at, .stage = stage));
+    stmt_append(into, stmt_if(expr_not(has_run), replaced, NULL));
+    g_ptr_array_add(plan->stages, stage);
+    stage->number = (int)plan->stages->len;
+}
+
 Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *diagnostics)
 {
     int earlier_errors = diagnostics_count(diagnostics);

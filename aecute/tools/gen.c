@@ -165,6 +165,9 @@ static bool generate(Ir *ir, const Options *options)
         diagnostics_print(diagnostics, stderr);
         return false;
     }
+    if (!options->suggest)
+        FOR_EACH (Plan, plan, plans)
+            fuse_stages(ir, plan, options->backend->fusion);
     if (options->explain && !print_explanations(ir, options, plans))
         return false;
     if (options->suggest &&

@@ -1,6 +1,7 @@
 /* What a target adds to the host glue. The glue prints each launch that plan.h describes, all but running the tiles. */
 #pragma once
 
+#include "aecute/plan/fusion.h"
 #include "backends/common/printer.h"
 
 /* A file that is written beside the host file. */
@@ -30,6 +31,8 @@ typedef struct {
     const char *name;             /* as in --target */
     const char *const *headers;   /* that the host file includes, such as "aecute/cpu.h"; NULL ends them */
     const char *const *libraries; /* link flags, such as "-laecute_cpu", that go before those of the runtime's core */
+
+    FusionStyle fusion;
 
     /* Whether `run` needs the narrowest boxes, so that `inspect` always runs, and not only after a failed test. */
     bool copies_arrays;

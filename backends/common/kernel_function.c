@@ -40,7 +40,7 @@ static void place_stage(KernelFunction *function, Stage *stage, const StageSite 
         placement->declined = backend->decline(&placement->site);
     if (!placement->declined)
         backend->define(&placement->site);
-    if (!placement->declined && backend->replan && has_loose_guard(placement->site.stage)) {
+    if (!placement->declined && backend->replan && !stage->optional && has_loose_guard(placement->site.stage)) {
         StageSite *unplanned = ir_copy(function->ir, &placement->site, sizeof *unplanned);
         unplanned->stage = backend->replan(function->ir, stage);
         unplanned->prefix = ir_format(function->ir, "%s_unplanned", unplanned->prefix);
@@ -62,7 +62,8 @@ static bool print_stage(Printer *printer, const Stmt *stmt, void *context)
         print_line(printer, "ae_report_tiles(&ae_launch, 1);");
         print_original(&placement->site);
     } else if (placement->declined) {
-        print_line(printer, "ae_fall_back(&ae_launch, %s);", c_string(function->ir, placement->declined));
+        if (!stmt->stage->optional)
+            print_line(printer, "ae_fall_back(&ae_launch, %s);", c_string(function->ir, placement->declined));
         print_original(&placement->site);
     } else {
         print_launch(&placement->site, function->backend, function->has_assumptions ? "ae_assumed" : NULL);
@@ -77,7 +78,7 @@ static void print_entry(KernelFunction *function)
     if (!stmt_contains(function->plan->entry, STMT_REQUIRE))
         return;
     print_open_block(printer);
-    function->has_assumptions = print_requirements(printer, function->plan->entry, "ae_entered");
+    function->has_assumptions = print_requirements(printer, function->plan->entry, "ae_entered", false);
     print_close(printer);
     if (function->has_assumptions) {
         print_line(printer, "ae_entered:;");
@@ -108,6 +109,10 @@ static void print_function(KernelFunction *function)
     print_line(printer, "AeLaunch ae_launch;");
     print_line(printer, "ae_launch_begin(&ae_launch, &ae_kernel);");
     print_entry(function);
+    const Stage *probe = function->plan->probe;
+    if (probe && !probe->obstacle)
+        print_probe(&(StageSite){.ir = ir, .printer = printer, .plan = function->plan, .stage = probe},
+                    function->backend);
 
     PrinterHooks outer = printer_set_hooks(printer, (PrinterHooks){.stmt = print_stage, .context = function});
     print_stmt(printer, function->plan->control);

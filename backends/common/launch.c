@@ -11,25 +11,28 @@ static const char *label_of(const StageSite *site, const char *what)
 static void print_jump_if(Printer *printer, const char *condition, const char *action, const char *label)
 {
     print_open(printer, "if (%s)", condition);
-    print_line(printer, "%s;", action);
+    if (*action)
+        print_line(printer, "%s;", action);
     print_line(printer, "goto %s;", label);
     print_close(printer);
 }
 
-static const char *c_fall_back(Ir *ir, const char *reason)
+/* For an optional stage, giving way to the code after it is no fallback. */
+static const char *c_fall_back(Ir *ir, bool optional, const char *reason)
 {
-    return ir_format(ir, "ae_fall_back(&ae_launch, %s)", reason);
+    return ir_format(ir, optional ? "(void)(%s)" : "ae_fall_back(&ae_launch, %s)", reason);
 }
 
 void print_fall_back_if(StageSite *site, const char *condition, const char *reason)
 {
     site->may_fall_back = true;
-    print_jump_if(site->printer, condition, c_fall_back(site->ir, reason), label_of(site, "original"));
+    print_jump_if(site->printer, condition, c_fall_back(site->ir, site->stage->optional, reason),
+                  label_of(site, "original"));
 }
 
 typedef struct {
     const char *label;
-    bool found;
+    bool optional, found;
 } Requirements;
 
 static bool print_requirement(Printer *printer, const Stmt *stmt, void *context)
@@ -41,13 +44,14 @@ static bool print_requirement(Printer *printer, const Stmt *stmt, void *context)
         return true;
     requirements->found = true;
     print_jump_if(printer, c_expr(printer, expr_not(stmt->value)),
-                  c_fall_back(printer->ir, c_string(printer->ir, stmt->reason)), requirements->label);
+                  c_fall_back(printer->ir, requirements->optional, c_string(printer->ir, stmt->reason)),
+                  requirements->label);
     return true;
 }
 
-bool print_requirements(Printer *printer, const Stmt *stmt, const char *label)
+bool print_requirements(Printer *printer, const Stmt *stmt, const char *label, bool optional)
 {
-    Requirements requirements = {label, false};
+    Requirements requirements = {label, optional, false};
     PrinterHooks outer =
         printer_set_hooks(printer, (PrinterHooks){.stmt = print_requirement, .context = &requirements});
     print_stmt(printer, stmt);
@@ -57,7 +61,7 @@ bool print_requirements(Printer *printer, const Stmt *stmt, const char *label)
 
 static void print_guarded(StageSite *site, const Stmt *stmt)
 {
-    site->may_fall_back |= print_requirements(site->printer, stmt, label_of(site, "original"));
+    site->may_fall_back |= print_requirements(site->printer, stmt, label_of(site, "original"), site->stage->optional);
 }
 
 const char *c_kind(const Type *type)
@@ -187,9 +191,8 @@ static void print_overlap_test(StageSite *site, const Backend *backend, bool may
     } else {
         site->may_fall_back = true;
         bool is_only_tile = site->stage->guesses && backend->runs_in_line;
-        print_jump_if(printer, overlap,
-                      is_only_tile ? "ae_report_tiles(&ae_launch, 1)" : "ae_fall_back_on_overlap(&ae_launch)",
-                      label_of(site, "original"));
+        const char *action = is_only_tile ? "ae_report_tiles(&ae_launch, 1)" : "ae_fall_back_on_overlap(&ae_launch)";
+        print_jump_if(printer, overlap, site->stage->optional ? "" : action, label_of(site, "original"));
     }
     if (may_inspect)
         print_close(printer);
@@ -271,8 +274,23 @@ bool has_loose_guard(const Stage *stage)
 void print_original(StageSite *site)
 {
     print_open_block(site->printer);
-    print_stmt(site->printer, site->stage->original);
+    if (!site->stage->optional)
+        print_stmt(site->printer, site->stage->original);
     print_close(site->printer);
+}
+
+void print_probe(StageSite *site, const Backend *backend)
+{
+    Printer *printer = site->printer;
+    const Stage *probe = site->stage;
+    print_variable(printer, stmt_defined(probe->finish->statements->pdata[0]), "0");
+    print_open_block(printer);
+    print_guarded(site, probe->setup);
+    print_arrays(site, false);
+    print_overlap_test(site, backend, false);
+    print_stmt(printer, probe->finish);
+    print_close(printer);
+    print_line(printer, "%s:;", label_of(site, "original"));
 }
 
 void print_launch(StageSite *site, const Backend *backend, const char *precondition)

@@ -11,8 +11,11 @@ void print_arrays_and_band(StageSite *site);
 bool has_loose_guard(const Stage *stage);
 /* The stage as the source has it, in a scope of its own. */
 void print_original(StageSite *site);
-/* Prints `stmt`, with each requirement that fails falling back and jumping to `label`. Returns whether there is any. */
-bool print_requirements(Printer *printer, const Stmt *stmt, const char *label);
+/* For a site whose stage is the plan's probe: declares its bool and sets it. */
+void print_probe(StageSite *site, const Backend *backend);
+/* Prints `stmt`, with each requirement that fails jumping to `label`, which is a fallback unless the code is
+ * `optional`. Returns whether there is any. */
+bool print_requirements(Printer *printer, const Stmt *stmt, const char *label, bool optional);
 /* The AeKind of a type. */
 const char *c_kind(const Type *type);
 

@@ -112,8 +112,9 @@ static void run(StageSite *site)
 
 const Backend cpu_backend = {
     .name = "cpu",
-    .headers = (const char *const[]){"aecute/cpu.h", "aecute/vector.h", NULL},
+    .headers = (const char *const[]){"aecute/cpu.h", "aecute/cpu_workspace.h", "aecute/vector.h", NULL},
     .libraries = (const char *const[]){"-laecute_cpu", "-L" AECUTE_OPENMP_DIRECTORY, "-l" AECUTE_OPENMP_NAME, NULL},
+    .fusion = FUSE_CACHED,
     .runs_in_line = runs_in_line,
     .define = define,
     .run = run,

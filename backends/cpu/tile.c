@@ -2,8 +2,9 @@
 #include "backends/cpu/tile.h"
 
 #include "aecute/ir/walk.h"
+#include "backends/common/vector_parts.h"
 #include "backends/common/vector_print.h"
-#include "backends/common/vector_tile.h"
+#include "backends/cpu/workspace.h"
 
 enum { LEVELS = 3 };
 
@@ -30,7 +31,11 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
 {
     Code code = {level, variable_new(type_bool(ir), "streaming"), ir_list(ir), 1, {0}, {0}};
     FOR_EACH (Version, version, stage->versions) {
-        VectorTile tile = vectorize_version(ir, stage, version, &levels[level].unit, expr_variable(code.streaming));
+        Version own = {version->when, version->name, stmt_duplicate(ir, version->tile)};
+        if (stage->parts)
+            move_to_workspace(ir, own.tile, WORKSPACE_FUSED);
+        VectorTile tile =
+            vectorize_parts(vectorize_version, ir, stage, &own, &levels[level].unit, expr_variable(code.streaming));
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
         code.lanes = MAX(code.lanes, tile.lanes);
         for (int axis = 0; axis < stage->rank; axis++) {
@@ -38,6 +43,8 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
             code.largest[axis] = MAX(code.largest[axis], tile.largest[axis]);
         }
     }
+    if (stage->parts)
+        fit_fused_tile(ir, stage, code.largest);
     return code;
 }
 

@@ -1,0 +1,91 @@
+/* The arrays that the generator gives a tile, which are too large for a thread's stack. */
+#include "backends/cpu/workspace.h"
+
+#include "aecute/ir/walk.h"
+#include "backends/common/locals.h"
+#include "backends/common/views.h"
+
+/* Half of the least second-level cache that is still common. */
+enum { LINE_BYTES = 64, FUSED_TILE_BYTES = 384 << 10 };
+
+/* The vectoriser takes any two local arrays to overlap. */
+static Expr *as_distinct(Expr *expr, void *arrays)
+{
+    const Array *array = expr->kind == EXPR_ACCESS ? expr->layout->array : NULL;
+    if (!array || !array->local || !array->base || array->base->kind != EXPR_VARIABLE)
+        return expr;
+    Array *distinct = g_hash_table_lookup(arrays, array->base->variable);
+    if (!distinct)
+        return expr;
+    Place place = place_of(expr);
+    place.array = distinct;
+    place.base = distinct->base;
+    return expr_at(expr_access(expr->type, &place), expr->at);
+}
+
+static Expr *whole_lines(Expr *bytes)
+{
+    Expr *line = expr_index(bytes->type->ir, LINE_BYTES);
+    return expr_multiply(expr_binary(OP_FLOOR_DIVIDE, expr_plus(bytes, LINE_BYTES - 1), line), line);
+}
+
+void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace)
+{
+    Stmt *scalars = stmt_block(ir), *pointers = stmt_block(ir), *rest = stmt_block(ir);
+    Variable *start = variable_pointer(ir, type_integer(ir, 1, false), "workspace");
+    GHashTable *arrays = ir_table(ir);
+    Expr *used = expr_index(ir, 0);
+    FOR_EACH (Stmt, stmt, block->statements) {
+        if (!declares_array(stmt)) {
+            stmt_append(stmt->kind == STMT_DECLARE && stmt_is_empty(rest) ? scalars : rest, stmt);
+            continue;
+        }
+        const Variable *object = stmt->variable;
+        Variable *pointer = variable_pointer(ir, object->element, object->name);
+        Place place = place_of(expr_element(start->element, expr_variable(start), used));
+        stmt_append(pointers, stmt_declare(pointer, expr_address(&place)));
+        g_hash_table_insert(arrays, stmt->variable,
+                            IR_NEW(ir, Array, .name = object->name, .element = object->element,
+                                   .base = expr_variable(pointer), .read = true, .written = true));
+        used = stmt_let(scalars, ir_format(ir, "%s_end", object->name), expr_add(used, whole_lines(stmt->value)));
+    }
+    if (stmt_is_empty(pointers))
+        return;
+    Expr *arguments[] = {expr_integer(type_integer(ir, sizeof(int), true), workspace), used};
+    stmt_append(scalars, stmt_declare(start, expr_call(start->type, "ae_cpu_workspace", 2, arguments)));
+    stmt_extend(scalars, pointers);
+    stmt_rewrite(rest, as_distinct, arrays);
+    stmt_extend(scalars, rest);
+    *block = *scalars;
+}
+
+/* What the tile's arrays take for each of its iterations, halos aside. */
+static int64_t bytes_of_iteration(Ir *ir, const Stage *stage)
+{
+    enum { EXTENT = 1024 };
+    const Stmt *tile = ((const Version *)stage->versions->pdata[0])->tile;
+    GHashTable *values = ir_table(ir);
+    FOR_EACH (Variable, variable, stmt_free_variables(ir, tile))
+        if (variable->type == type_index(ir))
+            g_hash_table_insert(values, variable, expr_index(ir, 0));
+    int64_t iterations = 1, bytes = 0;
+    for (int axis = 0; axis < stage->rank; axis++, iterations *= EXTENT)
+        g_hash_table_insert(values, stage->axes[axis].tile_end, expr_index(ir, EXTENT));
+    FOR_EACH (Stmt, stmt, tile->statements) {
+        const Expr *size = declares_array(stmt) ? expr_substitute(stmt->value, values) : NULL;
+        bytes += size && size->kind == EXPR_INTEGER ? size->integer : 0;
+    }
+    return MAX(bytes / iterations, 1);
+}
+
+/* Long rows suit main memory, and many rows make light of the halo. */
+void fit_fused_tile(Ir *ir, const Stage *stage, int *largest)
+{
+    enum { FEWEST_ROWS = 32, MOST_ROWS = 64, PLANES = 12, SHORTEST_ROW = 128, LONGEST_ROW = 2048 };
+    int iterations = (int)(FUSED_TILE_BYTES / bytes_of_iteration(ir, stage)), inner = stage->rank - 1;
+    for (int axis = 0; axis < inner - 1; axis++)
+        iterations /= largest[axis] = axis == inner - 2 ? PLANES : 1;
+    largest[inner] = CLAMP(iterations / FEWEST_ROWS / SHORTEST_ROW * SHORTEST_ROW, SHORTEST_ROW, LONGEST_ROW);
+    if (inner)
+        largest[inner - 1] = CLAMP(iterations / largest[inner], FEWEST_ROWS, MOST_ROWS);
+}

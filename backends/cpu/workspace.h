@@ -1,0 +1,12 @@
+/* The arrays that the generator gives a tile, which are too large for a thread's stack. */
+#pragma once
+
+#include "aecute/plan/plan.h"
+
+/* As AeWorkspace. */
+typedef enum { WORKSPACE_FUSED, WORKSPACE_PACKED } Workspace;
+
+/* In place: the arrays that `block` itself declares lie in the thread's workspace, and count as distinct. */
+void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace);
+/* Lowers the `largest` extents of a fused stage's tiles so that their arrays stay in the cache. */
+void fit_fused_tile(Ir *ir, const Stage *stage, int *largest);
