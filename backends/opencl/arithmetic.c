@@ -1,6 +1,7 @@
 /* C's arithmetic on a device: what it needs there, and how its functions, division and complex numbers are written. */
 #include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
+#include "backends/common/locals.h"
 #include "backends/opencl/dialect.h"
 
 #include <string.h>
@@ -119,8 +120,8 @@ const char *survey_arithmetic(DeviceStage *stage, const Stmt *code)
     FOR_EACH_STMT (stmt, code)
         if (stmt->variable)
             lack = lack ? lack
-                        : survey_type(stage, declares_object(stmt) && stmt->variable->element ? stmt->variable->element
-                                                                                              : stmt->variable->type);
+                        : survey_type(stage, declares_array(stmt) && stmt->variable->element ? stmt->variable->element
+                                                                                             : stmt->variable->type);
     return lack;
 }
 

@@ -4,12 +4,19 @@
 #include "aecute/plan/regions.h"
 #include "backends/common/backend.h"
 
-typedef enum { FORM_WIDE_VECTORS, FORM_VECTORS, FORM_GROUP, FORM_SINGLE, FORMS } Form;
+/* A team is a group whose work-items share out the loops within an iteration, not the iterations. */
+typedef enum { FORM_WIDE_VECTORS, FORM_VECTORS, FORM_GROUP, FORM_TEAM, FORM_SINGLE, FORMS } Form;
+
+/* As AeClLocalBytes. */
+typedef struct {
+    int64_t fixed, each;
+} LocalBytes;
 
 typedef struct {
     const Version *version;
     const char *name;
-    /* For each form, what a work-item runs once the partials are started. It leaves its results in them. */
+    /* For each form, what a work-item runs once the partials are started. It leaves its results in them. There may be
+     * no team. */
     Stmt *code[FORMS];
 
     int lanes, multiples[MAX_AXES], largest[MAX_AXES];
@@ -17,13 +24,15 @@ typedef struct {
     int rows;
     Stmt *staging_sizes; /* declares `staged_bytes` from the inputs and the tile's bounds; NULL if nothing is staged */
     Expr *staged_bytes;
+    LocalBytes group_bytes, team_bytes; /* besides those */
+    bool prefers_team;
     int line;
 } DeviceVersion;
 
 /* As AeClUse. */
 typedef struct {
     int view, row_view;
-    bool whole;
+    bool stored, whole;
 } ArrayUse;
 
 typedef struct {
@@ -33,11 +42,14 @@ typedef struct {
     const char *declined; /* why it cannot run on any device, or NULL */
     int needs;            /* AE_CL_FLOAT and the like */
     bool approximates;
+    bool uneven;                         /* its tiles may differ much in their work */
+    const struct Recurrence *recurrence; /* the stage's, if the shapes use it */
 
     GPtrArray *regions;
     GPtrArray *views; /* Variable: pointers into buffers */
     ArrayUse *uses;
     GPtrArray *checks;  /* Check */
+    int labels;         /* so far */
     GHashTable *spaces; /* from a Variable that is a pointer on the device to its address space */
     /* If set, the arrays that the tile declares are in global memory, and each has so many bytes there. */
     Variable *object_bytes;
@@ -67,13 +79,19 @@ const char *survey_arithmetic(DeviceStage *stage, const Stmt *code);
 /* Whether a store leaves some of its bytes alone. */
 bool has_padding(const Type *type);
 
-/* lower.c: each changes a copy of a version's tile in place. */
+/* buffers.c */
 
-/* Accesses to the stage's arrays go through views, which this adds to the stage. */
+/* In place: accesses to the stage's arrays go through views, which this adds to the stage. */
 void use_buffers(DeviceStage *stage, Stmt *tile);
-/* A check becomes a statement that jumps to the end of what `guarded` wraps. */
-void lower_checks(DeviceStage *stage, Stmt *tile);
-Stmt *guarded(const DeviceStage *stage, Stmt *code);
+
+/* checks.c */
+
+/* In place, in a block of scalar or vector code: a check becomes a statement that records a failure and jumps out. */
+void lower_checks(DeviceStage *stage, Stmt *code);
+/* A jump to the end of the code that `guarded` wraps next. */
+Stmt *jump_out(Ir *ir);
+bool is_jump_out(const Stmt *stmt);
+Stmt *guarded(DeviceStage *stage, Stmt *code);
 
 /* sums.c */
 
@@ -113,12 +131,18 @@ Stmt *staging_code(Ir *ir, const Staging *staging);
 /* Decides where the tile's own arrays are, and has the setup measure them. Returns why it cannot, or NULL. */
 const char *measure_objects(DeviceStage *stage);
 void place_objects(const DeviceStage *stage, Stmt *tile);
-bool declares_object(const Stmt *stmt);
+/* Whether it reaches them through pointers that are values. */
+bool follows_pointers(const Stmt *tile);
 /* The most that any form keeps in global memory. */
 int count_scratch_objects(const DeviceStage *stage);
 
 /* The shapes. Each takes its own copy of the lowered tile. */
 
+Stmt *vector_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile, Form form);
+/* NULL if the tile suits no team. Its objects and checks are not lowered yet. */
+Stmt *team_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile);
+/* A recurrence's tile, as a chain of rows in a work-item, or in all those of a group if `local` is given. */
+Stmt *systolic_code(DeviceStage *stage, int rows, LocalBytes *local);
 void choose_group_axes(DeviceStage *stage);
 Stmt *group_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile);
 /* Turns the tile into a group's code, or returns false and leaves it unfit for use. */
@@ -127,7 +151,7 @@ Stmt *single_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile);
 /* Has the tile read windows from shift registers, which it declares in `outside`. Returns the longest line, or 0. */
 int use_line_buffers(DeviceStage *stage, Stmt *tile, Stmt *outside);
 
-/* What the shapes share. */
+/* idioms.c */
 
 void set_space(const DeviceStage *stage, Variable *pointer, const char *space);
 /* A macro of <aecute/opencl_c/stage.h> that takes a number and gives an index. */
@@ -139,10 +163,24 @@ bool is_rectangular(const Stmt *loop, const Axis *axis);
 Stmt *strided_for(Variable *counter, Expr *first, Expr *end, Expr *step, Stmt *body);
 /* Runs `code` with partials of its own and merges them into the work-item's, so that it need not come in order. */
 Stmt *as_share(const DeviceStage *stage, Stmt *code);
+/* The same for a block that declares its partials itself. */
+Stmt *merged_into_partials(const DeviceStage *stage, Stmt *share);
 /* NULL unless it is an access to one of the stage's arrays. */
 const Region *accessed_region(const DeviceStage *stage, const Expr *expr);
 /* The same element of the array as `example` has, but at other indices. */
 Expr *access_at(const Expr *example, Expr *const *indices);
+/* These append a declaration, or a loop from 0. */
+Expr *private_array(const Type *element, const char *name, int64_t count, Stmt *into);
+Expr *local_array(const DeviceStage *stage, LocalBytes *taken, const Type *element, const char *name, LocalBytes bytes,
+                  Stmt *into);
+Stmt *counting_loop(Ir *ir, const char *name, int64_t count, Stmt *into);
+/* Of such an array. */
+Expr *element_at(Expr *array, Expr *index);
+/* Each variable has an array of its own. */
+void declare_from_arrays(Stmt *into, const GPtrArray *variables, const GPtrArray *arrays, Expr *index);
+void store_in_arrays(Stmt *into, const GPtrArray *variables, const GPtrArray *arrays, Expr *index);
+/* The access that a scalar statement itself stores to or adds to, or NULL. */
+const Expr *stored_by(const Stmt *stmt);
 
 /* kernel_source.c */
 

@@ -1,5 +1,6 @@
 /* Types, literals, memory and statements in OpenCL C. */
 #include "backends/opencl/dialect.h"
+#include "backends/common/locals.h"
 
 #include "aecute/ir/walk.h"
 #include "backends/common/printer_state.h"
@@ -165,7 +166,7 @@ static bool print_declaration(Dialect *dialect, const Stmt *stmt)
 {
     Printer *printer = dialect->printer;
     Variable *variable = stmt->variable;
-    if (declares_object(stmt))
+    if (declares_array(stmt))
         print_object(dialect, stmt);
     else if (g_hash_table_contains(dialect->stage->spaces, variable)) /* the value is its offset in local memory */
         print_variable(printer, variable,
@@ -194,13 +195,11 @@ static void print_failure(const Dialect *dialect, const Expr *call)
         shown = TEXT(dialect, "%s, %s", shown, c_expr(dialect->printer, call->operands[i]));
     print_line(dialect->printer, "const long ae_shown[AE_SHOWN_VALUES] = {%s};", shown);
     print_line(dialect->printer, "ae_record_failure(ae_failure, %d, ae_shown);", (int)call->operands[0]->integer);
-    print_line(dialect->printer, "goto ae_stopped;");
 }
 
 static bool print_effect(Dialect *dialect, const Stmt *stmt)
 {
-    static const char *const lines[][2] = {
-        {"ae_stopped", "ae_stopped:;"}, {"ae_unrolled", "AE_UNROLLED"}, {"ae_independent", "AE_INDEPENDENT"}};
+    static const char *const lines[][2] = {{"ae_unrolled", "AE_UNROLLED"}, {"ae_independent", "AE_INDEPENDENT"}};
     for (size_t i = 0; i < G_N_ELEMENTS(lines); i++)
         if (is_device_effect(stmt, lines[i][0])) {
             print_line(dialect->printer, "%s", lines[i][1]);
@@ -210,6 +209,10 @@ static bool print_effect(Dialect *dialect, const Stmt *stmt)
         print_vector_effect(dialect, stmt->value);
     else if (is_device_effect(stmt, "ae_fail"))
         print_failure(dialect, stmt->value);
+    else if (is_device_effect(stmt, "ae_jump"))
+        print_line(dialect->printer, "goto ae_stopped%d;", (int)stmt->value->operands[0]->integer);
+    else if (is_device_effect(stmt, "ae_label"))
+        print_line(dialect->printer, "ae_stopped%d:;", (int)stmt->value->operands[0]->integer);
     else if (is_device_effect(stmt, "ae_add"))
         print_atomic_sum(dialect, stmt->value->operands[0], stmt->value->operands[1]);
     else

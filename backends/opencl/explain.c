@@ -8,7 +8,10 @@ static const char *group_sentence(const DeviceStage *stage, const DeviceVersion 
     Ir *ir = stage->ir;
     const Axis *axes = stage->stage->axes;
     if (stage->column_axis < 0)
-        return "one work-item runs it all";
+        return version->code[FORM_TEAM] ? "one group runs it all, and shares out its parallel loops"
+                                        : "one work-item runs it all";
+    if (version->prefers_team)
+        return "a group runs each iteration, shares out its parallel loops, and has its arrays in local memory";
     const char *columns = axes[stage->column_axis].name;
     if (axes[stage->column_axis].carries)
         return ir_format(ir, "work-items share out `%s`, as a wavefront along `%s`", columns,
@@ -35,6 +38,11 @@ GPtrArray *explain_shapes(Ir *ir, const Stage *source)
         FOR_EACH (char, note, version->notes)
             add_text(sentences, ir_format(ir, "As `vector`%s, %c%s", which, g_ascii_tolower(note[0]), note + 1));
         add_text(sentences, ir_format(ir, "As `group`%s, %s.", which, group_sentence(stage, version)));
+        if (version->code[FORM_TEAM] && !version->prefers_team)
+            add_text(sentences,
+                     ir_format(ir, "As `group`%s, if iterations are few and long, a group runs each.", which));
+        if (stage->recurrence)
+            add_text(sentences, "As `single`, a chain of rows hands its values down through shift registers.");
         if (version->line)
             add_text(sentences, ir_format(ir, "As `single`%s, rows that are read again stay in line buffers.", which));
     }

@@ -1,12 +1,14 @@
 /* The shape `group`: a work-group shares out the iterations of one tile. */
 #include "aecute/ir/walk.h"
+#include "backends/common/locals.h"
 #include "backends/common/vector_jam.h"
 #include "backends/opencl/device_stage.h"
 
 /* A work-item has so many rows at a time, if their body has no more than so many nodes. */
 enum { JAMMED_ROWS = 4, MAX_JAMMED_NODES = 600 };
-/* Iterations of a wavefront between two barriers. */
-enum { WAVEFRONT_CHUNK = 8 };
+/* Between two barriers a work-item runs so many iterations of a wavefront, or a cell in so many rows of a recurrence.
+ */
+enum { WAVEFRONT_CHUNK = 8, RECURRENCE_ROWS = 4 };
 
 /* How many accesses move on by less than a cache line when the counter does; stores count twice. */
 static int coalescing(const Stmt *loop)
@@ -85,7 +87,7 @@ static int choose_rows(const DeviceStage *stage, const Stmt *tile)
     FOR_EACH_EXPR (expr, tile)
         nodes++;
     FOR_EACH_STMT (stmt, tile)
-        if (declares_object(stmt) || stmt->kind == STMT_EVALUATE)
+        if (declares_array(stmt) || stmt->kind == STMT_EVALUATE)
             return 1;
     FOR_EACH (Region, region, stage->regions) {
         Sharing sharing = region->sharing[stage->row_axis];
@@ -128,7 +130,7 @@ static Expr *tile_extent(const Axis *axis)
 }
 
 /* Each work-item has a strip of the tile, and runs one chunk behind the work-item before it. */
-static Stmt *wavefront(const DeviceStage *stage, Stmt *tile)
+static Stmt *wavefront(DeviceStage *stage, Stmt *tile)
 {
     Ir *ir = stage->ir;
     const Axis *across = &stage->stage->axes[stage->column_axis], *along = &stage->stage->axes[stage->row_axis];
@@ -156,6 +158,8 @@ Stmt *group_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
     add_atomically(tile);
     if (stage->column_axis < 0)
         return guarded(stage, tile);
+    if (stage->recurrence)
+        return systolic_code(stage, version->rows = RECURRENCE_ROWS, &version->group_bytes);
     if (stage->stage->axes[stage->column_axis].carries)
         return wavefront(stage, tile);
 

@@ -1,6 +1,7 @@
 /* While a kernel runs, the device may have newer data than the host, or a copy that the host makes stale. So the host's
  * part of the plan tells the runtime of each byte that it touches. */
 #include "aecute/ir/walk.h"
+#include "backends/common/locals.h"
 #include "backends/opencl/device_stage.h"
 
 static Expr *announced(Expr *access, const char *function)
@@ -48,7 +49,7 @@ static void forget_objects(Ir *ir, Stmt *control)
     FOR_EACH_STMT (block, control)
         if (block->statements)
             FOR_EACH (Stmt, stmt, block->statements) {
-                if (!declares_object(stmt))
+                if (!declares_array(stmt))
                     continue;
                 guint position = 0;
                 g_ptr_array_find(block->statements, stmt, &position);

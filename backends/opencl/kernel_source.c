@@ -13,6 +13,7 @@ static const struct {
                            "vector: a work-item for each tile, with vectors of 64 bytes"},
     [FORM_VECTORS] = {"defined(AE_SHAPE_VECTOR)", "vector: a work-item for each tile, with vectors of 32 bytes"},
     [FORM_GROUP] = {"defined(AE_SHAPE_GROUP)", "group: a work-group for each tile"},
+    [FORM_TEAM] = {NULL, "group, for few iterations with long loops: a work-group for each iteration"},
     [FORM_SINGLE] = {"defined(AE_SHAPE_SINGLE)", "single: one work-item for all tiles"},
 };
 
@@ -25,19 +26,21 @@ static void print_head(Dialect *dialect, const DeviceVersion *version, const Rec
     print_blank(dialect->printer);
     print_comment(dialect->printer, "Stage %d, line %d%s%s.", stage->stage->number, stage->stage->at.line,
                   version->version->name ? ", for " : "", version->version->name ? version->version->name : "");
-    if (form != FORM_GROUP)
+    if (form != FORM_GROUP && form != FORM_TEAM)
         print_line(dialect->printer, "__attribute__((reqd_work_group_size(1, 1, 1)))");
-    print_open(dialect->printer, "__kernel void %s(AE_STAGE(%s, %s)%s)", version->name, records->inputs->type,
-               records->totals->type, views->str);
+    print_open(dialect->printer, "__kernel void %s%s(AE_STAGE(%s, %s)%s)", version->name,
+               form == FORM_TEAM ? "_team" : "", records->inputs->type, records->totals->type, views->str);
 }
 
-static void print_tile(const Dialect *dialect)
+static void print_tile(const Dialect *dialect, Form form)
 {
     const Stage *stage = dialect->stage->stage;
     int carrying = 0;
     for (int axis = 0; axis < stage->rank; axis++)
         carrying |= stage->axes[axis].carries << axis;
-    if (stage->rank)
+    if (dialect->stage->uneven && form < FORM_GROUP)
+        print_line(dialect->printer, "AE_CLAIMS(%d);", stage->rank);
+    else if (stage->rank)
         print_line(dialect->printer, "AE_FIND_TILE(%d, %d);", stage->rank, carrying);
 }
 
@@ -50,7 +53,11 @@ static void print_results(const Dialect *dialect, const Records *records, Form f
     Record partials = *records->totals;
     partials.variables = reductions->partials;
     if (form != FORM_GROUP || dialect->stage->column_axis < 0) {
+        if (form == FORM_TEAM)
+            print_open(printer, "if (AE_ITEM == 0)");
         print_record_store(printer, &partials, ir_format(dialect->ir, "%s.", slot));
+        if (form == FORM_TEAM)
+            print_close(printer);
         return;
     }
     print_record_store(printer, &partials, "ae_shares[AE_ITEM].");
@@ -82,7 +89,7 @@ static void print_kernel(Dialect *dialect, const DeviceVersion *version, const R
     }
     print_record_unpack_for(printer, records->inputs, "ae_inputs.", all);
     if (form != FORM_SINGLE)
-        print_tile(dialect);
+        print_tile(dialect, form);
     dialect->scratch_objects = 0;
     print_stmt(printer, reductions->start);
     print_stmt(printer, version->code[form]);
@@ -104,6 +111,26 @@ static void print_includes(Printer *printer, int needs)
     print_line(printer, "#endif");
 }
 
+static void print_form(Dialect *dialect, const GPtrArray *stages, const Records *records, Form form)
+{
+    bool is_open = false;
+    for (guint i = 0; i < stages->len; i++) {
+        dialect->stage = stages->pdata[i];
+        FOR_EACH (DeviceVersion, version, dialect->stage->versions) {
+            if (!version->code[form])
+                continue;
+            if (!is_open) {
+                print_blank(dialect->printer);
+                if (forms[form].condition)
+                    print_line(dialect->printer, "#%s %s", form ? "elif" : "if", forms[form].condition);
+                print_comment(dialect->printer, "The shape %s.", forms[form].description);
+            }
+            is_open = true;
+            print_kernel(dialect, version, &records[i], form);
+        }
+    }
+}
+
 const char *kernel_source(Ir *ir, const Plan *plan, const GPtrArray *stages, int needs)
 {
     Dialect *dialect = dialect_new(ir, needs & NEEDS_STRICT);
@@ -122,16 +149,8 @@ const char *kernel_source(Ir *ir, const Plan *plan, const GPtrArray *stages, int
         FOR_EACH (DeviceVersion, version, stage->versions)
             print_tables(dialect, version->code[FORM_SINGLE]);
     }
-    for (Form form = 0; form < FORMS; form++) {
-        print_blank(printer);
-        print_line(printer, "#%s %s", form ? "elif" : "if", forms[form].condition);
-        print_comment(printer, "The shape %s.", forms[form].description);
-        for (guint i = 0; i < stages->len; i++) {
-            dialect->stage = stages->pdata[i];
-            FOR_EACH (DeviceVersion, version, dialect->stage->versions)
-                print_kernel(dialect, version, &records[i], form);
-        }
-    }
+    for (Form form = 0; form < FORMS; form++)
+        print_form(dialect, stages, records, form);
     print_line(printer, "#endif");
     return printer_text(printer);
 }

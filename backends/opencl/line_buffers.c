@@ -108,12 +108,9 @@ static Window *find_window(Stream *stream, const Region *region)
 
 static Expr *declare_array(const Window *window, const char *what, int64_t bytes, Stmt *outside)
 {
-    Ir *ir = window->stream->stage->ir;
-    Variable *array =
-        variable_pointer(ir, window->example->type, ir_format(ir, "%s_%s", window->region->array->name, what));
-    array->storage = STORAGE_OBJECT;
-    stmt_append(outside, stmt_declare(array, expr_index(ir, bytes)));
-    return expr_variable(array);
+    const Type *type = window->example->type;
+    return private_array(type, ir_format(type->ir, "%s_%s", window->region->array->name, what), bytes / type->bytes,
+                         outside);
 }
 
 static Expr *element(const Window *window, Expr *array, Expr *row, Expr *column)
@@ -153,12 +150,6 @@ static Expr *newest_element(const Window *window)
     return expr_select(exists, access_at(window->example, indices), expr_convert(array->element, expr_index(ir, 0)));
 }
 
-static Stmt *counting(Ir *ir, const char *name, int64_t count, Stmt *into)
-{
-    return stmt_append(into,
-                       stmt_for(variable_new(type_index(ir), name), expr_index(ir, 0), expr_index(ir, count), NULL));
-}
-
 /* `from` is the tile's first column. */
 static Stmt *slide(const Window *window, Expr *from)
 {
@@ -171,14 +162,15 @@ static Stmt *slide(const Window *window, Expr *from)
     Stmt *branch = stmt_append(block, stmt_if(expr_binary(OP_GREATER_EQUAL, along, expr_index(ir, 0)), NULL, NULL));
     branch->reason = ir_format(ir, "Slide the window over %s", window->region->name);
 
-    Stmt *loop = counting(ir, "row", rows, branch->body), *shift = counting(ir, "column", columns - 1, loop->body);
+    Stmt *loop = counting_loop(ir, "row", rows, branch->body),
+         *shift = counting_loop(ir, "column", columns - 1, loop->body);
     Expr *row = expr_variable(loop->variable), *column = expr_variable(shift->variable);
     stmt_append(shift->body, stmt_assign(element(window, registers, row, column),
                                          element(window, registers, row, expr_plus(column, 1))));
     stmt_append(branch->body,
                 stmt_assign(element(window, registers, expr_index(ir, rows - 1), last), newest_element(window)));
     for (int step = 0; step < 2 && window->lines; step++) {
-        loop = counting(ir, "row", rows - 1, branch->body);
+        loop = counting_loop(ir, "row", rows - 1, branch->body);
         row = expr_variable(loop->variable);
         Expr *kept = element(window, window->lines, row, along),
              *held = element(window, registers, expr_plus(row, step), last);

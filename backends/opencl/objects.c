@@ -2,16 +2,12 @@
  * are few and fixed, each work-item gets room for them in global memory. */
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
+#include "backends/common/locals.h"
 #include "backends/opencl/device_stage.h"
 
 enum { MAX_PRIVATE_BYTES = 2048, OBJECT_ALIGNMENT = 64 };
 
-bool declares_object(const Stmt *stmt)
-{
-    return stmt->kind == STMT_DECLARE && stmt->variable->storage == STORAGE_OBJECT && !stmt->variable->constants;
-}
-
-static bool follows_pointers(const Stmt *tile)
+bool follows_pointers(const Stmt *tile)
 {
     FOR_EACH_EXPR (expr, tile) {
         const Expr *base = expr->kind == EXPR_ACCESS ? expr->operands[0] : NULL;
@@ -96,7 +92,7 @@ const char *measure_objects(DeviceStage *stage)
     GPtrArray *changing = ir_list(ir);
     int64_t private_bytes = 0;
     FOR_EACH_STMT (stmt, tile) {
-        if (!declares_object(stmt))
+        if (!declares_array(stmt))
             continue;
         private_bytes += stmt->value->kind == EXPR_INTEGER ? stmt->value->integer : MAX_PRIVATE_BYTES + 1;
         if (expr_uses_any(stmt->value, changed) || expr_may_trap(stmt->value))
@@ -122,7 +118,7 @@ void place_objects(const DeviceStage *stage, Stmt *tile)
 {
     copy_tables(stage->ir, tile);
     FOR_EACH_STMT (stmt, tile)
-        if (stage->object_bytes && declares_object(stmt))
+        if (stage->object_bytes && declares_array(stmt))
             stmt->value = expr_variable(stage->object_bytes);
 }
 
@@ -132,8 +128,9 @@ int count_scratch_objects(const DeviceStage *stage)
     FOR_EACH (DeviceVersion, version, stage->versions)
         for (Form form = 0; form < FORMS; form++) {
             int count = 0;
-            FOR_EACH_STMT (stmt, version->code[form])
-                count += declares_object(stmt) && stmt->value->kind != EXPR_INTEGER;
+            if (version->code[form])
+                FOR_EACH_STMT (stmt, version->code[form])
+                    count += declares_array(stmt) && stmt->value->kind != EXPR_INTEGER;
             most = MAX(most, count);
         }
     return most;

@@ -102,6 +102,11 @@ static const char *c_extents(Ir *ir, const int *extents)
     return ir_format(ir, "{%d, %d, %d, %d}", extents[0], extents[1], extents[2], extents[3]);
 }
 
+static const char *c_entry(Ir *ir, const char *name, LocalBytes bytes)
+{
+    return ir_format(ir, "{%s, {%d, %d}, {0}}", name ? c_string(ir, name) : "0", (int)bytes.fixed, (int)bytes.each);
+}
+
 static void print_versions(StageSite *site, const DeviceStage *stage)
 {
     Ir *ir = site->ir;
@@ -111,9 +116,12 @@ static void print_versions(StageSite *site, const DeviceStage *stage)
     print_blank(site->printer);
     print_line(site->printer, "static AeClVersion %s_versions[] = {", site->prefix);
     FOR_EACH (DeviceVersion, version, stage->versions)
-        print_line(site->printer, "    {%s, %d, {%s, %s}, %d, %s, %d, {0}},", c_string(ir, version->name),
-                   version->lanes, c_extents(ir, version->multiples), c_extents(ir, version->largest), version->rows,
-                   version->staging_sizes ? ir_format(ir, "%s_staged", version->name) : "0", version->line);
+        print_line(site->printer, "    {%d, {%s, %s}, %d, %s, %d, %d, %s, %s},", version->lanes,
+                   c_extents(ir, version->multiples), c_extents(ir, version->largest), version->rows,
+                   version->staging_sizes ? ir_format(ir, "%s_staged", version->name) : "0", version->prefers_team,
+                   version->line, c_entry(ir, version->name, version->group_bytes),
+                   c_entry(ir, version->code[FORM_TEAM] ? ir_format(ir, "%s_team", version->name) : NULL,
+                           version->team_bytes));
     print_line(site->printer, "};");
 }
 
@@ -126,8 +134,8 @@ static const char *print_uses(StageSite *site, const DeviceStage *stage)
         return "0";
     print_line(site->printer, "static const AeClUse %s_uses[] = {", site->prefix);
     for (guint i = 0; i < arrays->len; i++)
-        print_line(site->printer, "    {%d, %d, %d}, %s", stage->uses[i].view, stage->uses[i].row_view,
-                   stage->uses[i].whole, c_comment(site->ir, ((Array *)arrays->pdata[i])->name));
+        print_line(site->printer, "    {%d, %d, %d, %d}, %s", stage->uses[i].view, stage->uses[i].row_view,
+                   stage->uses[i].stored, stage->uses[i].whole, c_comment(site->ir, ((Array *)arrays->pdata[i])->name));
     print_line(site->printer, "};");
     return ir_format(site->ir, "%s_uses", site->prefix);
 }
@@ -159,10 +167,11 @@ static void define(StageSite *site)
     const char *merge = print_merge(site, program->totals);
     print_versions(site, stage);
     const char *uses = print_uses(site, stage), *checks = print_checks(site, stage);
-    print_line(printer,
-               "static const AeClStage %s = {&%s, %s_versions, sizeof(%s), sizeof(%s), %s, %u, %u, %s, %s, %d, %d};",
-               site->prefix, program->name, site->prefix, program->inputs->type, program->totals->type, merge,
-               site->stage->arrays->len, stage->views->len, uses, checks, stage->column_axis, stage->row_axis);
+    print_line(
+        printer,
+        "static const AeClStage %s = {&%s, %s_versions, sizeof(%s), sizeof(%s), %s, %u, %u, %s, %s, %d, %d, %d};",
+        site->prefix, program->name, site->prefix, program->inputs->type, program->totals->type, merge,
+        site->stage->arrays->len, stage->views->len, uses, checks, stage->column_axis, stage->row_axis, stage->uneven);
 }
 
 static void run(StageSite *site)
@@ -189,6 +198,7 @@ static void run(StageSite *site)
 
 const Backend opencl_backend = {
     .name = "opencl",
+    .fusion = FUSE_POINTS,
     .headers = (const char *const[]){"aecute/opencl.h", NULL},
     .libraries = (const char *const[]){"-laecute_opencl", "-lOpenCL", NULL},
     .wants_inspection = "ae_cl_wants_inspection",

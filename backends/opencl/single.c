@@ -6,6 +6,8 @@
 
 /* Of the innermost statements, after unrolling. */
 enum { MAX_UNROLLED_COPIES = 64 };
+/* Cells of a recurrence that are computed side by side. */
+enum { RECURRENCE_ROWS = 8 };
 
 static void hint(Ir *ir, Stmt *loop, const char *name)
 {
@@ -45,7 +47,10 @@ Stmt *single_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
     /* Iterations that are parallel only given copies of their own still depend on one another here. */
     FOR_EACH_STMT (stmt, tile)
         stmt->parallel = stmt->parallel && !count_summed_arrays(stage->stage) && !stage->object_bytes;
-    version->line = use_line_buffers(stage, tile, block);
+    if (stage->recurrence)
+        tile = systolic_code(stage, RECURRENCE_ROWS, NULL);
+    else
+        version->line = use_line_buffers(stage, tile, block);
     for (int index = 0; index < stage->stage->rank; index++) {
         const Axis *axis = &stage->stage->axes[index];
         Expr *size = device_index(ir, "ae_tile_size", index), *end = device_index(ir, "ae_band_end", index);

@@ -4,6 +4,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
+#include "backends/common/locals.h"
 #include "backends/common/vector_jam.h"
 #include "backends/common/vector_tidy.h"
 #include "backends/opencl/device_stage.h"
@@ -37,7 +38,7 @@ static bool is_long_and_shared(const Stripper *stripper, const Stmt *loop)
 static bool can_be_repeated(const Stripper *stripper, const Stmt *code)
 {
     FOR_EACH_STMT (stmt, code)
-        if (stmt->kind == STMT_EVALUATE || declares_object(stmt) ||
+        if (stmt->kind == STMT_EVALUATE || declares_array(stmt) ||
             (stmt->target && stmt->target->kind == EXPR_ACCESS) ||
             list_has(stripper->stage->stage->reductions->partials, stmt_defined(stmt)))
             return false;

@@ -128,6 +128,16 @@ static const char *extract_text(const Dialect *dialect, const Expr *vector, cons
                 text_of(dialect, vector), indices, text_of(dialect, index));
 }
 
+static const char *shuffle_text(const Dialect *dialect, const Expr *shuffle)
+{
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "shuffle2(%s, %s, (%s)(", text_of(dialect, shuffle->operands[0]),
+                    text_of(dialect, shuffle->operands[1]), integers_name(dialect, shuffle->type->bytes, false));
+    for (int i = 2; i < shuffle->count; i++)
+        g_string_append_printf(text, "%s%d", i > 2 ? ", " : "", (int)shuffle->operands[i]->integer);
+    return ir_own_string(dialect->ir, g_string_append(text, "))"));
+}
+
 static const char *conversion_text(const Dialect *dialect, const Type *type, const Expr *operand)
 {
     const char *text = text_of(dialect, operand);
@@ -193,6 +203,8 @@ static const char *operation_text(Dialect *dialect, const Expr *expr)
         return lane_text(dialect, operands[0]);
     case VECTOR_EXTRACT:
         return extract_text(dialect, operands[0], operands[1]);
+    case VECTOR_SHUFFLE:
+        return shuffle_text(dialect, expr);
     case VECTOR_PICK:
         return pick_text(dialect, expr);
     case VECTOR_QUOTIENT:

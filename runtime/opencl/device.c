@@ -2,7 +2,6 @@
 #include "runtime/opencl/device.h"
 
 #include <ctype.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -13,70 +12,42 @@ enum { MAX_PLATFORMS = 16, MAX_DEVICES = 64 };
 
 typedef struct {
     cl_device_id id;
+    cl_platform_id platform_id;
     cl_device_type type;
-    char name[sizeof((Device){0}).name], platform[256];
+    const char *defect; /* why it cannot be used, or NULL */
+    char name[sizeof((Device){0}).name], platform[256], vendor[256];
 } Candidate;
 
-static const char *status_name(cl_int status)
+/* Whether the text that the device gives for `what` holds `part`. */
+static bool mentions(cl_device_id id, cl_device_info what, const char *part)
 {
-    switch (status) {
-    case CL_DEVICE_NOT_AVAILABLE:
-        return "the device is not available";
-    case CL_MEM_OBJECT_ALLOCATION_FAILURE:
-    case CL_INVALID_BUFFER_SIZE:
-        return "the device is out of memory";
-    case CL_OUT_OF_RESOURCES:
-        return "the device is out of resources";
-    case CL_OUT_OF_HOST_MEMORY:
-        return "the host is out of memory";
-    default:
-        return "the driver reports an error";
-    }
+    size_t bytes = 0;
+    clGetDeviceInfo(id, what, 0, NULL, &bytes);
+    char text[bytes + 1];
+    text[0] = 0;
+    clGetDeviceInfo(id, what, bytes, text, NULL);
+    return strstr(text, part);
 }
 
-void ae_cl_check(const Device *device, cl_int status, const char *action)
+static bool says_yes(cl_device_id id, cl_device_info what)
 {
-    if (status != CL_SUCCESS)
-        ae_stop("cannot %s on the OpenCL device '%s': %s (%d)", action, device->name, status_name(status), status);
+    cl_bool answer = CL_FALSE;
+    ASK(id, what, answer);
+    return answer;
 }
 
-void ae_cl_wait(Device *device)
+static const char *find_defect(cl_device_id id)
 {
-    if (device->unfinished)
-        ae_cl_check(device, clFinish(device->queue), "finish a kernel");
-    device->unfinished = 0;
-}
-
-const char *ae_cl_refuse(Device *device, const char *format, ...)
-{
-    va_list arguments;
-    va_start(arguments, format);
-    vsnprintf(device->reason, sizeof device->reason, format, arguments);
-    va_end(arguments);
-    return device->reason;
-}
-
-cl_mem ae_cl_buffer(Device *device, cl_mem_flags flags, ae_index bytes, void *host, const char *purpose)
-{
-    if ((cl_ulong)bytes > device->max_allocation) {
-        ae_cl_refuse(device, "%lld bytes are needed for '%s', but the device '%s' allocates at most %llu at once",
-                     bytes, purpose, device->name, (unsigned long long)device->max_allocation);
-        return NULL;
-    }
-    cl_int status;
-    cl_mem buffer = clCreateBuffer(device->context, flags, (size_t)bytes, host, &status);
-    /* Drivers allocate at the first use, and a kernel that is half run cannot fall back. */
-    if (buffer && !host) {
-        status = clEnqueueMigrateMemObjects(device->queue, 1, &buffer, CL_MIGRATE_MEM_OBJECT_CONTENT_UNDEFINED, 0, NULL,
-                                            NULL);
-        device->unfinished++;
-    }
-    if (status == CL_SUCCESS)
-        return buffer;
-    if (buffer)
-        clReleaseMemObject(buffer);
-    ae_cl_refuse(device, "cannot allocate %lld bytes for '%s' on '%s': %s (%d)", bytes, purpose, device->name,
-                 status_name(status), status);
+    if (!says_yes(id, CL_DEVICE_AVAILABLE))
+        return "is not available";
+    if (mentions(id, CL_DEVICE_VERSION, "OpenCL 1.0 ") || mentions(id, CL_DEVICE_VERSION, "OpenCL 1.1 "))
+        return "is older than OpenCL 1.2";
+    if (!says_yes(id, CL_DEVICE_COMPILER_AVAILABLE))
+        return "has no compiler";
+    if (!says_yes(id, CL_DEVICE_ENDIAN_LITTLE))
+        return "is big-endian";
+    if (mentions(id, CL_DEVICE_PROFILE, "EMBEDDED") && !mentions(id, CL_DEVICE_EXTENSIONS, "cles_khr_int64"))
+        return "has no 64-bit integers";
     return NULL;
 }
 
@@ -91,12 +62,13 @@ static int list_devices(Candidate *candidates)
         cl_device_id ids[MAX_DEVICES];
         cl_uint found = 0;
         clGetDeviceIDs(platforms[p], CL_DEVICE_TYPE_ALL, MAX_DEVICES, ids, &found);
-        for (cl_uint i = 0; i < found && count < MAX_DEVICES; i++) {
+        for (cl_uint i = 0; i < found && i < MAX_DEVICES && count < MAX_DEVICES; i++) {
             Candidate *candidate = &candidates[count++];
-            *candidate = (Candidate){.id = ids[i]};
+            *candidate = (Candidate){.id = ids[i], .platform_id = platforms[p], .defect = find_defect(ids[i])};
             ASK(ids[i], CL_DEVICE_TYPE, candidate->type);
             ASK(ids[i], CL_DEVICE_NAME, candidate->name);
             clGetPlatformInfo(platforms[p], CL_PLATFORM_NAME, sizeof candidate->platform, candidate->platform, NULL);
+            clGetPlatformInfo(platforms[p], CL_PLATFORM_VENDOR, sizeof candidate->vendor, candidate->vendor, NULL);
         }
     }
     if (!count)
@@ -113,42 +85,42 @@ static _Noreturn void stop_with_list(const char *wanted, const Candidate *candid
 {
     static const char *const kinds[] = {[AE_CL_VECTOR] = "CPU", [AE_CL_GROUP] = "GPU", [AE_CL_SINGLE] = "accelerator"};
     char list[MAX_DEVICES * sizeof(Candidate)] = "";
-    for (int i = 0; i < count; i++) {
+    for (const Candidate *next = candidates; next < candidates + count; next++) {
         size_t used = strlen(list);
-        snprintf(list + used, sizeof list - used, "\n  %d: %s (%s, %s)", i, candidates[i].name,
-                 kinds[shape_for(candidates[i].type)], candidates[i].platform);
+        snprintf(list + used, sizeof list - used, "\n  %d: %s (%s, %s)%s%s", (int)(next - candidates), next->name,
+                 kinds[shape_for(next->type)], next->platform, next->defect ? ", which " : "",
+                 next->defect ? next->defect : "");
     }
-    ae_stop("AECUTE_OPENCL_DEVICE is '%s', but must be the number or part of the name of a device:%s", wanted, list);
+    if (!wanted)
+        ae_stop("no OpenCL device can be used:%s", list);
+    ae_stop("AECUTE_OPENCL_DEVICE is '%s', but must be the number or part of the name of a device that can be used:%s",
+            wanted, list);
+}
+
+static bool is_named(const Candidate *candidate, int position, const char *wanted)
+{
+    char *end;
+    long number = strtol(wanted, &end, 10);
+    /* A long number, as in "4090", is a model's. */
+    if (isdigit((unsigned char)*wanted) && !*end && number < MAX_DEVICES)
+        return position == number;
+    return strcasestr(candidate->name, wanted) || strcasestr(candidate->platform, wanted) ||
+           strcasestr(candidate->vendor, wanted);
 }
 
 static const Candidate *choose_device(const Candidate *candidates, int count)
 {
     const char *wanted = getenv("AECUTE_OPENCL_DEVICE");
-    if (!wanted || !*wanted) {
-        for (int i = 0; i < count; i++)
-            if (candidates[i].type & CL_DEVICE_TYPE_GPU)
-                return &candidates[i];
-        return candidates;
+    wanted = wanted && *wanted ? wanted : NULL;
+    const Candidate *chosen = NULL;
+    for (int i = count - 1; i >= 0; i--) {
+        bool is_as_good = !chosen || candidates[i].type & CL_DEVICE_TYPE_GPU || !(chosen->type & CL_DEVICE_TYPE_GPU);
+        if (!candidates[i].defect && (wanted ? is_named(&candidates[i], i, wanted) : is_as_good))
+            chosen = &candidates[i];
     }
-    char *end;
-    long number = strtol(wanted, &end, 10);
-    /* A long number, as in "4090", is a model's. */
-    bool is_number = isdigit((unsigned char)*wanted) && !*end && number < MAX_DEVICES;
-    for (int i = 0; i < count; i++)
-        if (is_number ? i == number
-                      : strcasestr(candidates[i].name, wanted) || strcasestr(candidates[i].platform, wanted))
-            return &candidates[i];
-    stop_with_list(wanted, candidates, count);
-}
-
-static bool has_extension(cl_device_id id, const char *name)
-{
-    size_t bytes = 0;
-    clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, 0, NULL, &bytes);
-    char extensions[bytes + 1];
-    extensions[0] = 0;
-    clGetDeviceInfo(id, CL_DEVICE_EXTENSIONS, bytes, extensions, NULL);
-    return strstr(extensions, name);
+    if (!chosen)
+        stop_with_list(wanted, candidates, count);
+    return chosen;
 }
 
 static void read_limits(Device *device)
@@ -165,16 +137,15 @@ static void read_limits(Device *device)
     ASK(id, CL_DEVICE_SINGLE_FP_CONFIG, device->float_rules);
     ASK(id, CL_DEVICE_DOUBLE_FP_CONFIG, device->double_rules);
     memcpy(device->max_items, items, sizeof device->max_items);
-    device->has_long_atomics = has_extension(id, "cl_khr_int64_base_atomics");
+    device->has_long_atomics = mentions(id, CL_DEVICE_EXTENSIONS, "cl_khr_int64_base_atomics");
 }
 
 /* OpenCL lets a driver work on a copy of the memory that a buffer is made from, so this tries whether it does. */
 static bool works_in_place(const Device *device, cl_device_type type)
 {
     enum { PAGE = 4096 };
-    cl_bool unified = CL_FALSE;
-    ASK(device->id, CL_DEVICE_HOST_UNIFIED_MEMORY, unified);
-    if (type & CL_DEVICE_TYPE_GPU || !(type & CL_DEVICE_TYPE_CPU) || !unified)
+    if (type & CL_DEVICE_TYPE_GPU || !(type & CL_DEVICE_TYPE_CPU) ||
+        !says_yes(device->id, CL_DEVICE_HOST_UNIFIED_MEMORY))
         return false;
     _Alignas(PAGE) char page[PAGE] = {0};
     const char mark = 1;
@@ -199,7 +170,8 @@ void ae_cl_open(Device *device)
     read_limits(device);
 
     cl_int status;
-    device->context = clCreateContext(NULL, 1, &device->id, NULL, NULL, &status);
+    cl_context_properties properties[] = {CL_CONTEXT_PLATFORM, (cl_context_properties)chosen->platform_id, 0};
+    device->context = clCreateContext(properties, 1, &device->id, NULL, NULL, &status);
     ae_cl_check(device, status, "make a context");
     device->queue = clCreateCommandQueue(device->context, device->id, 0, &status);
     ae_cl_check(device, status, "make a queue");

@@ -15,6 +15,7 @@ typedef struct {
     View *views;
 
     AeClShape shape;
+    AeClEntry *entry;
     cl_kernel kernel;
     AeTiling tiling;
     AeGrid grid;
@@ -22,8 +23,8 @@ typedef struct {
     ae_index waves, wave_width; /* in work-groups, some of which may find no tile */
 
     ae_index batch; /* the most work-groups that are enqueued at once */
-    ae_index slots; /* in `partials` */
-    cl_mem partials, failure, scratch;
+    ae_index slots; /* for partial results */
+    cl_mem queue;   /* of the tiles, or NULL */
 } Job;
 
 /* Those that return a bool set the device's reason if they fail. */
@@ -32,6 +33,6 @@ typedef struct {
 bool ae_job_plan(Job *job, const AeBand *band);
 /* Allocates what the work-groups need besides the views. */
 bool ae_job_open(Job *job);
-/* It waits for the device only to merge totals or to learn of a failed check. */
-void ae_job_run(Job *job);
+/* It waits for the device only to merge totals or to learn of a failed check. It fails only if nothing has run. */
+bool ae_job_run(Job *job);
 void ae_job_close(Job *job);

@@ -48,6 +48,6 @@ typedef struct {
 
 /* Puts what the stage reads on the device. False, with the reason set, if that cannot be done. */
 bool ae_views_open(Memory *memory, const AeClStage *stage, const AeArray *arrays, View *views);
-/* Once it is certain that the stage runs. */
+/* Once the stage has been started. */
 void ae_views_note_stores(Memory *memory, const AeClStage *stage, const AeArray *arrays);
 void ae_views_close(const AeClStage *stage, View *views);

@@ -71,13 +71,13 @@ static cl_program build(const Device *device, const AeClProgram *program, AeClSh
     return built;
 }
 
-cl_kernel ae_cl_kernel(const Device *device, AeClProgram *program, AeClVersion *version, AeClShape shape)
+cl_kernel ae_cl_kernel(const Device *device, AeClProgram *program, AeClEntry *entry, AeClShape shape)
 {
     if (!program->built[shape])
         program->built[shape] = build(device, program, shape);
     cl_int status = CL_SUCCESS;
-    if (!version->built[shape])
-        version->built[shape] = clCreateKernel(program->built[shape], version->name, &status);
+    if (!entry->built[shape])
+        entry->built[shape] = clCreateKernel(program->built[shape], entry->name, &status);
     ae_cl_check(device, status, "make a kernel");
-    return version->built[shape];
+    return entry->built[shape];
 }

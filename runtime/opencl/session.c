@@ -4,6 +4,7 @@
 #include <pthread.h>
 #include <stdint.h>
 
+enum { KEPT_SCRATCH_BYTES = 4 << 20 };
 static const Hull EVERYWHERE = {-HULL_LIMIT, HULL_LIMIT};
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -49,6 +50,7 @@ void ae_cl_leave(void)
         ae_runs_remove(&mirror->touched, &mirror->unwanted);
     }
     ae_cl_release();
+    ae_workspace_trim(&device.scratch, KEPT_SCRATCH_BYTES);
     ae_runs_clear(&memory.crossed[0]);
     ae_runs_clear(&memory.crossed[1]);
     pthread_mutex_unlock(&lock);
@@ -150,14 +152,13 @@ const char *ae_cl_run(const AeClStage *stage, int version, const AeBand *band, c
                .totals = totals,
                .views = views,
                .grid.scratch_bytes = scratch_bytes};
-    bool ready = ae_job_plan(&job, band) && (!job.tiling.total || (open_views(&job) && ae_job_open(&job)));
-    if (ready && job.tiling.total) {
+    bool ran =
+        ae_job_plan(&job, band) && (!job.tiling.total || (open_views(&job) && ae_job_open(&job) && ae_job_run(&job)));
+    if (ran && job.tiling.total)
         ae_views_note_stores(&memory, stage, arrays);
-        ae_job_run(&job);
-    }
     ae_job_close(&job);
     ae_views_close(stage, views);
     if (device.launch->verifying)
         ae_cl_release();
-    return ready ? NULL : device.reason;
+    return ran ? NULL : device.reason;
 }

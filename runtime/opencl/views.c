@@ -176,7 +176,7 @@ static Runs runs_of(const Placer *placer, int index, bool *overwritten)
     Pattern pattern;
     ae_index shift = 0;
     *overwritten = false;
-    if (placer->stage->uses[index].view < 0 || !is_used(array, &hull))
+    if (placer->stage->uses[index].view < 0 || array->flags & AE_ARRAY_TEMPORARY || !is_used(array, &hull))
         return runs;
     *overwritten = is_overwritten(placer, index, &pattern, &shift);
     if (!*overwritten)
@@ -264,7 +264,7 @@ void ae_views_note_stores(Memory *memory, const AeClStage *stage, const AeArray 
     const Placer placer = {memory, stage, arrays};
     for (int i = 0; i < stage->array_count && !memory->in_place; i++) {
         bool overwritten;
-        Runs runs = arrays[i].flags & AE_ARRAY_WRITTEN ? runs_of(&placer, i, &overwritten) : (Runs){0};
+        Runs runs = stage->uses[i].stored ? runs_of(&placer, i, &overwritten) : (Runs){0};
         if (!runs.count)
             continue;
         Mirror *mirror = mirror_at(memory, &runs);

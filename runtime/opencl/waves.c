@@ -12,31 +12,43 @@ static ae_index group_items(const Job *job)
     return (ae_index)job->items[0] * (ae_index)job->items[1];
 }
 
+/* Tiles are taken in the order of the queue, by work-items that claim them or by groups as they start. */
+static bool open_queue(Job *job)
+{
+    ae_index total = job->tiling.total;
+    if (!job->stage->uneven || job->shape != AE_CL_VECTOR || total < 2 || total > MAX_BATCH)
+        return true;
+    cl_uint *queue = ae_allocate((size_t)total + 1, sizeof *queue);
+    for (ae_index turn = 0; turn < total; turn++)
+        queue[1 + turn] = (cl_uint)turn;
+    job->queue = ae_cl_buffer(job->device, CL_MEM_COPY_HOST_PTR, (total + 1) * (ae_index)sizeof *queue, queue, "tiles");
+    free(queue);
+    job->grid.queued = total;
+    job->wave_width = job->batch;
+    return job->queue;
+}
+
 bool ae_job_open(Job *job)
 {
     Device *device = job->device;
-    job->batch = ae_min(job->wave_width, job->stage->merge ? MAX_SLOTS : MAX_BATCH);
-    if (job->grid.scratch_bytes) {
-        ae_index group_bytes = job->grid.scratch_bytes * group_items(job);
-        ae_index room = ae_min(MAX_SCRATCH_BYTES, (ae_index)device->max_allocation / 4);
+    const AeClStage *stage = job->stage;
+    ae_index group_bytes = job->grid.scratch_bytes * group_items(job);
+    ae_index room = ae_min(MAX_SCRATCH_BYTES, (ae_index)device->max_allocation / 4);
+    job->batch = ae_min(job->wave_width, stage->merge ? MAX_SLOTS : MAX_BATCH);
+    if (group_bytes)
         job->batch = ae_max(1, ae_min(job->batch, room / group_bytes));
-        if (!(job->scratch = ae_cl_buffer(device, 0, job->batch * group_bytes, NULL, "local arrays")))
-            return false;
-    }
-    job->slots = ae_min(MAX_SLOTS, job->batch * ae_min(job->waves, MAX_SLOTS));
-    if (job->stage->merge &&
-        !(job->partials = ae_cl_buffer(device, 0, job->slots * job->stage->totals_bytes, NULL, "partial results")))
-        return false;
-    return !job->stage->checks || (job->failure = ae_cl_buffer(device, CL_MEM_COPY_HOST_PTR, sizeof(AeFailure),
-                                                               &(AeFailure){{0}, 0}, "checks"));
+    job->slots = stage->merge ? ae_min(MAX_SLOTS, job->batch * ae_min(job->waves, MAX_SLOTS)) : 0;
+    return ae_workspace_reserve(device, &device->scratch, job->batch * group_bytes, false, "local arrays") &&
+           ae_workspace_reserve(device, &device->partials, job->slots * stage->totals_bytes, false,
+                                "partial results") &&
+           ae_workspace_reserve(device, &device->failure, stage->checks ? sizeof(AeFailure) : 0, true, "checks") &&
+           open_queue(job);
 }
 
 void ae_job_close(Job *job)
 {
-    cl_mem buffers[] = {job->partials, job->failure, job->scratch};
-    for (size_t i = 0; i < sizeof buffers / sizeof(cl_mem); i++)
-        if (buffers[i])
-            clReleaseMemObject(buffers[i]);
+    if (job->queue)
+        clReleaseMemObject(job->queue);
 }
 
 static void pass(const Job *job, int position, size_t bytes, const void *value)
@@ -45,14 +57,15 @@ static void pass(const Job *job, int position, size_t bytes, const void *value)
 }
 
 /* In the order of AE_STAGE. */
-enum { INPUTS, GRID, PARTIALS, FAILURE, SCRATCH, SHARES, STAGED, VIEWS };
+enum { INPUTS, GRID, PARTIALS, FAILURE, QUEUE, SCRATCH, SHARES, STAGED, VIEWS };
 
 static void pass_arguments(const Job *job)
 {
     pass(job, INPUTS, (size_t)job->stage->inputs_bytes, job->inputs);
-    pass(job, PARTIALS, sizeof(cl_mem), &job->partials);
-    pass(job, FAILURE, sizeof(cl_mem), &job->failure);
-    pass(job, SCRATCH, sizeof(cl_mem), &job->scratch);
+    pass(job, PARTIALS, sizeof(cl_mem), &job->device->partials.buffer);
+    pass(job, FAILURE, sizeof(cl_mem), &job->device->failure.buffer);
+    pass(job, QUEUE, sizeof(cl_mem), &job->queue);
+    pass(job, SCRATCH, sizeof(cl_mem), &job->device->scratch.buffer);
     pass(job, SHARES, (size_t)((job->stage->merge ? group_items(job) : 1) * job->stage->totals_bytes), NULL);
     pass(job, STAGED, (size_t)ae_max(job->grid.staged_bytes, sizeof(cl_long)), NULL);
     for (int view = 0; view < job->stage->view_count; view++) {
@@ -61,21 +74,14 @@ static void pass_arguments(const Job *job)
     }
 }
 
-static void read_buffer(const Job *job, cl_mem buffer, size_t bytes, void *to)
-{
-    ae_cl_check(job->device, clEnqueueReadBuffer(job->device->queue, buffer, CL_TRUE, 0, bytes, to, 0, NULL, NULL),
-                "finish a kernel");
-    job->device->unfinished = 0;
-}
-
 static void stop_if_failed(const Job *job)
 {
-    AeFailure failure;
-    read_buffer(job, job->failure, sizeof failure, &failure);
-    if (!failure.check)
+    AeFailure copy;
+    const AeFailure *failure = ae_workspace_read(job->device, &job->device->failure, sizeof copy, &copy);
+    if (!failure->check)
         return;
-    const AeClCheck *check = &job->stage->checks[failure.check - 1];
-    const ae_index *v = failure.shown;
+    const AeClCheck *check = &job->stage->checks[failure->check - 1];
+    const ae_index *v = failure->shown;
     ae_check_failed(check->where, check->message, v[0], v[1], v[2], v[3], v[4], v[5], v[6], v[7], v[8], v[9], v[10],
                     v[11], v[12], v[13], v[14], v[15]);
 }
@@ -83,30 +89,47 @@ static void stop_if_failed(const Job *job)
 static void merge_partials(Job *job)
 {
     size_t bytes = (size_t)job->stage->totals_bytes, count = (size_t)job->grid.slot;
-    char *partials = ae_allocate(count, bytes);
-    read_buffer(job, job->partials, count * bytes, partials);
+    char *copy = job->device->partials.host ? NULL : ae_allocate(count, bytes);
+    const char *partials = ae_workspace_read(job->device, &job->device->partials, count * bytes, copy);
     for (size_t slot = 0; slot < count; slot++)
         job->stage->merge(job->inputs, job->totals, partials + slot * bytes);
-    free(partials);
+    free(copy);
     job->grid.slot = 0;
 }
 
-static void enqueue(Job *job, ae_index groups)
+static cl_int enqueue(Job *job, ae_index groups)
 {
     Device *device = job->device;
     if (job->stage->merge && job->grid.slot + groups > job->slots)
         merge_partials(job);
     pass(job, GRID, sizeof job->grid, &job->grid);
     size_t all[2] = {job->items[0] * (size_t)groups, job->items[1]};
-    ae_cl_check(device, clEnqueueNDRangeKernel(device->queue, job->kernel, 2, NULL, all, job->items, 0, NULL, NULL),
-                "start a kernel");
+    cl_int status = clEnqueueNDRangeKernel(device->queue, job->kernel, 2, NULL, all, job->items, 0, NULL, NULL);
+    if (status != CL_SUCCESS)
+        return status;
     job->grid.slot += groups;
     if (++device->unfinished > MAX_UNFINISHED)
         ae_cl_wait(device);
     /* A later wave would compute with what the failed one left undone. */
-    if (job->failure)
+    if (job->stage->checks)
         stop_if_failed(job);
     ae_report_add(device->launch, "enqueues", 1);
+    return status;
+}
+
+/* Narrows the numbers of a wave's work-groups to the places on the first axis that the wave reaches. */
+static Hull groups_of_wave(const Job *job)
+{
+    const AeTiling *tiling = &job->tiling;
+    if (job->waves == 1 || !tiling->band->axes[0].carries)
+        return (Hull){0, job->wave_width};
+    int carrying = 0;
+    for (int axis = 0; axis < tiling->band->rank; axis++)
+        carrying += tiling->band->axes[axis].carries;
+    if (carrying == 1)
+        return (Hull){0, job->wave_width};
+    ae_index places = tiling->count[0], groups = job->wave_width / places, wave = job->grid.wave;
+    return (Hull){ae_max(0, wave - (job->waves - places)) * groups, ae_min(wave + 1, places) * groups};
 }
 
 static void report(const Job *job)
@@ -115,6 +138,7 @@ static void report(const Job *job)
     AeLaunch *launch = job->device->launch;
     ae_report_tiles(launch, job->tiling.total);
     ae_report_add(launch, shapes[job->shape], 1);
+    ae_report_add(launch, "team_stages", job->entry == &job->version->team);
     ae_report_max(launch, "work_groups", ae_min(job->batch, job->tiling.total / job->waves + (job->waves > 1)));
     ae_report_max(launch, "work_items", group_items(job));
     ae_report_max(launch, "local_bytes", job->grid.staged_bytes);
@@ -122,16 +146,26 @@ static void report(const Job *job)
     ae_report_add(launch, "bytes_out_again", 0);
 }
 
-void ae_job_run(Job *job)
+bool ae_job_run(Job *job)
 {
+    Device *device = job->device;
     AeGrid *grid = &job->grid;
     pass_arguments(job);
-    for (grid->wave = 0; grid->wave < job->waves; grid->wave++)
-        for (grid->skipped = 0; grid->skipped < job->wave_width; grid->skipped += job->batch)
-            enqueue(job, ae_min(job->batch, job->wave_width - grid->skipped));
+    for (grid->wave = 0; grid->wave < job->waves; grid->wave++) {
+        Hull groups = groups_of_wave(job);
+        for (grid->skipped = groups.begin; grid->skipped < groups.end; grid->skipped += job->batch) {
+            cl_int status = enqueue(job, ae_min(job->batch, groups.end - grid->skipped));
+            /* Only now does a driver find that the buffers do not fit together, or the kernel in its registers. */
+            if (status != CL_SUCCESS && !grid->wave && !grid->skipped)
+                return !ae_cl_refuse(device, "it cannot be started on '%s': %s (%d)", device->name,
+                                     ae_cl_status_name(status), status);
+            ae_cl_check(device, status, "start a kernel");
+        }
+    }
     if (job->stage->merge)
         merge_partials(job);
     ae_report_tiling(job->device->launch, job->tiling.band, job->tiling.size);
     if (job->device->launch->reporting)
         report(job);
+    return true;
 }

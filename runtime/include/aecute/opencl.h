@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     int view;     /* or -1 if the device does not use the array */
     int row_view; /* of a table: holds where each row's base lies in the buffer of the rows; or -1 */
+    _Bool stored; /* by the tiles */
     _Bool whole;  /* every element of its box is stored, and none is read */
 } AeClUse;
 
@@ -34,18 +35,31 @@ typedef struct {
     const char *where, *message; /* as for ae_check_failed */
 } AeClCheck;
 
+/* Of local memory: for a work-group, and for each of its work-items besides. */
+typedef struct {
+    int fixed, each;
+} AeClLocalBytes;
+
+/* An OpenCL kernel. */
+typedef struct {
+    const char *name;
+    AeClLocalBytes local;      /* in the shape `group` */
+    void *built[AE_CL_SHAPES]; /* the runtime's */
+} AeClEntry;
+
 /* A stage's code for some of the values that AE_SPECIALIZE lists. */
 typedef struct {
-    const char *name; /* of the OpenCL kernel, in every shape */
     /* vector */
     int lanes;
     AeTileShape tile;
-    /* group: iterations of the row axis that a work-item has at a time, and the bytes that a tile would stage */
+    /* group: the rows that a work-item has at a time, and the bytes that a tile would stage */
     int rows;
     ae_index (*staged_bytes)(const void *inputs, const AeTile *tile);
+    _Bool prefers_team; /* however many iterations there are */
     /* single: the longest tile along the last axis that the line buffers hold, or 0 */
     int line;
-    void *built[AE_CL_SHAPES]; /* the runtime's */
+    AeClEntry usual;
+    AeClEntry team; /* a group that shares out the loops within an iteration; its name is NULL if there is none */
 } AeClVersion;
 
 typedef struct {
@@ -58,6 +72,7 @@ typedef struct {
     const AeClCheck *checks; /* NULL if there are none */
     /* The axes that a group's work-items share out, or -1. If the first carries, they run it as a wavefront. */
     int column_axis, row_axis;
+    _Bool uneven; /* tiles may differ much in their work, so in `vector` the work-items claim them in turn */
 } AeClStage;
 
 /* Around a kernel. In between the device is this thread's, and may hold newer data than the host's memory. */

@@ -7,7 +7,8 @@ typedef struct {
     ae_index first[4], end[4], size[4], count[4];
     ae_index wave; /* the sum of a tile's places along the axes that carry */
     ae_index skipped;
-    ae_index slot; /* of the first work-group's partial results */
+    ae_index queued; /* tiles, if there is a queue */
+    ae_index slot;   /* of the first work-group's partial results */
     ae_index scratch_bytes, staged_bytes;
     ae_index streaming; /* the results are too large to stay in a cache */
 } AeGrid;

@@ -5,7 +5,7 @@
 /* The parameters with which every kernel starts. */
 #define AE_STAGE(Inputs, Totals)                                                                                \
     const Inputs ae_inputs, const AeGrid ae_grid, __global Totals *ae_partials, __global AeFailure *ae_failure, \
-        __global char *ae_scratch, __local Totals *ae_shares, __local long *ae_staged
+        __global uint *ae_queue, __global char *ae_scratch, __local Totals *ae_shares, __local long *ae_staged
 #define AE_VIEW(number) __global char *ae_buffer##number, const long ae_offset##number
 #define AE_BASE(T, number) ((__global T *)(ae_buffer##number + ae_offset##number))
 
@@ -37,9 +37,22 @@ AE_INLINE void ae_find_tile(AeTile *tile, const AeGrid grid, long number, const 
     }
 }
 
+/* A queue, if there is one, holds the count of the tiles that were claimed, and then all their numbers in turn. */
+#define AE_IN_TURN(turn) (ae_queue ? ae_queue[1 + (turn)] : (turn))
 #define AE_FIND_TILE(rank, carrying) \
     AeTile ae_tile;                  \
-    ae_find_tile(&ae_tile, ae_grid, ae_grid.skipped + get_group_id(0), rank, carrying)
+    ae_find_tile(&ae_tile, ae_grid, AE_IN_TURN(ae_grid.skipped + get_group_id(0)), rank, carrying)
+
+/* In place of that, for a work-item that runs tiles until none is left. Without a queue it has just its own. */
+#define AE_CLAIMS(rank)       \
+    AeTile ae_tile;           \
+    const int ae_rank = rank; \
+    long ae_turn = -1
+#define ae_claim_tile()                                                                \
+    ((ae_queue ? (ae_turn = atomic_inc(ae_queue)) < ae_grid.queued                     \
+               : ae_turn < 0 && (ae_turn = ae_grid.skipped + get_group_id(0)) >= 0) && \
+     (ae_find_tile(&ae_tile, ae_grid, AE_IN_TURN(ae_turn), ae_rank, 0), true))
+
 #define ae_tile_first(axis) ae_tile.first[axis]
 #define ae_tile_end(axis) ae_tile.end[axis]
 #define ae_band_first(axis) ae_grid.first[axis]
