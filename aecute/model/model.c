@@ -285,8 +285,8 @@ Model *model_build(isl_ctx *isl, Ir *ir, Stmt *block, const GPtrArray *assumptio
                           expr_table(ir), ir_table(ir), ir_table(ir), expr_table(ir));
     FOR_EACH_STMT (stmt, block)
         if (stmt->canonical) {
-            note_addressing(model, stmt->value);
-            note_addressing(model, stmt->limit);
+            note_addressing(model, effects_expand(model->effects, stmt->value));
+            note_addressing(model, effects_expand(model->effects, stmt->limit));
         }
     FOR_EACH_EXPR (expr, block)
         for (int i = 1; expr->kind == EXPR_ACCESS && i < expr->count; i++)
