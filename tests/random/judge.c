@@ -5,7 +5,8 @@
 
 #include "kernel.h"
 
-enum { SETTINGS = 4, TIMED_OUT = 124, BUILD_SECONDS = 300, RUN_SECONDS = 60 };
+/* OpenCL has one more setting: the shape `group` with the tiles that it chooses itself. */
+enum { SETTINGS = 4, OWN_GROUPS = SETTINGS, FIRST_GROUPS = 2, TIMED_OUT = 124, BUILD_SECONDS = 300, RUN_SECONDS = 60 };
 
 typedef struct {
     char *command, *out, *err;
@@ -140,15 +141,19 @@ static void add_tiles(GStrvBuilder *words, const Recipe *recipes, int count, int
 static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *recipes, int count, int setting)
 {
     static const char *const fabrics[SETTINGS] = {NULL, "1x1", "3x5", "4x2"};
-    static const char *const shapes[SETTINGS] = {NULL, "vector", "group", "single"};
+    static const char *const shapes[] = {NULL, "vector", "group", "single", [OWN_GROUPS] = "group"};
     static const int spes[SETTINGS] = {0, 1, 6, 8};
     g_strv_builder_add_many(words, "AECUTE_FALLBACK=error", "OMP_WAIT_POLICY=passive",
                             "POCL_WORK_GROUP_SPECIALIZATION=0", NULL);
     add_word(words, "AECUTE_CPU=%s", setup->instruction_set);
+    if (g_str_equal(setup->target, "opencl") && setup->optimisation == 0)
+        g_strv_builder_add(words, "POCL_EXTRA_BUILD_FLAGS=-cl-opt-disable");
     if (setting == 0)
         return;
     if (g_str_equal(setup->target, "opencl"))
         add_word(words, "AECUTE_OPENCL_SHAPE=%s", shapes[setting]);
+    if (setting == OWN_GROUPS)
+        return;
     if (g_str_equal(setup->target, "cell")) {
         add_word(words, "AECUTE_SPES=%d", spes[setting]);
         add_word(words, "AECUTE_CELL_SEED=%d", setting);
@@ -185,8 +190,11 @@ static Verdict compare(const Setup *setup, const Recipe *recipes, int count, int
     g_auto(Outcome) plain = execute(setup, words, RUN_SECONDS);
     if (plain.status)
         return failed(FAULT_TESTER, &plain, "");
-    for (int setting = 0; setting < SETTINGS; setting++) {
+    int settings = SETTINGS + g_str_equal(setup->target, "opencl");
+    for (int setting = setup->oclgrind ? FIRST_GROUPS : 0; setting < settings; setting++) {
         add_setting(words, setup, recipes + MAX(position, 0), position < 0 ? count : 1, setting);
+        if (setup->oclgrind)
+            g_strv_builder_add_many(words, "oclgrind", "--data-races", "--uniform-writes", "--check-api", NULL);
         g_strv_builder_add_many(words, "./generated", argument, NULL);
         /* An OpenCL program compiles its kernels when it runs. */
         g_auto(Outcome) outcome =

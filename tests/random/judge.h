@@ -11,6 +11,7 @@ typedef struct {
     int optimisation;
     char **flags;       /* more for both builds; may be NULL */
     const char *folder; /* for the files that are built, with driver.h in it */
+    bool oclgrind;      /* run the shapes `group` and `single` there */
 } Setup;
 
 typedef enum {

@@ -12,7 +12,7 @@ enum { FILE_KERNELS = 25 };
 typedef struct {
     int seed, count, damaged, jobs, optimisation, shrink_builds, max_failures;
     char *target, *compiler, *instruction_set, *flags, *tools, *save;
-    gboolean print, recurrences;
+    gboolean oclgrind, print, recurrences;
 } Options;
 
 typedef struct {
@@ -72,6 +72,7 @@ static Setup setup_for(const Campaign *campaign, guint seed, const char *folder)
         .optimisation = options->optimisation >= 0 ? options->optimisation : levels[file % G_N_ELEMENTS(levels)],
         .flags = campaign->flags,
         .folder = folder,
+        .oclgrind = options->oclgrind,
     };
 }
 
@@ -147,6 +148,7 @@ static bool parse_options(Options *options, int argc, char **argv, GError **erro
         {"save", 0, 0, G_OPTION_ARG_FILENAME, &options->save, "Where failures go (random-failures)", "FOLDER"},
         {"tools", 0, 0, G_OPTION_ARG_FILENAME, &options->tools, "Where aecute-cc is (this build's)", "FOLDER"},
         {"recurrences", 0, 0, G_OPTION_ARG_NONE, &options->recurrences, "Make the legal kernels recurrences", NULL},
+        {"oclgrind", 0, 0, G_OPTION_ARG_NONE, &options->oclgrind, "With --target=opencl: look for races there", NULL},
         {"print", 0, 0, G_OPTION_ARG_NONE, &options->print, "Print the programs and run nothing", NULL},
         G_OPTION_ENTRY_NULL,
     };
