@@ -97,3 +97,5 @@ void strip_for_printing(Stmt *block);
 
 /* work.c: a rough count of the operations in one run of `block`, which lies in the core; a double. */
 Expr *estimate_work(const Draft *draft, const Stmt *block);
+/* The same for one run of the block of `effects`, whose loops' bounds may make these loads (loads.h). */
+Expr *estimate_block_work(Effects *effects, const Stmt *block, GHashTable *loads);

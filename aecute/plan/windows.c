@@ -2,8 +2,8 @@
 #include "aecute/plan/windows.h"
 
 #include "aecute/ir/walk.h"
-#include "aecute/passes/effects.h"
 #include "aecute/passes/polynomial.h"
+#include "aecute/plan/loads.h"
 
 /* Inclusive, in the index type. Both are NULL if there are no bounds. */
 typedef struct {
@@ -37,12 +37,7 @@ static Range hull(Range a, Range b)
 static Expr *on_entry(const Finder *finder, Expr *expr)
 {
     Expr *value = effects_outside_form(finder->effects, expr);
-    if (!value || expr_contains(value, EXPR_CHECKED))
-        return NULL;
-    FOR_EACH_PART (part, value)
-        if (part->kind == EXPR_ACCESS && !g_hash_table_contains(finder->loaded, part))
-            return NULL;
-    return expr_as_index(expr_speculated(value));
+    return value && loads_only(value, finder->loaded) ? expr_as_index(expr_speculated(value)) : NULL;
 }
 
 static Range scaled(Range range, Expr *factor)
@@ -186,22 +181,11 @@ static void add_counter(const Finder *finder, Variable *counter, Expr *first, Ex
     g_hash_table_insert(finder->counters, counter, ir_copy(finder->ir, &range, sizeof range));
 }
 
-static void add_loaded(const Finder *finder, Expr *expr)
-{
-    bool is_lazy = expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
-    if (expr->kind == EXPR_ACCESS)
-        g_hash_table_add(finder->loaded, effects_expand(finder->effects, expr));
-    for (int i = 0; i < (is_lazy || expr->kind == EXPR_CHECKED ? 1 : expr->count); i++)
-        add_loaded(finder, expr->operands[i]);
-}
-
 GPtrArray *loop_windows(Ir *ir, const GPtrArray *regions, const Stmt *loop, Expr *first, Expr *end)
 {
-    Finder finder = {ir, regions, effects_of(ir, loop, loop), ir_table(ir), expr_table(ir), ir_list(ir)};
+    Effects *effects = effects_of(ir, loop, loop);
+    Finder finder = {ir, regions, effects, ir_table(ir), certain_loads(effects, loop->body), ir_list(ir)};
     add_counter(&finder, loop->variable, first, end);
-    FOR_EACH (Stmt, stmt, loop->body->statements)
-        if (stmt->value)
-            add_loaded(&finder, stmt->value);
     FOR_EACH_STMT (stmt, loop->body) {
         if (stmt->canonical)
             add_counter(&finder, stmt->variable, range_of(&finder, stmt->value).first,

@@ -2,12 +2,14 @@
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
 #include "aecute/plan/draft.h"
+#include "aecute/plan/loads.h"
 
 enum { ASSUMED_TRIPS = 16, CALL_COST = 20, DIVISION_COST = 4 };
 
 typedef struct {
     Effects *effects;
     const Type *real;
+    GHashTable *loads;   /* the set of those that a bound may make */
     GHashTable *middles; /* from each enclosing counter to the middle of its range */
 } Estimator;
 
@@ -27,8 +29,8 @@ static int operations(const Expr *expr)
 static Expr *typical(const Estimator *estimator, Expr *bound)
 {
     Expr *value = expr_substitute(effects_expand(estimator->effects, bound), estimator->middles);
-    bool known = !expr_uses_any(value, estimator->effects->changed) && !expr_contains(value, EXPR_ACCESS) &&
-                 !expr_contains(value, EXPR_CHECKED);
+    bool known = !expr_uses_any(value, estimator->effects->changed) && loads_only(value, estimator->loads) &&
+                 effects_is_stable(estimator->effects, value);
     return known && expr_is_small(value) ? value : NULL;
 }
 
@@ -73,8 +75,14 @@ static Expr *add_loops(const Estimator *estimator, const Stmt *block, int *strai
 Expr *estimate_work(const Draft *draft, const Stmt *block)
 {
     Ir *ir = draft->planner->ir;
-    Estimator estimator = {draft->model->effects, type_float(ir, sizeof(double)), ir_table(ir)};
+    Estimator estimator = {draft->model->effects, type_float(ir, sizeof(double)), expr_table(ir), ir_table(ir)};
     for (int axis = 0; axis < draft->rank; axis++)
         enter_loop(&estimator, draft->band[axis]->stmt);
     return block_work(&estimator, block);
+}
+
+Expr *estimate_block_work(Effects *effects, const Stmt *block, GHashTable *loads)
+{
+    Ir *ir = effects->ir;
+    return block_work(&(Estimator){effects, type_float(ir, sizeof(double)), loads, ir_table(ir)}, block);
 }
