@@ -184,6 +184,11 @@ static isl_pw_aff *binary_value(Model *model, Expr *expr, const Site *site)
         return constant > 0 && constant < 63
                    ? floor_divided(model, affine_value(model, left, site), INT64_C(1) << constant)
                    : NULL;
+    case OP_BIT_XOR: /* x ^ 1 is x + 1 - 2 * (x & 1) */
+        if (constant != 1 || expr_contains(left, EXPR_ACCESS))
+            return NULL;
+        return isl_pw_aff_sub(isl_pw_aff_add(affine_value(model, left, site), constant_value(model, 1)),
+                              scaled(model, expr_as_index(expr_binary(OP_BIT_AND, left, right)), 2, site));
     case OP_BIT_AND:
         if (constant > 0 && constant < 16 && (constant & (constant + 1)) == 0 && !expr_contains(left, EXPR_ACCESS))
             return isl_pw_aff_mod_val(affine_value(model, left, site), number(model, constant + 1));
