@@ -224,7 +224,8 @@ static Stmt *slice_for(const Draft *draft, const Stmt *core, const GPtrArray *ar
 {
     Ir *ir = draft->planner->ir;
     Stmt *slice = stmt_block(ir), *copy = stmt_duplicate(ir, core);
-    Inspector inspector = {ir, draft->model, arrays, ir_table(ir), effects_of(ir, copy, copy), ir_list(ir)};
+    /* Where pointers lead is found on demand, when the copy may be half rebuilt. */
+    Inspector inspector = {ir, draft->model, arrays, ir_table(ir), effects_of(ir, copy, core), ir_list(ir)};
     GPtrArray *results = ir_list(ir);
     GPtrArray *measured = ir_list(ir);
     FOR_EACH (Array, array, arrays) {
