@@ -1,0 +1,6 @@
+bench_section(corpus SOURCES main.c builds.c)
+add_dependencies(bench-corpus aecute-cc aecute-gen)
+if(HAVE_POLLY)
+  list(JOIN polly " " polly_command)
+  target_compile_definitions(bench-corpus PRIVATE POLLY="${polly_command}")
+endif()
