@@ -16,6 +16,7 @@ typedef struct Planner {
     GPtrArray *scratch;         /* Expr */
     GPtrArray *specializations; /* Stmt: the annotations */
     GPtrArray *counters;        /* Variable: of the control loops around the loop in hand */
+    GHashTable *unplanned;      /* from each loop of the control to a copy from before it was planned */
 } Planner;
 
 /* What a draft keeps of the recurrence that its core has become. */

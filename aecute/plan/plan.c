@@ -79,6 +79,7 @@ static Gain become_control(Stmt *loop, const Stmt *control, const char *reason, 
 static Gain plan_loop(Planner *planner, Stmt *loop)
 {
     Stmt *control;
+    g_hash_table_insert(planner->unplanned, loop, stmt_duplicate(planner->ir, loop));
     if (is_outside_its_spaces(planner, loop)) {
         plan_inside(planner, loop, &control);
         return become_control(loop, control, "no AE_SPACE names its counter", GAIN_NESTS);
@@ -177,8 +178,9 @@ Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *dia
     Stmt *body = stmt_duplicate(ir, kernel->body);
     Plan *plan = IR_NEW(ir, Plan, .kernel = kernel, .float_mode = float_mode, .entry = stmt_block(ir), .control = body,
                         .stages = ir_list(ir));
-    Planner *planner = IR_NEW(ir, Planner, .ir = ir, .isl = model_context(ir), .assumptions = ir_list(ir),
-                              .scratch = ir_list(ir), .specializations = ir_list(ir), .counters = ir_list(ir));
+    Planner *planner =
+        IR_NEW(ir, Planner, .ir = ir, .isl = model_context(ir), .assumptions = ir_list(ir), .scratch = ir_list(ir),
+               .specializations = ir_list(ir), .counters = ir_list(ir), .unplanned = ir_table(ir));
     read_prefixes(planner, plan, body, diagnostics);
     planner->spaces = find_spaces(ir, body, diagnostics);
     FOR_EACH_STMT (stmt, body)

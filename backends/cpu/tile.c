@@ -2,6 +2,7 @@
 #include "backends/cpu/tile.h"
 
 #include "aecute/ir/walk.h"
+#include "backends/common/batch.h"
 #include "backends/common/vector_parts.h"
 #include "backends/common/vector_print.h"
 #include "backends/cpu/workspace.h"
@@ -36,6 +37,7 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
             move_to_workspace(ir, own.tile, WORKSPACE_FUSED);
         VectorTile tile =
             vectorize_parts(vectorize_version, ir, stage, &own, &levels[level].unit, expr_variable(code.streaming));
+        vectorize_batch(ir, stage, &own, &levels[level].unit, batch_workspace, &tile);
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
         code.lanes = MAX(code.lanes, tile.lanes);
         for (int axis = 0; axis < stage->rank; axis++) {

@@ -29,6 +29,18 @@ static Expr *whole_lines(Expr *bytes)
     return expr_multiply(expr_binary(OP_FLOOR_DIVIDE, expr_plus(bytes, LINE_BYTES - 1), line), line);
 }
 
+static Expr *workspace_call(Workspace workspace, Expr *bytes)
+{
+    Ir *ir = bytes->type->ir;
+    Expr *arguments[] = {expr_integer(type_integer(ir, sizeof(int), true), workspace), bytes};
+    return expr_call(type_pointer(ir), "ae_cpu_workspace", 2, arguments);
+}
+
+Expr *batch_workspace(Expr *bytes)
+{
+    return workspace_call(WORKSPACE_BATCH, bytes);
+}
+
 void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace)
 {
     Stmt *scalars = stmt_block(ir), *pointers = stmt_block(ir), *rest = stmt_block(ir);
@@ -51,8 +63,7 @@ void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace)
     }
     if (stmt_is_empty(pointers))
         return;
-    Expr *arguments[] = {expr_integer(type_integer(ir, sizeof(int), true), workspace), used};
-    stmt_append(scalars, stmt_declare(start, expr_call(start->type, "ae_cpu_workspace", 2, arguments)));
+    stmt_append(scalars, stmt_declare(start, workspace_call(workspace, used)));
     stmt_extend(scalars, pointers);
     stmt_rewrite(rest, as_distinct, arrays);
     stmt_extend(scalars, rest);

@@ -4,7 +4,10 @@
 #include "aecute/plan/plan.h"
 
 /* As AeWorkspace. */
-typedef enum { WORKSPACE_FUSED, WORKSPACE_PACKED } Workspace;
+typedef enum { WORKSPACE_FUSED, WORKSPACE_PACKED, WORKSPACE_BATCH } Workspace;
+
+/* A MemorySource for batch.h. */
+Expr *batch_workspace(Expr *bytes);
 
 /* In place: the arrays that `block` itself declares lie in the thread's workspace, and count as distinct. */
 void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace);
