@@ -1,14 +1,14 @@
 /* Finds the loads that a block makes under no condition. */
 #include "aecute/plan/loads.h"
 
+#include "aecute/ir/lazy.h"
 #include "aecute/ir/walk.h"
 
 static void add_loads(Effects *effects, GHashTable *loads, Expr *expr)
 {
-    bool is_lazy = expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
     if (expr->kind == EXPR_ACCESS)
         g_hash_table_add(loads, effects_expand(effects, expr));
-    for (int i = 0; i < (is_lazy || expr->kind == EXPR_CHECKED ? 1 : expr->count); i++)
+    for (int i = 0; i < (expr->kind == EXPR_CHECKED ? 1 : expr->count) && !operand_guard(expr, i); i++)
         add_loads(effects, loads, expr->operands[i]);
 }
 
@@ -18,6 +18,8 @@ GHashTable *certain_loads(Effects *effects, const Stmt *block)
     FOR_EACH (Stmt, stmt, block->statements) {
         if (stmt->value)
             add_loads(effects, loads, stmt->value);
+        for (int i = 0; stmt->target && i < stmt->target->count; i++)
+            add_loads(effects, loads, stmt->target->operands[i]);
         if (stmt->canonical)
             add_loads(effects, loads, stmt->limit);
     }

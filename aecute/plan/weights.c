@@ -7,7 +7,7 @@
 
 Expr *iteration_weight(Ir *ir, const Stage *stage, Variable *counter)
 {
-    if (stage->rank != 1 || stage->axes[0].carries)
+    if (stage->rank != 1 || stage->parts || stage->axes[0].carries)
         return NULL;
     const Stmt *loop = ((const Version *)stage->versions->pdata[stage->versions->len - 1])->tile->statements->pdata[0];
     if (!expr_is_variable(loop->value, stage->axes[0].tile_first) ||

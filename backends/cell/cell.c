@@ -3,6 +3,9 @@
 #include "backends/cell/cell.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/plan/promises.h"
+#include "aecute/plan/weights.h"
+#include "aecute/plan/windows.h"
 #include "backends/cell/stage.h"
 
 #include <string.h>
@@ -26,22 +29,39 @@ static const char *program_name(Ir *ir, const char *stem)
     return ir_format(ir, "ae_%s_spe", c_identifier(ir, stem));
 }
 
-static const char *c_use(Ir *ir, const Region *region, const Region *before)
+static const char *c_use(const CellStage *stage, const Region *region, const Region *before)
 {
-    bool is_irregular = false;
-    for (int d = 0; d < region->array->rank; d++)
-        is_irregular |= !region->first[d] || !region->last[d];
-    const char *flags =
-        ir_format(ir, "%s%s%s%s%s%s", region->read ? " | AE_USE_READ" : "", region->written ? " | AE_USE_WRITTEN" : "",
-                  region_is_marked(region) ? " | AE_USE_MARKED" : "", is_irregular ? " | AE_USE_IRREGULAR" : "",
-                  region->uses ? " | AE_USE_TRIMMED" : "",
-                  before && regions_are_alike(before, region) ? " | AE_USE_FOLLOWS" : "");
-    return flags + sizeof " |";
+    bool is_windowed = false, is_stored_in_window = false;
+    FOR_EACH (Window, window, stage->streamed) {
+        is_windowed |= window->region == region && window->is_bounded;
+        is_stored_in_window |= window->region == region && window->written;
+    }
+    int axis = edge_axis(stage->site->stage, region);
+    const struct {
+        bool holds;
+        const char *name;
+    } uses[] = {{region->read, "READ"},
+                {region->written, "WRITTEN"},
+                {region_is_marked(region), "MARKED"},
+                {region_is_irregular(region), "IRREGULAR"},
+                {region->uses, "TRIMMED"},
+                {before && regions_are_alike(before, region), "FOLLOWS"},
+                {is_windowed, "WINDOWED"},
+                {is_stored_in_window, "LOOP_MARKS"},
+                {axis == 0, "PASSED_DOWN"},
+                {axis == 1, "PASSED_ACROSS"}};
+    GString *text = g_string_new(NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
+        if (uses[i].holds)
+            g_string_append_printf(text, "%sAE_USE_%s", text->len ? " | " : "", uses[i].name);
+    return ir_own_string(stage->site->ir, text);
 }
 
 /* Returns the table's name, or a null pointer. */
-static const char *print_regions(const StageSite *site, const GPtrArray *regions)
+static const char *print_regions(const CellStage *stage)
 {
+    const StageSite *site = stage->site;
+    const GPtrArray *regions = stage->regions;
     if (!regions->len)
         return "0";
     print_line(site->printer, "static const AeCellRegion %s_regions[] = {", site->prefix);
@@ -53,7 +73,7 @@ static const char *print_regions(const StageSite *site, const GPtrArray *regions
                               sharing_name(region->sharing[axis]), site->stage->axes[axis].name);
         guint array = 0;
         g_ptr_array_find(site->stage->arrays, region->array, &array);
-        print_line(site->printer, "    {%u, %s}, %s", array, c_use(site->ir, region, i ? regions->pdata[i - 1] : NULL),
+        print_line(site->printer, "    {%u, %s}, %s", array, c_use(stage, region, i ? regions->pdata[i - 1] : NULL),
                    c_comment(site->ir, about));
     }
     print_line(site->printer, "};");
@@ -77,7 +97,7 @@ static void define(StageSite *site)
     Side side = print_shared(stage, printer, site->prefix);
     site->data = ir_copy(ir, &side, sizeof side);
     print_blank(printer);
-    const char *regions = print_regions(site, stage->regions);
+    const char *regions = print_regions(stage);
     const int *multiples = stage->multiples;
     print_line(printer, "static const AeCellStage %s = {", site->prefix);
     print_line(printer, "    &%s, %u, %s, %u, %u, %s_access,", program_name(ir, site->stem), number, regions,
@@ -104,13 +124,41 @@ static void print_packed(const Side *side, const Record *record, const char *nam
     print_line(side->printer, "%s %s = {%s};", record->type, name, values->len ? values->str : "0");
 }
 
+static void print_promises(const StageSite *site)
+{
+    print_line(site->printer, "_Bool ae_promised[%u] = {0};", MAX(site->stage->arrays->len, 1));
+    for (guint i = 0; i < site->stage->arrays->len; i++) {
+        const Expr *promised = box_is_promised(site->ir, site->plan, site->stage->arrays->pdata[i]);
+        if (!expr_is_integer(promised, false))
+            print_line(site->printer, "ae_promised[%u] = %s;", i, c_expr(site->printer, promised));
+    }
+}
+
+/* Returns the table's name, or a null pointer. */
+static const char *print_weights(const StageSite *site)
+{
+    Printer *printer = site->printer;
+    Variable *counter = variable_new(type_index(site->ir), "iteration");
+    const Expr *weight = iteration_weight(site->ir, site->stage, counter);
+    if (!weight)
+        return "0";
+    print_line(printer, "double *ae_weights = ae_cell_weights(&ae_band);");
+    print_open(printer,
+               "for (ae_index ae_at = ae_band.axes[0].first; ae_weights && ae_at < ae_band.axes[0].end; ae_at++)");
+    print_variable(printer, counter, "ae_at");
+    print_line(printer, "ae_weights[ae_at - ae_band.axes[0].first] = %s;", c_expr(printer, weight));
+    print_close(printer);
+    return "ae_weights";
+}
+
 static void run(StageSite *site)
 {
     const Side *side = site->data;
     print_packed(side, side->inputs, "ae_inputs");
     print_packed(side, side->totals, "ae_totals");
-    print_line(site->printer, "ae_cell_launch(&ae_launch, &%s, &ae_band, ae_arrays, &ae_inputs, &ae_totals);",
-               site->prefix);
+    print_promises(site);
+    print_line(site->printer, "AeCellWork ae_work = {&ae_band, ae_arrays, ae_promised, %s};", print_weights(site));
+    print_line(site->printer, "ae_cell_launch(&ae_launch, &%s, &ae_work, &ae_inputs, &ae_totals);", site->prefix);
     FOR_EACH (Variable, total, side->totals->variables) {
         const Variable *original = original_of(side, total);
         print_line(site->printer,
@@ -151,12 +199,14 @@ static GPtrArray *explain(Ir *ir, const Stage *planned)
     if (stage->resident->len)
         return ((TileCode *)stage->resident->pdata[stage->resident->len - 1])->notes;
     GPtrArray *sentences = ir_list(ir);
-    g_ptr_array_add(sentences, ir_format(ir, "Nothing is vectorised: some accesses need the software cache."));
+    g_ptr_array_add(sentences,
+                    ir_format(ir, "Some accesses go through the runtime, so only innermost loops may run as vectors."));
     return sentences;
 }
 
 const Backend cell_backend = {
     .name = "cell",
+    .fusion = FUSE_TILES,
     .headers = (const char *const[]){"aecute/cell.h", NULL},
     .libraries = (const char *const[]){"-laecute_cell", NULL},
     .copies_arrays = true,

@@ -12,10 +12,15 @@ static const char work[] = "AE_WORK", region_read[] = "AE_REGION_READ", region_w
 /* The operands of a charge follow those of Cost. */
 enum { MISPREDICTIONS = COSTS, MOVES, CHARGE_OPERANDS };
 
+static Expr *expr_number(Ir *ir, int number)
+{
+    return expr_integer(type_integer(ir, 4, true), number);
+}
+
 Expr *expr_region_access(const Type *type, int region, int rank, Expr *const *indices, Expr *value)
 {
     Ir *ir = type->ir;
-    Expr *operands[MAX_RANK + 2] = {expr_integer(type_integer(ir, 4, true), region), value};
+    Expr *operands[MAX_RANK + 2] = {expr_number(ir, region), value};
     int count = value ? 2 : 1;
     for (int d = 0; d < MAX(rank, 1); d++)
         operands[count++] = rank ? indices[d] : expr_index(ir, 0);
@@ -28,6 +33,45 @@ Expr *expr_memory_access(const Type *type, Expr *address, Expr *value)
         return expr_call(type, memory_read, 1, &address);
     bool is_long_double = g_str_has_prefix(type->spelling, "long double");
     return expr_call(type, memory_write, 3, (Expr *[]){expr_bool(type->ir, is_long_double), value, address});
+}
+
+Expr *expr_strip_turns(Ir *ir)
+{
+    return expr_call(type_index(ir), "AE_STRIP_TURNS", 0, NULL);
+}
+
+Expr *expr_is_resident(Ir *ir, int region)
+{
+    return expr_call(type_bool(ir), "AE_IS_RESIDENT", 1, (Expr *[]){expr_number(ir, region)});
+}
+
+Expr *expr_window(int region, const Window *window)
+{
+    Ir *ir = window->first[0]->type->ir;
+    Expr *operands[2 + 2 * MAX_RANK] = {expr_number(ir, region), expr_bool(ir, window->read)};
+    int count = 2;
+    for (int d = 0; d < window->region->array->rank; d++) {
+        operands[count++] = window->first[d];
+        operands[count++] = window->last[d];
+    }
+    return expr_call(type_bool(ir), "AE_WINDOW", count, operands);
+}
+
+Expr *expr_is_local(Expr *address)
+{
+    return expr_call(type_bool(address->type->ir), "AE_IS_LOCAL", 1, &address);
+}
+
+Stmt *stmt_view_field(Variable *variable, ViewField field, int region, int dimension)
+{
+    static const char *const functions[] = {"AE_VIEW_DATA", "AE_VIEW_MARKS", "AE_VIEW_ORIGIN", "AE_VIEW_PITCH"};
+    Expr *operands[] = {expr_number(variable->type->ir, region), expr_number(variable->type->ir, dimension)};
+    return stmt_declare(variable, expr_call(variable->type, functions[field], field == VIEW_PITCH ? 2 : 1, operands));
+}
+
+Stmt *stmt_local_pointer(Variable *variable, Expr *address)
+{
+    return stmt_declare(variable, expr_call(variable->type, "AE_SCRATCH_POINTER", 1, &address));
 }
 
 static Stmt *stmt_reserve(const char *function, Variable *variable, Expr *bytes)

@@ -1,13 +1,10 @@
-/* Makes the code of a stage for an SPE: vectors on dense views, and scalars that reach any memory. */
+/* Gathers what the two programs need of a stage: its regions and their bounds, its code, and the inputs of those. */
 #include "aecute/ir/walk.h"
-#include "backends/cell/dialect.h"
+#include "aecute/plan/recurrence.h"
 #include "backends/cell/stage.h"
-#include "backends/cell/straighten.h"
-#include "backends/common/hoist.h"
-#include "backends/common/vector_tile.h"
 
 /* The descriptions of more would crowd the data out of the local store; the cache then serves all. */
-enum { MAX_REGIONS = 64, LOCAL_ALIGNMENT = 16 };
+enum { MAX_REGIONS = 64 };
 
 static bool are_equal(const Expr *a, const Expr *b)
 {
@@ -25,6 +22,23 @@ bool regions_are_alike(const Region *a, const Region *b)
     return alike;
 }
 
+bool region_is_irregular(const Region *region)
+{
+    bool is_irregular = false;
+    for (int d = 0; d < region->array->rank; d++)
+        is_irregular |= !region->first[d] || !region->last[d];
+    return is_irregular;
+}
+
+int edge_axis(const Stage *stage, const Region *region)
+{
+    for (int axis = 0; stage->recurrence && axis < stage->rank; axis++)
+        FOR_EACH (Carried, carried, axis ? stage->recurrence->across : stage->recurrence->down)
+            if (carried->edge->layout->array == region->array)
+                return axis;
+    return -1;
+}
+
 static GPtrArray *ordered_regions(Ir *ir, const Stage *stage)
 {
     GPtrArray *ordered = ir_list(ir);
@@ -32,6 +46,7 @@ static GPtrArray *ordered_regions(Ir *ir, const Stage *stage)
         return ordered;
     FOR_EACH (Region, region, stage_regions(ir, stage)) {
         guint place = 0;
+        region->written_whole |= edge_axis(stage, region) >= 0;
         while (place < ordered->len && !regions_are_alike(ordered->pdata[place], region))
             place++;
         while (place < ordered->len && regions_are_alike(ordered->pdata[place], region) &&
@@ -51,116 +66,6 @@ static Reductions lowered_reductions(Lowering *lowering, const Reductions *reduc
                         .merge = lowered_stmt(lowering, reductions->merge),
                         .after = stmt_block(lowering->ir),
                         .regroups_floats = reductions->regroups_floats};
-}
-
-/* The vectoriser tells what may overlap by the array that an access names. */
-static Expr *name_view(Expr *expr, void *arrays)
-{
-    if (expr->kind != EXPR_ACCESS || expr->operands[0]->kind != EXPR_VARIABLE)
-        return expr;
-    Place place = place_of(expr);
-    const Array *array = g_hash_table_lookup(arrays, place.base->variable);
-    place.array = array ? array : place.array;
-    return expr_at(expr_access(expr->type, &place), expr->at);
-}
-
-static GHashTable *view_arrays(const CellStage *stage)
-{
-    Ir *ir = stage->site->ir;
-    GHashTable *arrays = ir_table(ir);
-    for (guint i = 0; i < stage->regions->len; i++) {
-        const Region *region = stage->regions->pdata[i];
-        Array array = {.name = region->name, .read = region->read, .written = region->written};
-        array.summed = region->array->summed;
-        g_hash_table_insert(arrays, stage->views[i].data, ir_copy(ir, &array, sizeof array));
-        g_hash_table_insert(arrays, stage->views[i].stored, IR_NEW(ir, Array, .name = region->name, .written = true));
-    }
-    return arrays;
-}
-
-static void set_native(CellStage *stage, GPtrArray *objects)
-{
-    stage->lowering.native = objects;
-    for (guint i = 0; i < stage->regions->len; i++) {
-        g_ptr_array_add(objects, stage->views[i].data);
-        g_ptr_array_add(objects, stage->views[i].stored);
-    }
-}
-
-/* NULL if the tile needs more than its views and its own arrays. */
-static Stmt *resident_tile(CellStage *stage, const Version *version)
-{
-    Ir *ir = stage->site->ir;
-    Stmt *tile = stmt_duplicate(ir, version->tile);
-    if (stage->regions->len)
-        use_views(ir, tile, stage->regions, stage->views);
-    stmt_rewrite(tile, name_view, view_arrays(stage));
-    set_native(stage, confined_objects(ir, tile, false));
-    FOR_EACH_STMT (stmt, tile)
-        if (declares_array(stmt) && !list_has(stage->lowering.native, stmt->variable))
-            return NULL;
-    stage->lowering.calls_runtime = false;
-    tile = lowered_stmt(&stage->lowering, tile);
-    return stage->lowering.calls_runtime ? NULL : tile;
-}
-
-static Stmt *charged(Ir *ir, Stmt *code)
-{
-    code = stmt_as_block(ir, code);
-    unroll_short_loops(ir, code);
-    hoist_indices(ir, code);
-    share_repeated_values(ir, code);
-    insert_charges(ir, code, &spu_charger);
-    return code;
-}
-
-/* False if the size of a local array depends on the iteration. */
-static bool allocate_resident_locals(CellStage *stage, Stmt *code)
-{
-    Ir *ir = stage->site->ir;
-    GHashTable *known = ir_table(ir);
-    FOR_EACH (Variable, input, stage->site->stage->inputs)
-        g_hash_table_add(known, lowered_variable(&stage->lowering, input));
-    bool more = false;
-    Expr *bytes = local_bytes(ir, code, known, &more);
-    FOR_EACH_STMT (stmt, code)
-        bytes = declares_array(stmt) ? expr_plus(bytes, LOCAL_ALIGNMENT) : bytes;
-    stage->local_bytes =
-        expr_is_integer(stage->local_bytes, 0) ? bytes : expr_binary(OP_MAX, stage->local_bytes, bytes);
-    Allocator allocator = local_allocator(confined_objects(ir, code, true));
-    allocate_locals(code, &allocator);
-    return !more;
-}
-
-static bool add_resident_code(CellStage *stage, const Version *version)
-{
-    Ir *ir = stage->site->ir;
-    Version lowered = {lowered_expr(&stage->lowering, version->when), version->name, resident_tile(stage, version)};
-    if (!lowered.tile)
-        return false;
-    unroll_short_loops(ir, lowered.tile);
-    Stage whole = *stage->site->stage;
-    whole.reductions = &stage->reductions;
-    VectorTile tile = vectorize_version(ir, &whole, &lowered, &spu_unit, expr_bool(ir, false));
-    if (!allocate_resident_locals(stage, tile.code))
-        return false;
-    for (int axis = 0; axis < whole.rank; axis++)
-        stage->multiples[axis] = MAX(stage->multiples[axis], tile.multiples[axis]);
-    g_ptr_array_add(stage->resident,
-                    IR_NEW(ir, TileCode, lowered.when, version->name, tile.notes, charged(ir, tile.code)));
-    return true;
-}
-
-static void add_general_code(CellStage *stage, const Version *general)
-{
-    Ir *ir = stage->site->ir;
-    Stmt *tile = stmt_duplicate(ir, general->tile);
-    Allocator allocator = scratch_allocator(confined_objects(ir, tile, true));
-    FOR_EACH_STMT (stmt, tile)
-        stage->needs_scratch |= declares_array(stmt) && !list_has(allocator.spared, stmt->variable);
-    allocate_locals(tile, &allocator);
-    set_native(stage, (GPtrArray *)allocator.spared);
-    stage->anywhere = charged(ir, lowered_stmt(&stage->lowering, tile));
 }
 
 static void add_bounds(CellStage *stage)
@@ -224,20 +129,15 @@ static void find_inputs(CellStage *stage)
 CellStage *cell_stage_new(const StageSite *site)
 {
     Ir *ir = site->ir;
-    const GPtrArray *versions = site->stage->versions;
     CellStage *stage =
         IR_NEW(ir, CellStage, .site = site, .regions = ordered_regions(ir, site->stage), .resident = ir_list(ir),
                .local_bytes = expr_index(ir, 0), .bounds = ir_list(ir), .uses = ir_list(ir), .inputs = ir_list(ir));
+    stage->streamed = ir_list(ir);
     stage->views = views_new(ir, stage->regions);
     stage->lowering = lowering_new(ir, site->prefix, stage->regions);
     stage->reductions = lowered_reductions(&stage->lowering, site->stage->reductions);
-    FOR_EACH (Version, version, versions)
-        if (!add_resident_code(stage, version)) {
-            g_ptr_array_set_size(stage->resident, 0);
-            stage->local_bytes = expr_index(ir, 0);
-            break;
-        }
-    add_general_code(stage, versions->pdata[versions->len - 1]);
+    add_resident_code(stage);
+    add_general_code(stage);
     add_bounds(stage);
     find_inputs(stage);
     return stage;

@@ -4,13 +4,6 @@
 #include "backends/cell/stage.h"
 #include "backends/common/vector_print.h"
 
-static Record partials_record(const Side *side)
-{
-    Record partials = *side->totals;
-    partials.variables = side->stage->reductions.partials;
-    return partials;
-}
-
 static void print_versions(const Side *side, const GPtrArray *tiles)
 {
     Printer *printer = side->printer;
@@ -44,7 +37,8 @@ static const char *print_execute(const Side *side, const char *suffix, const cha
     print_parameters(side, all);
     print_stmt(side->printer, side->stage->reductions.start);
     print_versions(side, tiles);
-    Record partials = partials_record(side);
+    Record partials = *side->totals;
+    partials.variables = side->stage->reductions.partials;
     print_record_store(side->printer, &partials, ir_format(ir, "((%s *)ae_partials)->", partials.type));
     print_close(side->printer);
     return name;
@@ -54,17 +48,14 @@ static void print_merge(const Side *side)
 {
     Ir *ir = side->stage->site->ir;
     Printer *printer = side->printer;
-    Record partials = partials_record(side);
-    const char *totals = ir_format(ir, "((%s *)ae_totals)->", partials.type);
+    const char *type = side->totals->type;
     print_blank(printer);
     print_open(printer, "static void %s_merge(const void *ae_inputs, void *ae_totals, const void *ae_partials)",
                side->prefix);
     print_line(printer, "(void)ae_inputs, (void)ae_totals, (void)ae_partials;");
     print_parameters(side, side->stage->reductions.merge);
-    print_record_unpack(printer, side->totals, totals);
-    print_record_unpack(printer, &partials, ir_format(ir, "((const %s *)ae_partials)->", partials.type));
-    print_stmt(printer, side->stage->reductions.merge);
-    print_record_store(printer, side->totals, totals);
+    print_record_merge(printer, side->totals, &side->stage->reductions, ir_format(ir, "((%s *)ae_totals)->", type),
+                       ir_format(ir, "((const %s *)ae_partials)->", type));
     print_close(printer);
 }
 
@@ -111,7 +102,7 @@ const char *spe_stage_text(const CellStage *stage, const char *name)
     GPtrArray *general = ir_list(ir);
     g_ptr_array_add(general, IR_NEW(ir, TileCode, expr_bool(ir, true), NULL, ir_list(ir), stage->anywhere));
     const char *anywhere =
-        print_execute(&side, "anywhere", "Execute: a tile that may need the software cache.", general);
+        print_execute(&side, "anywhere", "Execute: a tile that may need windows or the software cache.", general);
     print_merge(&side);
     print_blank(printer);
     print_line(printer, "static const AeSpeStage %s = {", name);

@@ -3,7 +3,8 @@
 
 #include "aecute/ir/walk.h"
 #include "aecute/model/array.h"
-#include "backends/common/charges.h"
+#include "backends/cell/dialect.h"
+#include "backends/common/hoist.h"
 #include "backends/common/vector_tidy.h"
 
 /* In nodes, of what replaces one loop. The program shares the local store with the data. */
@@ -108,6 +109,7 @@ static Expr *shared(const Sharer *sharer, Expr *expr)
     return name;
 }
 
+/* Names each index, and each splat of an element, that it computes more than once. */
 static void share_in_block(Ir *ir, Stmt *block)
 {
     Sharer sharer = {block, ir_table(ir), expr_table(ir), expr_table(ir)};
@@ -130,9 +132,14 @@ static void share_in_block(Ir *ir, Stmt *block)
     }
 }
 
-void share_repeated_values(Ir *ir, Stmt *code)
+Stmt *finished_for_spu(Ir *ir, Stmt *code)
 {
+    code = stmt_as_block(ir, code);
+    unroll_short_loops(ir, code);
+    hoist_indices(ir, code);
     FOR_EACH_STMT (block, code)
         if (block->kind == STMT_BLOCK)
             share_in_block(ir, block);
+    insert_charges(ir, code, &spu_charger);
+    return code;
 }

@@ -10,12 +10,15 @@ static inline ae_index length_of(AeBounds bounds)
     return bounds.last - bounds.first + 1;
 }
 
+static inline AeBounds overlap_of(AeBounds a, AeBounds b)
+{
+    return (AeBounds){ae_max(a.first, b.first), ae_min(a.last, b.last)};
+}
+
 static inline void clip_box(const JobRegion *region, AeBounds *box)
 {
-    for (int d = 0; d < region->rank; d++) {
-        box[d].first = ae_max(box[d].first, region->dimensions[d].first);
-        box[d].last = ae_min(box[d].last, region->dimensions[d].last);
-    }
+    for (int d = 0; d < region->rank; d++)
+        box[d] = overlap_of(box[d], (AeBounds){region->dimensions[d].first, region->dimensions[d].last});
 }
 
 /* Never overflows, and is exact for all that a local store could hold. */
@@ -27,24 +30,42 @@ static inline double volume_of(const JobRegion *region, const AeBounds *box)
     return volume;
 }
 
+static inline void copy_box(const JobRegion *region, AeBounds *to, const AeBounds *from)
+{
+    memcpy(to, from, (size_t)region->rank * sizeof *to);
+}
+
 /* Gives the part of `box` that must be fetched when the view holds `held`; neither is empty. Returns the dimension
- * along which the box has advanced, the rank if it is the same, or -1 if nothing can be kept. */
+ * along which the box has moved, the rank if it is the same, or -1 if nothing can be kept. */
 static inline int fresh_part(const JobRegion *region, const AeBounds *held, const AeBounds *box, AeBounds *fresh)
 {
     int moved = region->rank;
-    memcpy(fresh, box, (size_t)region->rank * sizeof *box);
+    copy_box(region, fresh, box);
     for (int d = 0; d < region->rank; d++) {
         if (held[d].first == box[d].first && held[d].last == box[d].last)
             continue;
-        /* Rows that grew would overwrite others as they move. */
-        if (moved < region->rank || box[d].first < held[d].first || box[d].first > held[d].last ||
-            (d && length_of(box[d]) > length_of(held[d])))
+        if (moved < region->rank || box[d].first > held[d].last || box[d].last < held[d].first ||
+            (box[d].first < held[d].first && box[d].last > held[d].last))
             return -1;
         moved = d;
     }
-    if (moved < region->rank)
+    if (moved < region->rank && box[moved].first < held[moved].first)
+        fresh[moved].last = held[moved].first - 1;
+    else if (moved < region->rank)
         fresh[moved].first = held[moved].last + 1;
     return moved;
+}
+
+/* Whether a box that is not empty, and lies within the array's, lies within the bytes that certainly exist. */
+static inline bool box_exists(const JobRegion *region, const AeBounds *box)
+{
+    ae_index first = region->offset, end = region->offset + region->bytes;
+    for (int d = 0; d < region->rank; d++) {
+        ae_index stride = region->dimensions[d].stride;
+        first += ae_min(box[d].first * stride, box[d].last * stride);
+        end += ae_max(box[d].first * stride, box[d].last * stride);
+    }
+    return !region->table && first >= region->existing_first && end <= region->existing_end;
 }
 
 /* From the first byte of an element of the first member to the last byte of the last. */

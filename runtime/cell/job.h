@@ -11,13 +11,20 @@ enum { QUADWORD = 16, ARENA_BYTES = AE_LOCAL_STORE - AE_SPE_CODE - AE_SPE_STACK 
 /* Words in the first SPE's mailbox, which it passes on as signal 2. There it collects a bit from each of the others. */
 enum { ORDER_RUN = 1, ORDER_END = 2 };
 
+/* In a pipeline signal 2 also has a bit for each slot that the next SPE has emptied of edges. */
+enum { EDGE_SLOTS = 2, FIRST_SLOT_BIT = AE_CELL_SPES };
+
 /* Beside AE_USE_READ and the like. */
 enum {
-    USE_LATE = 64,    /* an earlier tile may store to it, so it cannot be fetched ahead */
-    USE_KEPT = 128,   /* what a tile shares with the one before it on its SPE stays in the local store */
-    USE_UNSURE = 256, /* a tile whose box reaches beyond the bytes that certainly exist uses the cache for it */
-    USE_PADDED = 512, /* long double, whose stores may leave some bytes alone */
+    USE_LATE = 1 << 16,   /* an earlier tile may store to it, so it cannot be fetched ahead */
+    USE_KEPT = 1 << 17,   /* what a tile shares with the one before it on its SPE stays in the local store */
+    USE_UNSURE = 1 << 18, /* a box that reaches beyond the bytes that certainly exist is not fetched */
+    USE_PADDED = 1 << 19, /* long double, whose stores may leave some bytes alone */
 };
+
+typedef struct {
+    int32_t bytes, elements;
+} BatchSize;
 
 typedef struct {
     ae_address bases[AE_CELL_SPES]; /* the same for all, unless each sums into a copy */
@@ -27,16 +34,15 @@ typedef struct {
     ae_index table_stride;
     AeDimension dimensions[AE_MAX_RANK];
     int32_t rank, bytes, use;
-    int32_t capacity; /* of its view, in elements; 0 if it always goes through the cache */
+    int32_t capacity; /* of its view, in elements; 0 if it cannot hold a tile's box */
     int32_t members;  /* how many regions, from this one on, travel together; 0 if it travels with an earlier one */
     int32_t bounds;   /* the position of its first dimension among those that `access` gives */
+    int32_t window;   /* with no capacity: the elements of a view that slides within a tile; 0 leaves it to the cache */
+    BatchSize window_gets;
+    int32_t unused;
 } JobRegion;
 
-typedef struct {
-    int32_t bytes, elements;
-} BatchSize;
-
-/* Tiles are numbered along `order`, and cut into chunks, which are dealt to the SPEs in turn. */
+/* Tiles are numbered along `order`, and cut into chunks, which the SPEs take in turn unless they are dealt. */
 typedef struct {
     ae_index first[AE_MAX_AXES], end[AE_MAX_AXES], size[AE_MAX_AXES], count[AE_MAX_AXES];
     ae_index tiles, chunks;
@@ -46,21 +52,30 @@ typedef struct {
     int32_t rank, workers;
 } Schedule;
 
+static inline ae_index chunk_start(const Schedule *schedule, ae_index chunk)
+{
+    return chunk * (schedule->tiles / schedule->chunks) + ae_min(chunk, schedule->tiles % schedule->chunks);
+}
+
+enum { MOST_DEALT = 192 };
+
 typedef struct {
     _Alignas(AE_CELL_LINE) Schedule schedule;
-    ae_address signals[AE_CELL_SPES][2];
+    ae_address signals[AE_CELL_SPES][2], local_stores[AE_CELL_SPES];
     /* The regions, the inputs and the totals, each a whole number of quadwords; then each SPE's partials. */
     ae_address payload;
     ae_address scratch; /* SCRATCH_BYTES for each SPE */
     int32_t stage, spes;
     int32_t region_count, bounds_count, inputs_bytes, totals_bytes;
-    int32_t pointer_bytes;
-    int32_t is_ordered; /* a tile may use what an earlier one stored */
+    int16_t pointer_bytes, strip_turns;
+    int16_t is_ordered; /* a tile may use what an earlier one stored */
+    int16_t is_dealt;
     int32_t cache_sets, local_bytes;
     BatchSize gets, puts;
+    uint8_t owners[MOST_DEALT]; /* of each chunk, if they are dealt */
 } Job;
 
-_Static_assert(sizeof(JobRegion) == 416 && sizeof(Schedule) == 176 && sizeof(Job) == 384, "the same on every machine");
+_Static_assert(sizeof(JobRegion) == 432 && sizeof(Schedule) == 176 && sizeof(Job) == 640, "the same on every machine");
 
 enum { SCRATCH_BYTES = 64 << 20 };
 
@@ -77,6 +92,8 @@ enum {
     CACHE_WAYS = 4,
     CACHE_SET_BYTES = CACHE_WAYS * (AE_CELL_LINE + 48),
     REGION_STATE_BYTES = 256,
+    WINDOW_STATE_BYTES = 640,
+    BOX_TABLES = 5,
     FIXED_BYTES = 2048,
 };
 
@@ -89,6 +106,8 @@ enum {
     COPY_CYCLES = 3, /* a load, a shuffle and a store, for each quadword */
     TRIM_CYCLES = 10,
     VIEW_CYCLES = 2,
+    WINDOW_CYCLES = 3, /* for each dimension, to see that a window holds a box */
+    MOVE_CYCLES = 100, /* to decide where a window goes */
     HIT_CYCLES = 10,
     MISS_CYCLES = AE_SPU_MISPREDICTION + 30,
 };
@@ -109,8 +128,13 @@ static inline ae_index payload_bytes(const Job *job)
     return regions_bytes(job) + job->inputs_bytes + job->totals_bytes;
 }
 
-static inline ae_index view_bytes(const JobRegion *region)
+static inline bool needs_mark_bytes(const JobRegion *region)
 {
-    return round_up((ae_index)region->capacity * region->bytes, QUADWORD) +
-           (region->use & AE_USE_MARKED ? round_up(region->capacity, QUADWORD) : 0);
+    return region->use & (region->window ? AE_USE_WRITTEN : AE_USE_MARKED | AE_USE_LOOP_MARKS);
+}
+
+/* Whether they say what to put. */
+static inline bool has_marks(const JobRegion *region)
+{
+    return region->use & (region->window ? AE_USE_WRITTEN : AE_USE_MARKED);
 }

@@ -14,9 +14,10 @@ set(programs ${PROJECT_SOURCE_DIR}/tests/programs)
 set(small_sample edge/syntax_aggregates.c edge/missing_corners.c run/smith_waterman.c)
 set(sample edge/beyond_local_memory.c edge/memory_ends.c edge/read_only_pages.c edge/threads.c
     edge/struct_members.c run/bit_reverse.c run/closest_to_mean.c run/equalize.c run/fractal.c run/gotoh_rows.c
-    run/jacobi.c run/spmv_csr.c stops/index_outside_shape.c ${small_sample})
+    run/harris.c run/jacobi.c run/recurrence_rows.c run/spmv_csr.c stops/index_outside_shape.c ${small_sample})
 list(TRANSFORM small_sample PREPEND ${programs}/)
 list(TRANSFORM sample PREPEND ${programs}/)
+list(APPEND sample ${CMAKE_CURRENT_SOURCE_DIR}/edge)
 set(harness Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/harness/check_programs.py --build ${PROJECT_BINARY_DIR})
 if(AECUTE_SANITIZE)
   add_test(NAME programs/cell COMMAND ${harness} -c cell-sanitize ${small_sample})

@@ -78,6 +78,11 @@ void *ae_spu_allocate(unsigned bytes)
     return spe->local_store + start;
 }
 
+unsigned ae_spu_offset(const void *pointer)
+{
+    return (unsigned)((const char *)pointer - running_spe()->local_store);
+}
+
 void ae_spu_tolerate_races(void)
 {
     running_spe()->tolerates_races = true;

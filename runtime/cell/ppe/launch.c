@@ -6,6 +6,8 @@
 
 #include <stdlib.h>
 
+enum { MOST_WEIGHTS = 1 << 16 };
+
 /* The copies of summed arrays, one set for each SPE. What a copy takes for inputs is a base for each array. */
 typedef struct {
     Summing summing;
@@ -21,14 +23,6 @@ static void *allocate_lines(size_t bytes)
     if (!memory)
         ae_stop("out of memory");
     return memory;
-}
-
-static bool is_empty(const AeBand *band)
-{
-    for (int axis = 0; axis < band->rank; axis++)
-        if (band->axes[axis].end <= band->axes[axis].first)
-            return true;
-    return false;
 }
 
 /* A sum is left to one SPE where the copies would cost the PPE more than they save. */
@@ -104,18 +98,36 @@ static void run(const Launch *launch)
 
 static void report_layout(const Launch *launch)
 {
-    int cached = 0;
-    for (int i = 0; i < launch->job->region_count; i++)
-        cached += !launch->regions[i].capacity;
+    int cached = 0, streamed = 0;
+    for (const JobRegion *region = launch->regions; region < launch->regions + launch->job->region_count; region++)
+        *(region->window && region->use & AE_USE_WINDOWED ? &streamed : &cached) += !region->capacity;
     ae_report_tiles(launch->launch, launch->job->schedule.tiles);
     ae_report_max(launch->launch, "spes", launch->job->schedule.workers);
     ae_report_max(launch->launch, "cached_regions", cached);
+    ae_report_max(launch->launch, "streamed_regions", streamed);
 }
 
-void ae_cell_launch(AeLaunch *entry, const AeCellStage *stage, const AeBand *band, const AeArray *arrays,
-                    const void *inputs, void *totals)
+double *ae_cell_weights(const AeBand *band)
 {
-    if (is_empty(band))
+    double count = ae_band_iterations(band);
+    return count > 1 && count <= MOST_WEIGHTS ? ae_allocate((size_t)count, sizeof(double)) : NULL;
+}
+
+/* With the work that the weights show. */
+static AeBand weighed_band(const AeCellWork *work)
+{
+    AeBand band = {.rank = work->band->rank, .work = work->weights ? 0 : work->band->work};
+    memcpy(band.axes, work->band->axes, (size_t)band.rank * sizeof *band.axes);
+    double count = ae_band_iterations(&band);
+    for (int i = 0; work->weights && i < count; i++)
+        band.work += work->weights[i] / count;
+    return band;
+}
+
+void ae_cell_launch(AeLaunch *entry, const AeCellStage *stage, const AeCellWork *work, const void *inputs, void *totals)
+{
+    AeBand band = weighed_band(work);
+    if (ae_band_iterations(&band) <= 0)
         return;
     Pool pool = ae_pool_acquire(stage->program);
     Job *job = pool.job;
@@ -125,15 +137,26 @@ void ae_cell_launch(AeLaunch *entry, const AeCellStage *stage, const AeBand *ban
     job->totals_bytes = (int)round_up(stage->totals_bytes, QUADWORD);
     job->pointer_bytes = sizeof(void *);
     job->scratch = stage->needs_scratch ? ae_pool_scratch() : 0;
-    char *payload = allocate_lines((size_t)(payload_bytes(job) + (ae_index)pool.spes * job->totals_bytes));
+    char *payload = allocate_lines((size_t)(payload_bytes(job) + (ae_index)pool.settings.spes * job->totals_bytes));
     job->payload = AE_EFFECTIVE(payload);
     memcpy(payload + regions_bytes(job), inputs, (size_t)stage->inputs_bytes);
     memcpy(payload + regions_bytes(job) + job->inputs_bytes, totals, (size_t)stage->totals_bytes);
 
-    Launch launch = {entry, stage, band, arrays, inputs, pool.cache_only, false, pool.spes, job, (JobRegion *)payload};
+    Launch launch = {.launch = entry,
+                     .stage = stage,
+                     .band = &band,
+                     .arrays = work->arrays,
+                     .promised = work->promised,
+                     .weights = work->weights,
+                     .inputs = inputs,
+                     .settings = pool.settings,
+                     .spes = pool.settings.spes,
+                     .job = job,
+                     .regions = (JobRegion *)payload};
     Copies copies = plan_copies(&launch);
     ae_describe_regions(&launch);
     ae_fit_job(&launch);
+    ae_deal_chunks(&launch);
     if (launch.has_copies)
         start_copies(&launch, &copies);
     run(&launch);
@@ -141,5 +164,6 @@ void ae_cell_launch(AeLaunch *entry, const AeCellStage *stage, const AeBand *ban
     report_layout(&launch);
     memcpy(totals, payload + payload_bytes(job), (size_t)stage->totals_bytes);
     free(payload);
+    free(work->weights);
     ae_pool_release();
 }

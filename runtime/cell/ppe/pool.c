@@ -19,8 +19,7 @@ static struct {
     spe_context_ptr_t contexts[AE_CELL_SPES];
     pthread_t threads[AE_CELL_SPES];
     void *program, *scratch;
-    int count;
-    bool cache_only;
+    CellSettings settings;
 } pool = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static void require(bool succeeded, const char *call)
@@ -36,17 +35,26 @@ static ae_address signal_address(spe_context_ptr_t context, enum ps_area area)
     return AE_EFFECTIVE(mapped) + SIGNAL_REGISTER_OFFSET;
 }
 
+static bool is_set(const char *variable)
+{
+    return ae_setting_choice(variable, (const char *const[]){"0", "1", NULL}) == 1;
+}
+
 static void create_contexts(void)
 {
     int chosen = ae_setting_choice("AECUTE_SPES", (const char *const[]){"1", "2", "3", "4", "5", "6", "7", "8", NULL});
-    pool.count = chosen >= 0 ? chosen + 1 : ae_min_int(spe_cpu_info_get(SPE_COUNT_USABLE_SPES, -1), AE_CELL_SPES);
-    require(pool.count > 0, "spe_cpu_info_get");
-    pool.cache_only = ae_setting_choice("AECUTE_CELL_CACHE_ONLY", (const char *const[]){"0", "1", NULL}) == 1;
-    pool.job.spes = pool.count;
-    for (int i = 0; i < pool.count; i++) {
+    pool.settings.spes =
+        chosen >= 0 ? chosen + 1 : ae_min_int(spe_cpu_info_get(SPE_COUNT_USABLE_SPES, -1), AE_CELL_SPES);
+    require(pool.settings.spes > 0, "spe_cpu_info_get");
+    pool.settings.cache_only = is_set("AECUTE_CELL_CACHE_ONLY");
+    pool.settings.tiny_windows = is_set("AECUTE_CELL_TINY_WINDOWS");
+    pool.job.spes = pool.settings.spes;
+    for (int i = 0; i < pool.settings.spes; i++) {
         pool.contexts[i] = spe_context_create(SPE_MAP_PS | SPE_CFG_SIGNOTIFY2_OR, NULL);
         require(pool.contexts[i], "spe_context_create");
         pool.seats[i] = (Seat){AE_EFFECTIVE(&pool.job), i};
+        pool.job.local_stores[i] = AE_EFFECTIVE(spe_ls_area_get(pool.contexts[i]));
+        require(pool.job.local_stores[i], "spe_ls_area_get");
         pool.job.signals[i][0] = signal_address(pool.contexts[i], SPE_SIG_NOTIFY_1_AREA);
         pool.job.signals[i][1] = signal_address(pool.contexts[i], SPE_SIG_NOTIFY_2_AREA);
     }
@@ -93,14 +101,14 @@ static void load(void *program)
 {
     if (pool.program) {
         order(ORDER_END);
-        for (int i = 0; i < pool.count; i++)
+        for (int i = 0; i < pool.settings.spes; i++)
             pthread_join(pool.threads[i], NULL);
     }
     pool.program = program;
-    for (int i = 0; i < pool.count; i++)
+    for (int i = 0; i < pool.settings.spes; i++)
         require(spe_program_load(pool.contexts[i], program) == 0, "spe_program_load");
     /* One by one, so that the model's clocks do not depend on the host's scheduler. */
-    for (int i = 0; i < pool.count; i++) {
+    for (int i = 0; i < pool.settings.spes; i++) {
         start_thread(i);
         await_answer(i);
     }
@@ -109,17 +117,17 @@ static void load(void *program)
 Pool ae_pool_acquire(void *program)
 {
     pthread_mutex_lock(&pool.lock);
-    if (!pool.count)
+    if (!pool.settings.spes)
         create_contexts();
     if (pool.program != program)
         load(program);
-    return (Pool){&pool.job, pool.count, pool.cache_only};
+    return (Pool){&pool.job, pool.settings};
 }
 
 ae_address ae_pool_scratch(void)
 {
     if (!pool.scratch)
-        pool.scratch = mmap(NULL, (size_t)pool.count * SCRATCH_BYTES, PROT_READ | PROT_WRITE,
+        pool.scratch = mmap(NULL, (size_t)pool.settings.spes * SCRATCH_BYTES, PROT_READ | PROT_WRITE,
                             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     require(pool.scratch != MAP_FAILED, "mmap");
     return AE_EFFECTIVE(pool.scratch);

@@ -3,13 +3,22 @@
 
 #include "../boxes.h"
 
+/* From the environment. */
+typedef struct {
+    int spes;
+    bool cache_only;
+    bool tiny_windows; /* for tests: nothing is resident, so that small arrays are streamed too */
+} CellSettings;
+
 typedef struct {
     AeLaunch *launch;
     const AeCellStage *stage;
     const AeBand *band;
     const AeArray *arrays;
+    const bool *promised;
+    const double *weights;
     const void *inputs;
-    bool cache_only;
+    CellSettings settings;
     bool has_copies; /* each SPE sums into arrays of its own */
     int spes;        /* that it may use */
     Job *job;
@@ -18,11 +27,15 @@ typedef struct {
 
 /* regions.c: describes the stage's regions. Those that may lie in a local store get a capacity of 1. */
 void ae_describe_regions(const Launch *launch);
+/* Whether a window could serve it. */
+bool ae_may_stream(const Launch *launch, const JobRegion *region);
 /* Once the schedule is known: which must be fetched late, and which may be kept. */
 void ae_order_regions(const Launch *launch);
 
 /* schedule.c: deals out tiles of these sizes. Successive tiles of an SPE differ along `walk` where they may. */
 void ae_schedule_tiles(const Launch *launch, const ae_index *sizes, int walk, bool gains_from_neighbours);
+/* Once the tiles are final: gives the SPEs equal work, if the iterations have weights. */
+void ae_deal_chunks(const Launch *launch);
 /* The operations of the whole band, roughly. */
 double ae_band_work(const AeBand *band);
 
@@ -32,8 +45,7 @@ void ae_fit_job(const Launch *launch);
 /* pool.c: the SPEs, which persist. */
 typedef struct {
     Job *job;
-    int spes;
-    bool cache_only;
+    CellSettings settings;
 } Pool;
 
 /* Takes the lock, and has the SPEs hold the program. */

@@ -2,15 +2,14 @@
  * SPEs idle; then lines of tiles form a pipeline. */
 #include "ppe.h"
 
+#include "runtime/core/dealing.h"
+
 /* Enough to even out a triangle, and few enough that halos are seldom fetched twice. */
 enum { CHUNKS_FOR_AN_SPE = 4 };
 
 double ae_band_work(const AeBand *band)
 {
-    double work = band->work;
-    for (int axis = 0; axis < band->rank; axis++)
-        work *= (double)band->axes[axis].end - (double)band->axes[axis].first;
-    return work;
+    return band->work * ae_band_iterations(band);
 }
 
 static bool sums(const Launch *launch)
@@ -61,10 +60,27 @@ void ae_schedule_tiles(const Launch *launch, const ae_index *sizes, int walk, bo
     if (carrying >= 2 && schedule->chunks < launch->spes && schedule->tiles < AE_NO_BOUND) {
         schedule->pipeline = schedule->count[schedule->order[independent]];
         schedule->chunks *= schedule->pipeline;
+    } else if (launch->weights) {
+        schedule->chunks = ae_min(schedule->chunks, MOST_DEALT);
     } else if (!carrying && gains_from_neighbours) {
         schedule->chunks = ae_min(schedule->chunks, (ae_index)launch->spes * CHUNKS_FOR_AN_SPE);
     }
     schedule->workers = (int)ae_min(schedule->chunks, launch->spes);
     launch->job->is_ordered = carrying || sums(launch);
     ae_order_regions(launch);
+}
+
+void ae_deal_chunks(const Launch *launch)
+{
+    Job *job = launch->job;
+    const Schedule *schedule = &job->schedule;
+    job->is_dealt = launch->weights != NULL;
+    if (!job->is_dealt)
+        return;
+    double weights[MOST_DEALT] = {0};
+    for (ae_index i = 0, chunk = 0; i < schedule->end[0] - schedule->first[0]; i++) {
+        chunk += i / schedule->size[0] == chunk_start(schedule, chunk + 1);
+        weights[chunk] += launch->weights[i];
+    }
+    ae_deal(weights, (int)schedule->chunks, schedule->workers, job->owners);
 }

@@ -119,20 +119,24 @@ static void fill(AeSpe *spe, Line *line, int first, int end)
     set_bits(line->valid, first, end);
 }
 
-void ae_cache_read(AeSpe *spe, ae_address address, void *value, int bytes, ae_address first, ae_address end)
+static void fill_existing(AeSpe *spe, Line *line, int from, int to, Existing existing)
+{
+    ae_index start = (ae_index)(line->address - existing.base);
+    bool is_known = *existing.first < *existing.end;
+    *existing.first = is_known ? ae_min(*existing.first, start + from) : start + from;
+    *existing.end = is_known ? ae_max(*existing.end, start + to) : start + to;
+    fill(spe, line, (int)ae_max(*existing.first - start, 0), (int)ae_min(*existing.end - start, AE_CELL_LINE));
+}
+
+void ae_cache_read(AeSpe *spe, ae_address address, void *value, int bytes, Existing existing)
 {
     int from = (int)(address % AE_CELL_LINE), to = ae_min_int(from + bytes, AE_CELL_LINE);
     Line *line = find_line(spe, address - from);
-    if ((mask_of(0, from, to) & ~line->valid[0]) | (mask_of(1, from, to) & ~line->valid[1])) {
-        if (address >= first && address + (to - from) <= end)
-            fill(spe, line, (int)(ae_max_unsigned(first, line->address) - line->address),
-                 (int)ae_min_unsigned(end - line->address, AE_CELL_LINE));
-        else
-            fill(spe, line, from, to);
-    }
+    if ((mask_of(0, from, to) & ~line->valid[0]) | (mask_of(1, from, to) & ~line->valid[1]))
+        fill_existing(spe, line, from, to, existing);
     memcpy(value, data_of(&spe->cache, line) + from, (size_t)(to - from));
     if (to - from < bytes)
-        ae_cache_read(spe, address + (to - from), (char *)value + (to - from), bytes - (to - from), first, end);
+        ae_cache_read(spe, address + (to - from), (char *)value + (to - from), bytes - (to - from), existing);
 }
 
 void ae_cache_write(AeSpe *spe, ae_address address, const void *value, int bytes)

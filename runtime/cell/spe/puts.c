@@ -20,7 +20,7 @@ static void put_elements(AeSpe *spe, int number, int members, int position, int 
     const JobRegion *region = &spe->regions[number];
     int width = width_of(region, members);
     ae_index indices[AE_MAX_RANK];
-    ae_position_indices(region, spe->boxes[NOW] + region->bounds, position, indices);
+    ae_position_indices(region, box_of(spe, NOW, number), position, indices);
     Run run = {.address = ae_element_address(spe, number, indices), .region = number, .stride = width};
     for (run.position = position; run.position < position + count; run.position += run.count) {
         int room = ae_puts_make_room(spe) / width;
@@ -34,32 +34,57 @@ static void put_elements(AeSpe *spe, int number, int members, int position, int 
     }
 }
 
-static void put_marked(AeSpe *spe, int number, int position, RowShape shape)
+/* How many of the first `members` have the element marked. */
+static int marks_at(const AeSpe *spe, int number, int members, int position)
 {
-    const bool *stored = spe->states[number].stored;
-    int end = position + (int)shape.length;
-    AE_WORK(shape.length / QUADWORD + 1, 0);
-    while (position < end) {
-        int first = position;
-        while (position < end && stored[position] == stored[first])
+    int marks = 0;
+    for (int member = 0; member < members; member++)
+        marks += spe->states[number + member].stored[position];
+    return marks;
+}
+
+static bool has_gaps(const JobRegion *leader, int members)
+{
+    int bytes = 0;
+    for (int member = 0; member < members; member++)
+        bytes += leader[member].bytes;
+    return bytes != width_of(leader, members);
+}
+
+/* Elements of which all members are marked go whole, and the others member by member. */
+static void put_marked(AeSpe *spe, int number, int members, int position, int count, ae_index stride)
+{
+    bool may_join = !has_gaps(&spe->regions[number], members);
+    AE_WORK(members * (count / QUADWORD + 1), 0);
+    for (int end = position + count; position < end;) {
+        int first = position, marks = marks_at(spe, number, members, first);
+        while (position < end && marks_at(spe, number, members, position) == marks)
             position++;
-        if (stored[first])
-            put_elements(spe, number, 1, first, position - first, shape.stride);
+        if (marks == members && may_join)
+            put_elements(spe, number, members, first, position - first, stride);
+        else
+            for (int member = 0; marks && member < members; member++)
+                put_marked(spe, number + member, 1, first, position - first, stride);
     }
 }
 
-void ae_put_tile(AeSpe *spe)
+void ae_put_views(AeSpe *spe, int leader)
 {
-    for (int i = 0; i < spe->job->region_count; i++) {
-        const JobRegion *region = &spe->regions[i];
-        const AeBounds *box = spe->boxes[NOW] + region->bounds;
-        if (!(region->use & AE_USE_WRITTEN) || !spe->states[i].is_resident[NOW] || volume_of(region, box) == 0)
-            continue;
-        RowShape shape = row_shape(region, box, box);
-        for (int position = 0, end = (int)volume_of(region, box); position < end; position += (int)shape.length)
-            if (region->use & AE_USE_MARKED)
-                put_marked(spe, i, position, shape);
-            else if (region->members)
-                put_elements(spe, i, region->members, position, (int)shape.length, shape.stride);
-    }
+    const JobRegion *region = &spe->regions[leader];
+    const AeBounds *box = box_of(spe, NOW, leader);
+    int volume = (int)volume_of(region, box);
+    if (!volume)
+        return;
+    RowShape shape = row_shape(region, box, box);
+    for (int position = 0; position < volume; position += (int)shape.length)
+        (has_marks(region) ? put_marked : put_elements)(spe, leader, region->members, position, (int)shape.length,
+                                                        shape.stride);
+}
+
+void ae_put_tile(AeSpe *spe, const AeTile *tile)
+{
+    for (int i = 0; i < spe->job->region_count; i += spe->regions[i].members)
+        if (spe->regions[i].use & AE_USE_WRITTEN && spe->states[i].is_resident[NOW] &&
+            ae_needs_memory(spe, i, tile, true))
+            ae_put_views(spe, i);
 }

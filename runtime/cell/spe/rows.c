@@ -21,14 +21,15 @@ void ae_position_indices(const JobRegion *region, const AeBounds *box, int posit
     }
 }
 
-static ae_address row_base(AeSpe *spe, const JobRegion *region, ae_index row)
+static ae_address row_base(AeSpe *spe, int number, ae_index row)
 {
+    const JobRegion *region = &spe->regions[number];
     union {
         uint32_t narrow;
         uint64_t wide;
     } pointer;
     ae_cache_read(spe, region->table + (ae_address)(row * region->table_stride), &pointer, spe->job->pointer_bytes,
-                  region->table + (ae_address)region->existing_first, region->table + (ae_address)region->existing_end);
+                  existing_of(spe, number));
     return spe->job->pointer_bytes == sizeof pointer.wide ? pointer.wide : pointer.narrow;
 }
 
@@ -36,7 +37,7 @@ static ae_address row_base(AeSpe *spe, const JobRegion *region, ae_index row)
 ae_address ae_element_address(AeSpe *spe, int number, const ae_index *indices)
 {
     const JobRegion *region = &spe->regions[number];
-    ae_address address = region->table ? row_base(spe, region, indices[0]) : spe->states[number].base;
+    ae_address address = region->table ? row_base(spe, number, indices[0]) : spe->states[number].base;
     for (int d = 0; d < region->rank; d++)
         address += (ae_address)indices[d] * (ae_address)region->dimensions[d].stride;
     return address + (ae_address)region->offset;

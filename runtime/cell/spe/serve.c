@@ -44,23 +44,28 @@ static void lay_out(AeSpe *spe)
 {
     const Job *job = spe->job;
     ae_index bounds_bytes = job->bounds_count * (ae_index)sizeof(AeBounds);
-    spe->boxes[NOW] = ae_local_reserve(spe, bounds_bytes);
-    spe->boxes[NEXT] = ae_local_reserve(spe, bounds_bytes);
-    spe->fresh = ae_local_reserve(spe, bounds_bytes);
+    AeBounds **tables[BOX_TABLES] = {&spe->tile_boxes[NOW], &spe->tile_boxes[NEXT], &spe->boxes[NOW], &spe->boxes[NEXT],
+                                     &spe->fresh};
+    for (int i = 0; i < BOX_TABLES; i++)
+        *tables[i] = ae_local_reserve(spe, bounds_bytes);
     spe->views = ae_local_reserve(spe, job->region_count * (ae_index)sizeof *spe->views);
     spe->states = ae_local_reserve(spe, job->region_count * (ae_index)sizeof *spe->states);
     for (int i = 0; i < job->region_count; i++) {
         const JobRegion *region = &spe->regions[i];
+        ae_index elements = region->capacity + region->window;
         RegionState *state = &spe->states[i];
-        *state = (RegionState){.data = ae_local_reserve(spe, (ae_index)region->capacity * region->bytes),
-                               .base = region->bases[spe->number]};
-        if (region->use & AE_USE_MARKED)
-            state->stored = ae_local_reserve(spe, region->capacity);
+        *state =
+            (RegionState){.data = ae_local_reserve(spe, elements * region->bytes), .base = region->bases[spe->number]};
+        if (needs_mark_bytes(region))
+            state->stored = ae_local_reserve(spe, elements);
     }
-    ae_batch_start(spe, &spe->gets, job->gets, TAG_GET);
+    for (int i = 0; i < job->region_count; i += spe->regions[i].members)
+        if (spe->regions[i].window)
+            ae_window_start(spe, i);
+    ae_fetch_start(spe, &spe->fetch, job->gets, TAG_GET);
     ae_batch_start(spe, &spe->puts, job->puts, TAG_PUT);
-    spe->runs = ae_local_reserve(spe, job->gets.elements * (ae_index)sizeof *spe->runs);
     ae_cache_start(spe);
+    ae_edges_start(spe);
     spe->scratch_free = job->scratch + (ae_address)spe->number * SCRATCH_BYTES;
     memcpy(spe->whole.first, job->schedule.first, sizeof spe->whole.first);
     memcpy(spe->whole.end, job->schedule.end, sizeof spe->whole.end);
@@ -74,8 +79,7 @@ static ae_address results_address(const Job *job, int number)
 static void collect(AeSpe *spe, void *totals, void *results)
 {
     const Job *job = spe->job;
-    for (uint32_t done = 1; done != (1U << job->schedule.workers) - 1;)
-        done |= spu_read_signal2();
+    ae_wait_for_bits(spe, (1U << job->schedule.workers) - 2);
     for (int i = 0; job->totals_bytes && i < job->schedule.workers; i++) {
         if (i)
             transfer(results, results_address(job, i), job->totals_bytes, false);
@@ -89,7 +93,7 @@ static void run_job(AeSpe *spe)
 {
     const Job *job = spe->job;
     char *payload = fetched(spe, job->payload, payload_bytes(job));
-    spe->regions = (const JobRegion *)payload;
+    spe->regions = (JobRegion *)payload;
     spe->inputs = payload + regions_bytes(job);
     void *results = ae_local_reserve(spe, job->totals_bytes), *partials = ae_local_reserve(spe, job->totals_bytes);
     lay_out(spe);

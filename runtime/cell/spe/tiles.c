@@ -7,16 +7,24 @@ typedef struct {
     ae_index chunk, step;
 } Cursor;
 
-static ae_index chunk_start(const Schedule *schedule, ae_index chunk)
+/* The SPE's first chunk from this one on. */
+static Cursor own_chunk(const AeSpe *spe, ae_index chunk)
 {
-    return chunk * (schedule->tiles / schedule->chunks) + ae_min(chunk, schedule->tiles % schedule->chunks);
+    const Job *job = spe->job;
+    if (!job->is_dealt)
+        return (Cursor){
+            chunk + (spe->number + job->schedule.workers - chunk % job->schedule.workers) % job->schedule.workers, 0};
+    for (; chunk < job->schedule.chunks && job->owners[chunk] != spe->number; chunk++)
+        AE_WORK(2, 2);
+    return (Cursor){chunk, 0};
 }
 
-static Cursor after(const Schedule *schedule, Cursor cursor)
+static Cursor after(const AeSpe *spe, Cursor cursor)
 {
+    const Schedule *schedule = &spe->job->schedule;
     if (chunk_start(schedule, cursor.chunk) + cursor.step + 1 < chunk_start(schedule, cursor.chunk + 1))
         return (Cursor){cursor.chunk, cursor.step + 1};
-    return (Cursor){cursor.chunk + schedule->workers, 0};
+    return own_chunk(spe, cursor.chunk + 1);
 }
 
 static AeTile tile_at(const Schedule *schedule, Cursor cursor)
@@ -49,23 +57,24 @@ static void wait_for_last_tile(const AeSpe *spe, uint32_t *seen)
     wait_for_tile(schedule, (Cursor){chunk, chunk_start(schedule, 1) - 1}, seen);
 }
 
-static void wait_for_predecessors(AeSpe *spe, Cursor cursor, uint32_t *seen)
+static void wait_for_predecessors(AeSpe *spe, const AeTile *tile, Cursor cursor, uint32_t *seen)
 {
     const Schedule *schedule = &spe->job->schedule;
     if (schedule->pipeline && cursor.chunk % schedule->pipeline)
         wait_for_tile(schedule, (Cursor){cursor.chunk - 1, cursor.step}, seen);
-    ae_puts_complete(spe);
-    ae_cache_empty(spe);
-    ae_fetch_late(spe);
+    ae_edges_take(spe, tile);
+    ae_fetch_late(spe, tile);
 }
 
-static void finish_tile(AeSpe *spe, SignalWord *progress)
+static void finish_tile(AeSpe *spe, const AeTile *tile, SignalWord *progress, bool is_last)
 {
     const Schedule *schedule = &spe->job->schedule;
     /* The last signal must have left before its word changes. */
     if (schedule->pipeline)
         wait_for_tag(TAG_PUT);
-    ae_put_tile(spe);
+    ae_windows_close(spe, is_last);
+    ae_edges_give(spe, tile);
+    ae_put_tile(spe, tile);
     if (spe->job->is_ordered)
         ae_cache_empty(spe);
     ae_batch_send(&spe->puts);
@@ -80,8 +89,10 @@ void ae_run_tiles(AeSpe *spe, void *results, void *partials)
     const Schedule *schedule = &spe->job->schedule;
     SignalWord *progress = ae_local_reserve(spe, sizeof *progress);
     progress->value = 0;
+    /* Resident code reserves its arrays there itself. */
+    spe->near_scratch = spe->arena_free;
     uint32_t seen = 0;
-    Cursor cursor = {spe->number, 0};
+    Cursor cursor = own_chunk(spe, 0);
     AeTile next = tile_at(schedule, cursor);
     bool next_is_resident;
     ae_prefetch_tile(spe, &next, &next_is_resident);
@@ -91,21 +102,24 @@ void ae_run_tiles(AeSpe *spe, void *results, void *partials)
         AE_WORK(TILE_CYCLES, 0);
         ae_adopt_tile(spe);
         if (spe->job->is_ordered)
-            wait_for_predecessors(spe, cursor, &seen);
-        cursor = after(schedule, cursor);
+            wait_for_predecessors(spe, &tile, cursor, &seen);
+        cursor = after(spe, cursor);
         if (cursor.chunk < schedule->chunks) {
             next = tile_at(schedule, cursor);
             ae_prefetch_tile(spe, &next, &next_is_resident);
         }
+        unsigned long long begin = ae_spu_clock();
         (execute ? execute : spe->stage->execute_anywhere)(spe, spe->inputs, &tile, spe->views,
                                                            is_first ? results : partials);
+        ae_spu_trace_tile(schedule->rank, &tile, begin);
         if (!is_first)
             spe->stage->merge(spe->inputs, results, partials);
-        finish_tile(spe, progress);
+        finish_tile(spe, &tile, progress, cursor.chunk >= schedule->chunks);
     }
     ae_cache_empty(spe);
     ae_batch_send(&spe->puts);
     wait_for_tag(TAG_PUT);
     if (schedule->pipeline)
         wait_for_last_tile(spe, &seen);
+    ae_edges_end(spe);
 }

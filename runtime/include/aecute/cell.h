@@ -7,10 +7,14 @@
 enum {
     AE_USE_READ = 1,
     AE_USE_WRITTEN = 2,
-    AE_USE_MARKED = 4,    /* the tile may leave elements alone, so it marks those that it stores */
-    AE_USE_IRREGULAR = 8, /* only the array's box bounds some dimension */
-    AE_USE_TRIMMED = 16,  /* the stage's `uses` tells which corners of its box exist */
-    AE_USE_FOLLOWS = 32,  /* it is the next member of the struct of the region before it, and has the same bounds */
+    AE_USE_MARKED = 4,        /* the tile may leave elements alone, so it marks those that it stores */
+    AE_USE_IRREGULAR = 8,     /* only the array's box bounds some dimension */
+    AE_USE_TRIMMED = 16,      /* the stage's `uses` tells which corners of its box exist */
+    AE_USE_FOLLOWS = 32,      /* it is the next member of the struct of the region before it, and has the same bounds */
+    AE_USE_WINDOWED = 64,     /* loops say what they will use of it, so a window serves it as well as a whole box */
+    AE_USE_LOOP_MARKS = 128,  /* such loops mark what they store, wherever it lies */
+    AE_USE_PASSED_DOWN = 256, /* a recurrence's edge, which only the next tile along axis 0 reads */
+    AE_USE_PASSED_ACROSS = 512, /* the same along axis 1 */
 };
 
 typedef struct {
@@ -29,9 +33,19 @@ typedef struct {
     AeTileShape shape;
 } AeCellStage;
 
+/* What one launch has to do. */
+typedef struct {
+    const AeBand *band;
+    const AeArray *arrays;
+    const _Bool *promised; /* of each array: whether an AE_SHAPE covers its box */
+    double *weights;       /* the work of each iteration of a ragged band, or NULL; the launch frees them */
+} AeCellWork;
+
+/* Room for the weights of a band of one axis; NULL if it has so many iterations that they even out. */
+double *ae_cell_weights(const AeBand *band);
 /* Runs all the tiles on the SPEs, and merges their partials into `totals`. */
-void ae_cell_launch(AeLaunch *launch, const AeCellStage *stage, const AeBand *band, const AeArray *arrays,
-                    const void *inputs, void *totals);
+void ae_cell_launch(AeLaunch *launch, const AeCellStage *stage, const AeCellWork *work, const void *inputs,
+                    void *totals);
 
 #define AE_EFFECTIVE(pointer) ((ae_address)(__UINTPTR_TYPE__)(pointer))
 #define AE_POINTER_TO(address) ((void *)(__UINTPTR_TYPE__)(address))

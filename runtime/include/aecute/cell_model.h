@@ -29,6 +29,9 @@ enum {
 #define AE_WORK(arithmetic, moves) ((void)0)
 #define ae_spu_allocate(bytes) memalign(AE_CELL_LINE, bytes)
 #define ae_spu_tolerate_races() ((void)0)
+#define ae_spu_offset(pointer) ((unsigned)(__UINTPTR_TYPE__)(pointer))
+#define ae_spu_clock() 0
+#define ae_spu_trace_tile(rank, tile, begin) ((void)(begin))
 
 #else
 
@@ -49,8 +52,13 @@ extern unsigned long long ae_spu_work;
 
 /* Local store, aligned to a line, until the program ends. */
 void *ae_spu_allocate(unsigned bytes);
+/* Where such memory lies in the local store: another SPE reaches its own like at spe_ls_area_get plus this. */
+unsigned ae_spu_offset(const void *pointer);
 /* From here on a get may race with a put. The bytes that they share arrive as AE_POISON. */
 void ae_spu_tolerate_races(void);
+/* The SPE's cycles so far; and for AECUTE_TRACE, that it has run an AeTile since `begin`. */
+unsigned long long ae_spu_clock(void);
+void ae_spu_trace_tile(int rank, const void *tile, unsigned long long begin);
 
 /* What a buffer holds while a get into it is in flight. */
 enum { AE_POISON = 0xA5 };

@@ -11,7 +11,7 @@ typedef struct AeSpe AeSpe;
 /* A region in the local store. Element (i0, i1, ...) of the array is data[origin + the sum of i[d] * pitch[d]], and the
  * last pitch is 1. */
 typedef struct {
-    void *data;    /* NULL if the region goes through the cache */
+    void *data;
     _Bool *stored; /* of a marked region: set for each element that the tile stores */
     ae_index origin, pitch[AE_MAX_RANK];
 } AeCellView;
@@ -54,6 +54,20 @@ void ae_region_write(AeSpe *spe, int region, const ae_index *indices, const void
 #define AE_REGION_READ(T, region, ...) (*(T *)ae_region_read(ae_spe, region, (ae_index[]){__VA_ARGS__}, &(T){0}))
 #define AE_REGION_WRITE(T, region, value, ...) ae_region_write(ae_spe, region, (ae_index[]){__VA_ARGS__}, &(T){value})
 
+/* Before a loop: has the region's view hold the box that follows, as a first and a last index for each dimension.
+ * False if it cannot. The view is valid until the next call of any function here that names the region. */
+_Bool ae_window(AeSpe *spe, int region, _Bool reads, const ae_index *bounds);
+_Bool ae_is_resident(const AeSpe *spe, int region);
+/* How many turns of a loop suit the windows; 0 under AECUTE_CELL_CACHE_ONLY. */
+ae_index ae_strip_turns(const AeSpe *spe);
+#define AE_STRIP_TURNS() ae_strip_turns(ae_spe)
+#define AE_WINDOW(region, reads, ...) ae_window(ae_spe, region, reads, (ae_index[]){__VA_ARGS__})
+#define AE_IS_RESIDENT(region) ae_is_resident(ae_spe, region)
+#define AE_VIEW_DATA(region) ae_views[region].data
+#define AE_VIEW_MARKS(region) ae_views[region].stored
+#define AE_VIEW_ORIGIN(region) ae_views[region].origin
+#define AE_VIEW_PITCH(region, dimension) ae_views[region].pitch[dimension]
+
 /* Any other memory, through the cache. */
 void *ae_memory_read(AeSpe *spe, ae_address address, void *value, int bytes);
 void ae_memory_write(AeSpe *spe, ae_address address, const void *value, int bytes, _Bool is_long_double);
@@ -61,11 +75,15 @@ void ae_memory_write(AeSpe *spe, ae_address address, const void *value, int byte
 #define AE_MEMORY_WRITE(T, is_long_double, value, address) \
     ae_memory_write(ae_spe, address, &(T){value}, sizeof(T), is_long_double)
 
-/* Local arrays, in the local store or in main memory. A release takes all that was reserved later with it. */
+/* Local arrays. A release takes all that was reserved later with it. Scratch has effective addresses, but its first
+ * part lies in the local store: ae_scratch_pointer says where, or gives NULL. */
 void *ae_local_reserve(AeSpe *spe, ae_index bytes);
 void ae_local_release(AeSpe *spe, void *memory);
 ae_address ae_scratch_reserve(AeSpe *spe, ae_index bytes);
 void ae_scratch_release(AeSpe *spe, ae_address memory);
+void *ae_scratch_pointer(AeSpe *spe, ae_address address);
+#define AE_SCRATCH_POINTER(address) ae_scratch_pointer(ae_spe, address)
+#define AE_IS_LOCAL(address) (ae_scratch_pointer(ae_spe, address) != 0)
 #define AE_LOCAL_RESERVE(bytes) ae_local_reserve(ae_spe, bytes)
 #define AE_LOCAL_RELEASE(memory) ae_local_release(ae_spe, memory)
 #define AE_SCRATCH_RESERVE(bytes) ae_scratch_reserve(ae_spe, bytes)

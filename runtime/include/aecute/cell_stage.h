@@ -20,7 +20,7 @@ typedef struct {
 #define AE_MAY_GO_UNUSED __attribute__((__unused__))
 
 /* Gives the bounds of each dimension of each region of a tile, in order; they are then clipped to the arrays' boxes.
- * Returns how many bytes of local arrays the tile's resident code allocates. */
+ * Returns how many bytes of local arrays the tile wants in the local store. */
 typedef ae_index AeCellAccess(const void *inputs, const AeTile *tile, AeBounds *bounds);
 
 #define AE_OF_TILE const void *ae_inputs AE_MAY_GO_UNUSED, const AeTile *ae_tile AE_MAY_GO_UNUSED
