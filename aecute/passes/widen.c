@@ -1,4 +1,6 @@
 /* Rewrites subscripts and loop bounds as 64-bit sums over the canonical counters. */
+#include "aecute/passes/widen.h"
+
 #include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
 #include "aecute/passes/effects.h"
@@ -208,6 +210,12 @@ static void widen_block(Widener *widener, Stmt *block)
         FOR_EACH_BLOCK (inner, stmt)
             widen_block(widener, inner);
     }
+}
+
+Expr *widened_index(Effects *effects, Expr *integer)
+{
+    Ir *ir = effects->ir;
+    return widen(&(Widener){ir, &(IndexRules){0}, effects, ir_table(ir), stmt_block(ir), expr_bool(ir, true)}, integer);
 }
 
 void widen_indices(Ir *ir, Stmt *block, const IndexRules *rules)

@@ -38,7 +38,7 @@ typedef enum {
     VECTOR_PREFETCH, /* access: fetches that place, which need not exist; no value */
     VECTOR_KEEP,     /* variable: has it stay in a register rather than be loaded again; no value */
     VECTOR_RARELY,   /* uniform bool: that, which is true about once for each entry into the loop around it */
-    VECTOR_SHAPE,    /* two constants: the number of lanes from here on, and the bytes of the widest; no value */
+    VECTOR_SHAPE,    /* two constants: the number of lanes from here on, and the bytes of a mask's; no value */
 } VectorOp;
 
 VectorOp vector_op(const Expr *expr);

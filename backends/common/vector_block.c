@@ -308,9 +308,9 @@ static void append_rest_of_row(const Row *row, Stmt *into)
 {
     const Blocking *blocking = row->blocking;
     Expr *at = stmt_let(into, "at", row->done);
-    int fewest = stmt_has_loop(blocking->loop->body) ? 1 : MIN_MASKED_ITERATIONS;
+    int fewest = blocking->is_short || stmt_has_loop(blocking->loop->body) ? 1 : MIN_MASKED_ITERATIONS;
     bool masked = blocking->costs.lanes > 1 && append_masked_vectors(row, at, fewest, into);
-    if (!masked && blocking->costs.lanes > 1 && blocking->rows * blocking->vectors > 1 &&
+    if (!masked && blocking->costs.lanes > 1 && (blocking->rows * blocking->vectors > 1 || blocking->repeats) &&
         blocking->costs.unit->isa != ISA_PORTABLE)
         append_whole_vectors(row, at, into);
     if (!masked || fewest > 1 || has_borders(blocking))
@@ -360,6 +360,26 @@ static void append_row_groups(Row *row, Stmt *into)
     stmt_append(group, stmt_assign(top, bottom));
 }
 
+/* The vector at the end comes first: what follows a short row often waits for its ends, and a load that spans two
+ * recent stores waits for both to reach the cache. */
+static Stmt *overlapping_vectors(const Row *row, Expr **requirement)
+{
+    const Blocking *blocking = row->blocking;
+    Expr *last = expr_plus(row->end, -blocking->costs.lanes);
+    *requirement = expr_and(expr_binary(OP_LESS_EQUAL, row->first, last), blocking->repeats);
+    Stmt *into = stmt_block(blocking->ir), *code = vector_body(blocking, &blocking->single, NULL);
+    Expr *at = stmt_let(into, "at", last);
+    Stmt *loop = stmt_append(into, with_comment(stmt_while(expr_bool(blocking->ir, true), NULL),
+                                                "Single vectors; the last comes first, and overlaps the one before"));
+    share_loads(blocking->ir, code);
+    stmt_extend(enter_lanes(blocking, &blocking->single, at, loop->body), code);
+    stmt_append(loop->body, stmt_assign(at, row->done));
+    stmt_append(loop->body, stmt_assign(row->done, expr_plus(row->done, blocking->costs.lanes)));
+    loop->stop = expr_binary(OP_GREATER_EQUAL, at, last);
+    stmt_append(into, stmt_assign(row->done, row->end));
+    return into;
+}
+
 Stmt *blocked_loops(const Blocking *blocking)
 {
     const Interior *interior = &blocking->interior;
@@ -373,54 +393,9 @@ Stmt *blocked_loops(const Blocking *blocking)
     }
     row.done = stmt_let(into, "done", row.first);
     Expr *fits = expr_bool(blocking->ir, true);
-    Stmt *blocks = blocks_along(&row, vector_body(blocking, &blocking->block, NULL), &fits);
+    Stmt *blocks = blocking->repeats ? overlapping_vectors(&row, &fits)
+                                     : blocks_along(&row, vector_body(blocking, &blocking->block, NULL), &fits);
     stmt_append(into, stmt_if(fits, blocks, NULL));
     append_rest_of_row(&row, into);
-    return into;
-}
-
-/* `merge`, from `partials` into `totals`, which are lists of Variable. */
-static Stmt *merged(const Blocking *blocking, const GPtrArray *totals, const GPtrArray *partials, bool in_lanes)
-{
-    const Reductions *reductions = blocking->reductions;
-    GHashTable *values = ir_table(blocking->ir);
-    for (guint i = 0; i < totals->len; i++) {
-        g_hash_table_insert(values, reductions->totals->pdata[i], expr_variable(totals->pdata[i]));
-        g_hash_table_insert(values, reductions->partials->pdata[i], expr_variable(partials->pdata[i]));
-    }
-    Stmt *merge = stmt_copy(blocking->ir, reductions->merge);
-    if (in_lanes)
-        return vectorize(blocking->ir, merge, &(Lanes){.spread = values});
-    stmt_substitute(merge, values);
-    return merge;
-}
-
-Stmt *with_shares(const Blocking *blocking, Stmt *code)
-{
-    Stmt *into = stmt_block(blocking->ir);
-    if (blocking->costs.lanes > 1)
-        append_effect(into, VECTOR_SHAPE, 2,
-                      (Expr *[]){number(blocking, blocking->costs.lanes), number(blocking, blocking->widest)});
-    const GPtrArray *partials = blocking->reductions ? blocking->reductions->partials : NULL;
-    for (int copy = 0; partials && copy < blocking->vectors; copy++)
-        for (guint i = 0; i < partials->len; i++)
-            stmt_append(
-                into, stmt_declare(blocking->shares[copy]->pdata[i], vector_splat(expr_variable(partials->pdata[i]))));
-    stmt_extend(into, stmt_as_block(blocking->ir, code));
-    if (!partials)
-        return into;
-
-    for (int copy = 1; copy < blocking->vectors; copy++)
-        stmt_extend(into, merged(blocking, blocking->shares[0], blocking->shares[copy], true));
-    Expr *lane = expr_variable(variable_new(type_index(blocking->ir), "lane"));
-    Stmt *loop = stmt_append(
-        into, with_comment(stmt_for(lane->variable, number(blocking, 0), number(blocking, blocking->costs.lanes), NULL),
-                           "Merge the lanes' partial results"));
-    GPtrArray *scalars = ir_list(blocking->ir);
-    FOR_EACH (Variable, share, blocking->shares[0]) {
-        Expr *value = vector_call(VECTOR_EXTRACT, share->type->lane, 2, (Expr *[]){expr_variable(share), lane});
-        g_ptr_array_add(scalars, stmt_let(loop->body, share->name, value)->variable);
-    }
-    stmt_extend(loop->body, merged(blocking, partials, scalars, false));
     return into;
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "aecute/model/reductions.h"
+#include "aecute/passes/effects.h"
 #include "backends/common/vector_interior.h"
 #include "backends/common/vector_jam.h"
 #include "backends/common/vector_members.h"
@@ -17,21 +18,27 @@ typedef struct {
 
 typedef struct {
     Ir *ir;
-    Costs costs; /* its `lanes` are 1 if the iterations are jammed as scalars */
-    int widest;  /* of the lanes, in bytes */
+    Effects *tile;          /* of all the code around it */
+    Costs costs;            /* its `lanes` are 1 if the iterations are jammed as scalars */
+    int widest, mask_bytes; /* of the lanes, and of those of masks */
     const Stmt *loop;
     const Stmt *row_loop; /* the loop around it, if `rows` is above 1 */
     int rows, vectors;    /* of a block */
     Interior interior;
     LaneBody block, single;
+    /* A short loop runs again and again within one that is in order, so its ends matter more than its middle. If its
+     * vectors overlap, `repeats` is the condition for that. */
+    bool is_short, merges_repeats;
+    Expr *repeats;
 
     const Reductions *reductions;  /* of the scalars that the loop assigns; NULL if there are none */
     GPtrArray *shares[MAX_COPIES]; /* for each vector of a block, Variable: its own partials */
     Expr *streaming;               /* whether results should bypass the cache */
 } Blocking;
 
-/* Fills in all but `streaming`, given `ir`, `costs`, `loop`, `reductions`, and the `row_loop` that may be jammed.
- * Returns why there can be no lanes, or NULL. */
+/* Fills in all but `streaming`, given `ir`, `tile`, `costs`, `loop`, `reductions`, the `row_loop` that may be jammed,
+ * `is_short`, and `merges_repeats`: whether the reductions come out the same if an iteration is taken twice. Returns
+ * why there can be no lanes, or NULL. */
 const char *plan_lanes(Blocking *blocking);
 /* Likewise, for chains of dependent operations that would not gain from lanes. Returns whether jamming pays. */
 bool plan_scalar_jam(Blocking *blocking);

@@ -6,9 +6,16 @@
 /* A long block forgets older loads and leaves later elements in memory, so that it takes linear time. */
 enum { MAX_SHARED_LOADS = 64, MAX_PROMOTED = 16, MAX_GROUPED = 16 };
 
+static bool is_object(const Expr *base)
+{
+    return base->kind == EXPR_VARIABLE && base->variable->storage == STORAGE_OBJECT;
+}
+
 bool accesses_may_overlap(const Expr *a, const Expr *b)
 {
     const Array *first = a->layout->array, *second = b->layout->array;
+    if (is_object(a->operands[0]) && is_object(b->operands[0]) && !expr_equal(a->operands[0], b->operands[0]))
+        return false;
     return !first || !second || first == second || (first->local && second->local);
 }
 
@@ -33,7 +40,7 @@ static bool mentions(const Stmt *stmt, const Expr *element)
     return false;
 }
 
-static Expr *replace_first_by_second(Expr *expr, void *pair)
+Expr *replace_first_by_second(Expr *expr, void *pair)
 {
     Expr **exprs = pair;
     return expr_equal(expr, exprs[0]) ? exprs[1] : expr;

@@ -227,8 +227,8 @@ static const char *any_text(const Dialect *dialect, const Expr *mask)
 {
     const char *text = vector_text(dialect, mask);
     if (dialect->unit->isa == ISA_AVX512)
-        return TEXT(dialect, "(ae_bits%d(%s) != 0)", 8 * dialect->widest, text);
-    return TEXT(dialect, dialect->unit->isa == ISA_AVX2 ? "ae_any_avx2(%s)" : "ae_any(%s)", text);
+        return TEXT(dialect, "(%s != 0)", mask_bits(dialect, text));
+    return TEXT(dialect, "ae_any%d(%s)", dialect->lanes * dialect->mask_bytes, text);
 }
 
 /* Copies of a plain load, one for each lane, are short; anything more is better as a loop. */
@@ -314,7 +314,7 @@ static void print_effect(Dialect *dialect, const Expr *call)
         break;
     case VECTOR_SHAPE:
         dialect->lanes = (int)operands[0]->integer;
-        dialect->widest = (int)operands[1]->integer;
+        dialect->mask_bytes = (int)operands[1]->integer;
         break;
     default:
         print_store(dialect, call);

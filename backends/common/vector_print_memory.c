@@ -37,7 +37,7 @@ const char *address_text(const Dialect *dialect, const Expr *access, int element
 /* A bool is moved as the byte that it is. */
 static Format moved_format(const Dialect *dialect, const Type *type)
 {
-    return type->kind == TYPE_BOOL ? (Format){'u', word_bytes(dialect->widest)} : held_format(dialect, type);
+    return type->kind == TYPE_BOOL ? (Format){'u', word_bytes(dialect->mask_bytes)} : held_format(dialect, type);
 }
 
 static const char *list_text(const Dialect *dialect, const int *numbers)
@@ -91,9 +91,9 @@ static const char *move_mask(const Dialect *dialect, const Expr *operation)
         return NULL;
     const char *mask = vector_text(dialect, operation->operands[0]);
     if (movement_of(dialect->unit, operation) == MOVE_REVERSED)
-        mask = reversed_text(dialect, (Format){'i', dialect->widest}, mask);
+        mask = reversed_text(dialect, (Format){'i', dialect->mask_bytes}, mask);
     if (dialect->unit->isa == ISA_AVX512)
-        return TEXT(dialect, "ae_bits%d(%s)", 8 * dialect->widest, mask);
+        return mask_bits(dialect, mask);
     return resized_mask(dialect, operation->operands[1]->type->bytes, mask);
 }
 
@@ -186,7 +186,7 @@ const char *pick_text(const Dialect *dialect, const Expr *pick)
     const Type *type = access->type;
     const char *number = vector_text(dialect, pick->operands[0]);
     int count = (int)pick->operands[2]->integer;
-    if (dialect->unit->isa != ISA_PORTABLE && dialect->widest == 4 && type->bytes == 4)
+    if (dialect->unit->isa != ISA_PORTABLE && 4 * dialect->lanes == dialect->unit->bytes && type->bytes == 4)
         return TEXT(dialect, "ae_pick%d_%s(%s, %s, %s)", count, isa_suffix(dialect), held_name(dialect, type), number,
                     c_address(dialect->printer, access));
     const char *text = NULL;

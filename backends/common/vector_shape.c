@@ -3,6 +3,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/model/array.h"
 #include "backends/common/vector_block.h"
+#include "backends/common/vector_core.h"
 #include "backends/common/vector_narrow.h"
 #include "backends/common/vector_tidy.h"
 
@@ -178,15 +179,29 @@ static void plan_copies(Blocking *blocking, const Stmt *row_loop, const Stmt *co
     blocking->vectors = CLAMP(copies / blocking->rows, 1, useful);
 }
 
+/* Masks have the width of what most of them compare and select: doubles are often only the sums between floats. */
+static int mask_bytes_for(const Stmt *code, int widest)
+{
+    int wide = 0, narrow = 0;
+    FOR_EACH_EXPR (expr, code) {
+        bool compares = expr->kind == EXPR_BINARY && op_is_comparison(expr->op);
+        const Type *type = compares ? expr->operands[0]->type : expr->kind == EXPR_SELECT ? expr->type : NULL;
+        if (type && type->lane && type->kind != TYPE_BOOL)
+            ++*(type->bytes == 8 ? &wide : &narrow);
+        wide += vector_op(expr) == VECTOR_LOAD && expr->type->bytes == 8;
+    }
+    return widest == 8 && narrow >= wide ? 4 : widest;
+}
+
 static void start_plan(Blocking *blocking)
 {
-
     blocking->interior = (Interior){.columns = whole_range(blocking, blocking->loop),
                                     .holds = expr_bool(blocking->ir, true),
                                     .changed = stmt_changed(blocking->ir, blocking->loop)};
     if (blocking->row_loop && !blocking->reductions)
         g_hash_table_add(blocking->interior.changed, blocking->row_loop->variable);
     blocking->row_loop = NULL;
+    blocking->repeats = NULL;
     blocking->rows = blocking->vectors = 1;
 }
 
@@ -218,7 +233,14 @@ const char *plan_lanes(Blocking *blocking)
     for (guint i = 0; blocking->reductions && i < blocking->shares[0]->len; i++)
         blocking->widest = MAX(blocking->widest, ((Variable *)blocking->shares[0]->pdata[i])->type->bytes);
     blocking->costs.lanes = blocking->costs.unit->bytes / blocking->widest;
-    plan_copies(blocking, row_loop, code);
+    blocking->mask_bytes = mask_bytes_for(code, blocking->widest);
+    if (blocking->is_short && blocking->single.members.count == 1 && blocking->merges_repeats && !stmt_has_loop(code)) {
+        Stmt interior = *blocking->loop;
+        interior.body = blocking->single.members.body;
+        blocking->repeats = repeatability_condition(blocking->tile, &interior);
+    }
+    if (!blocking->repeats)
+        plan_copies(blocking, row_loop, code);
     return NULL;
 }
 

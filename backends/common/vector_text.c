@@ -9,8 +9,8 @@ Format stored_format(const Type *type)
 Format held_format(const Dialect *dialect, const Type *type)
 {
     if (type->kind == TYPE_BOOL)
-        return (Format){'i', dialect->widest};
-    return (Format){type->kind == TYPE_FLOAT ? 'f' : 'u', MAX(type->bytes, word_bytes(dialect->widest))};
+        return (Format){'i', dialect->mask_bytes};
+    return (Format){type->kind == TYPE_FLOAT ? 'f' : 'u', MAX(type->bytes, word_bytes(dialect->mask_bytes))};
 }
 
 const char *format_name(const Dialect *dialect, Format format)
@@ -62,14 +62,19 @@ const char *converted_text(const Dialect *dialect, Format to, Format from, const
 
 const char *resized_mask(const Dialect *dialect, int bytes, const char *text)
 {
-    return converted_text(dialect, (Format){'i', bytes}, (Format){'i', dialect->widest}, text);
+    return converted_text(dialect, (Format){'i', bytes}, (Format){'i', dialect->mask_bytes}, text);
+}
+
+const char *mask_bits(const Dialect *dialect, const char *text)
+{
+    return TEXT(dialect, "ae_bits%dx%d(%s)", 8 * dialect->mask_bytes, dialect->lanes, text);
 }
 
 const char *nonzero_mask(const Dialect *dialect, Format format, const char *text)
 {
     Format own = {'i', format.bytes};
     const char *mask = TEXT(dialect, "((%s)(%s != 0))", format_name(dialect, own), text);
-    return converted_text(dialect, (Format){'i', dialect->widest}, own, mask);
+    return converted_text(dialect, (Format){'i', dialect->mask_bytes}, own, mask);
 }
 
 const char *selected_text(const Dialect *dialect, const Type *type, const char *mask, const char *then,

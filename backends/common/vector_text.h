@@ -1,5 +1,5 @@
 /* What the files that print vectors share. A register holds integers as unsigned, so that they wrap, and in lanes of at
- * least a word, extended as their own type would be. A mask has the widest lanes, each 0 or -1. */
+ * least a word, extended as their own type would be. The lanes of a mask are each 0 or -1. */
 #pragma once
 
 #include "backends/common/vector_print.h"
@@ -8,8 +8,8 @@ typedef struct {
     Printer *printer;
     Ir *ir;
     const VectorUnit *unit;
-    int lanes, widest;  /* 0 outside vector code */
-    PrinterHooks outer; /* get the nodes that have nothing to do with vectors */
+    int lanes, mask_bytes; /* 0 outside vector code */
+    PrinterHooks outer;    /* get the nodes that have nothing to do with vectors */
 } Dialect;
 
 /* Lanes as C has them: `kind` is 'u', 'i' or 'f'. */
@@ -33,6 +33,8 @@ char size_letter(int bytes);
 const char *converted_text(const Dialect *dialect, Format to, Format from, const char *text);
 /* `text` is a mask; the result has lanes of `bytes`. */
 const char *resized_mask(const Dialect *dialect, int bytes, const char *text);
+/* A bit for each lane of the mask `text`, with AVX-512. */
+const char *mask_bits(const Dialect *dialect, const char *text);
 /* The mask of the lanes of `text` that are not 0. */
 const char *nonzero_mask(const Dialect *dialect, Format format, const char *text);
 const char *selected_text(const Dialect *dialect, const Type *type, const char *mask, const char *then,

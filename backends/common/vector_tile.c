@@ -2,7 +2,10 @@
 #include "backends/common/vector_tile.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/model/scalars.h"
+#include "aecute/passes/turns.h"
 #include "backends/common/vector_block.h"
+#include "backends/common/vector_core.h"
 #include "backends/common/vector_tidy.h"
 #include "backends/common/vector_varying.h"
 
@@ -12,6 +15,7 @@ static const double MARGIN = 1.25;
 enum { MAX_VECTOR_NODES = 6000 };
 /* The width of a tile whose rows share columns, in blocks. */
 enum { STRIP_BLOCKS = 2 };
+enum { LONGEST_SHORT_LOOP = 512 };
 
 typedef struct {
     Ir *ir;
@@ -19,7 +23,11 @@ typedef struct {
     Costs costs;
     Expr *streaming;
     Stmt *band[MAX_AXES];
+    Effects *effects;    /* of the tile's code, before any choice is applied */
+    GHashTable *outers;  /* from each loop to the innermost around it */
     GHashTable *choices; /* from the loops that are replaced to their Blocking */
+    GHashTable *cores;   /* from those of them that have one to their Core */
+    GHashTable *ahead;   /* from a loop to the declarations that the cores within it need ahead of it */
     GPtrArray *refusals; /* char * */
     const Blocking *band_choice;
     VectorTile result;
@@ -38,10 +46,20 @@ static bool is_free(const Stmt *loop)
     return loop->parallel && loop->canonical && !loop->stop;
 }
 
+static bool merges_repeats(Ir *ir, const Stmt *loop)
+{
+    FOR_EACH (Scalar, scalar, classify_scalars(ir, loop->body))
+        if (scalar->role != ROLE_EXTREME &&
+            (scalar->role != ROLE_RECORD || scalar->variable->type->kind != TYPE_INTEGER))
+            return false;
+    return true;
+}
+
 /* Gives the blocking the loop and its reductions. Outside the band they are split here, on a copy. */
 static void take_loop(const Chooser *chooser, Stmt *loop, Blocking *blocking)
 {
     blocking->loop = loop;
+    blocking->merges_repeats = blocking->is_short && merges_repeats(chooser->ir, loop);
     if (stmt_assigned_variables(chooser->ir, loop)->len == 0)
         return;
     if (axis_of(chooser, loop) >= 0) {
@@ -77,12 +95,17 @@ static double blocked_cost(const Chooser *chooser, const Stmt *loop, const Block
     return cost;
 }
 
-static const char *refusal(const Chooser *chooser, Stmt *loop, Blocking *blocking, double *cost)
+static bool is_too_large(const Stmt *loop)
 {
     int nodes = 0;
     FOR_EACH_EXPR (expr, loop)
         nodes++;
-    if (nodes > MAX_VECTOR_NODES)
+    return nodes > MAX_VECTOR_NODES;
+}
+
+static const char *refusal(const Chooser *chooser, Stmt *loop, Blocking *blocking, double *cost)
+{
+    if (is_too_large(loop))
         return "its body is too large";
     const char *obstacle = plan_lanes(blocking);
     if (obstacle)
@@ -103,15 +126,45 @@ static bool holds_a_choice(const Chooser *chooser, const Stmt *loop)
     return false;
 }
 
+static bool is_short(const Chooser *chooser, const Stmt *loop)
+{
+    const Stmt *outer = g_hash_table_lookup(chooser->outers, loop);
+    int64_t turns = outer && !outer->parallel && axis_of(chooser, loop) < 0 ? most_turns(chooser->effects, loop) : -1;
+    return turns >= 0 && turns <= LONGEST_SHORT_LOOP;
+}
+
+/* For `part`, which is the loop or its core. */
+static Blocking *new_blocking(const Chooser *chooser, const Stmt *loop, Stmt *part, Stmt *enclosing)
+{
+    Blocking *blocking =
+        IR_NEW(chooser->ir, Blocking, .ir = chooser->ir, .tile = chooser->effects, .costs = chooser->costs,
+               .row_loop = enclosing, .is_short = is_short(chooser, loop), .streaming = chooser->streaming);
+    take_loop(chooser, part, blocking);
+    return blocking;
+}
+
+static bool choose_core(Chooser *chooser, Stmt *loop, double *cost)
+{
+    Core core;
+    if (!loop->canonical || loop->stop || axis_of(chooser, loop) >= 0 || is_too_large(loop) ||
+        (!loop->parallel && holds_a_choice(chooser, loop)) ||
+        !find_core(chooser->effects, chooser->costs.unit, loop, g_hash_table_lookup(chooser->outers, loop), &core))
+        return false;
+    Blocking *blocking = new_blocking(chooser, loop, core.loop, NULL);
+    if (refusal(chooser, loop, blocking, cost))
+        return false;
+    g_hash_table_insert(chooser->choices, loop, blocking);
+    g_hash_table_insert(chooser->cores, loop, ir_copy(chooser->ir, &core, sizeof core));
+    return true;
+}
+
 /* Inner loops come first, and `cost` is that of the best way to run them. */
 static double consider_loop(const Costs *costs, Stmt *loop, Stmt *enclosing, double cost)
 {
     Chooser *chooser = costs->context;
-    if (!is_free(loop))
+    if (choose_core(chooser, loop, &cost) || !is_free(loop))
         return cost;
-    Blocking *blocking = IR_NEW(chooser->ir, Blocking, .ir = chooser->ir, .costs = chooser->costs,
-                                .row_loop = enclosing, .streaming = chooser->streaming);
-    take_loop(chooser, loop, blocking);
+    Blocking *blocking = new_blocking(chooser, loop, loop, enclosing);
     const char *why_not = refusal(chooser, loop, blocking, &cost);
     if (why_not)
         g_ptr_array_add(chooser->refusals, ir_format(chooser->ir, "The loop over '%s' is not vectorised: %s (line %d).",
@@ -162,6 +215,11 @@ static void note_choice(Chooser *chooser, const Stmt *loop, const Blocking *bloc
     if (blocking->rows > 1)
         g_string_append_printf(note, ", and %d rows of '%s' share their loads", blocking->rows,
                                blocking->row_loop->variable->name);
+    const Core *core = g_hash_table_lookup(chooser->cores, loop);
+    if (core && !core->is_whole)
+        g_string_append(note, ", in the iterations that pass a test made ahead of it");
+    if (core && core->slides)
+        g_string_append(note, "; what depends only on the position in its window is computed once");
     g_string_append_printf(note, " (line %d).", loop->at.line);
     g_ptr_array_add(chooser->result.notes, ir_own_string(chooser->ir, note));
 }
@@ -175,13 +233,24 @@ static Stmt *with_own_reductions(const Blocking *blocking, const Stmt *loop, Stm
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         stmt_extend(split, steps[i]);
     Expr *is_long = expr_binary(OP_GREATER_EQUAL, expr_collected(loop_trips(loop)),
-                                expr_index(blocking->ir, 2 * (int64_t)blocking->costs.lanes));
+                                expr_index(blocking->ir, blocking->costs.lanes));
     return stmt_if(is_long, split, stmt_duplicate(blocking->ir, loop));
 }
 
 static Stmt *sole_statement(const Stmt *block)
 {
     return block && block->statements->len == 1 ? block->statements->pdata[0] : NULL;
+}
+
+static Stmt *around_core(Chooser *chooser, const Stmt *loop, const Core *core, const Stmt *code)
+{
+    const Stmt *outer = g_hash_table_lookup(chooser->outers, loop);
+    if (core->slides && !g_hash_table_contains(chooser->ahead, outer))
+        g_hash_table_insert(chooser->ahead, (void *)outer, stmt_block(chooser->ir));
+    if (core->slides)
+        stmt_extend(g_hash_table_lookup(chooser->ahead, outer), core->before);
+    *core->loop = *code;
+    return core->code;
 }
 
 /* The choice for an outer loop overrides those within it. */
@@ -202,19 +271,25 @@ static void apply_choices(Chooser *chooser, Stmt *stmt)
             apply_choices(chooser, stmt->body);
         if (stmt->otherwise)
             apply_choices(chooser, stmt->otherwise);
+        Stmt *ahead = g_hash_table_lookup(chooser->ahead, stmt);
+        if (ahead) {
+            stmt_append(ahead, ir_copy(chooser->ir, stmt, sizeof *stmt));
+            *stmt = *ahead;
+        }
         return;
     }
     note_choice(chooser, loop, blocking);
     note_shape(chooser, loop, blocking);
+    const Core *core = g_hash_table_lookup(chooser->cores, loop);
     Stmt *code = blocked_loops(blocking);
     group_scatters(chooser->ir, code);
     if (blocking->reductions == chooser->stage->reductions)
         chooser->band_choice = blocking;
     else if (blocking->reductions)
-        code = with_own_reductions(blocking, loop, with_shares(blocking, code));
+        code = with_own_reductions(blocking, core ? core->loop : loop, with_shares(blocking, code));
     else
         code = with_shares(blocking, code);
-    *stmt = *code;
+    *stmt = core ? *around_core(chooser, loop, core, code) : *code;
 }
 
 static int unit_strides(const Stmt *body, const Variable *counter)
@@ -325,7 +400,10 @@ VectorTile vectorize_version(Ir *ir, const Stage *stage, const Version *version,
                        .stage = stage,
                        .costs = {.unit = unit, .lanes = 1, .definitions = stage_definitions(ir, stage)},
                        .streaming = streaming,
+                       .outers = ir_table(ir),
                        .choices = ir_table(ir),
+                       .cores = ir_table(ir),
+                       .ahead = ir_table(ir),
                        .refusals = ir_list(ir),
                        .result = {.lanes = 1, .notes = ir_list(ir)}};
     for (int axis = 0; axis < stage->rank; axis++)
@@ -334,6 +412,12 @@ VectorTile vectorize_version(Ir *ir, const Stage *stage, const Version *version,
         stmt->reason = NULL;
     reorder_loops(&chooser, code);
     promote_elements(ir, code);
+    chooser.effects = effects_of(ir, code, code);
+    FOR_EACH_STMT (outer, code)
+        if (stmt_is_loop(outer))
+            FOR_EACH_STMT (inner, outer->body)
+                if (stmt_is_loop(inner))
+                    g_hash_table_insert(chooser.outers, inner, outer);
 
     Costs choosing = chooser.costs;
     choosing.improve = consider_loop;

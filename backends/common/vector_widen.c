@@ -206,11 +206,25 @@ void widen_store(Widener *widener, Expr *access, Expr *value)
                                      : vector_call(VECTOR_SCATTER, nothing, 3, operands)));
 }
 
+/* Whether its mask alone keeps it from doing harm. */
+static bool is_harmless_load(const Widener *widener, const Expr *expr)
+{
+    Expr *steps[MAX_LANE_AXES];
+    for (int i = 0; i < expr->count; i++)
+        if (expr_may_trap(expr->operands[i]))
+            return false;
+    return expr->kind == EXPR_ACCESS && varies(widener, expr) && find_steps(widener, expr, steps);
+}
+
 /* The value in those lanes where `condition` holds; `holds` is the condition widened. */
 static Expr *widen_where(Widener *widener, Expr *condition, Expr *holds, Expr *expr)
 {
     if (is_harmless(widener, expr))
         return widen(widener, expr);
+    if (varies(widener, condition) && is_harmless_load(widener, expr)) {
+        Widener inner = widener_where(widener, holds);
+        return widen(&inner, expr);
+    }
     Expr *result = stmt_let(widener->block, "arm", vector_zero(expr->type));
     Widener inner;
     if (varies(widener, condition)) {

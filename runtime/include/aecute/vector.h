@@ -87,8 +87,9 @@ AE_VECTORS(32)
 #define ae_quotient(T, Doubles, dividend, divisor) \
     ae_convert(T, ae_convert(Doubles, dividend) / ae_convert(Doubles, divisor))
 
-/* Of a mask of 16 bytes. */
-#define ae_any(mask)                           \
+/* Of a mask of so many bytes. */
+#define ae_any8(mask) ((unsigned long long)(mask) != 0)
+#define ae_any16(mask)                         \
     __extension__({                            \
         ae_u64x2 ae_halves = (ae_u64x2)(mask); \
         (ae_halves[0] | ae_halves[1]) != 0;    \
@@ -180,11 +181,12 @@ AE_VECTORS(32)
 #endif
 
 typedef char ae_char32 __attribute__((__vector_size__(32)));
-#define ae_any_avx2(mask) (__builtin_ia32_pmovmskb256((ae_char32)(mask)) != 0)
-/* A bit for each lane of a mask of 64 bytes. */
-#define ae_bits16(mask) __builtin_ia32_cvtw2mask512(mask)
-#define ae_bits32(mask) __builtin_ia32_cvtd2mask512(mask)
-#define ae_bits64(mask) __builtin_ia32_cvtq2mask512(mask)
+#define ae_any32(mask) (__builtin_ia32_pmovmskb256((ae_char32)(mask)) != 0)
+/* A bit for each lane of a mask. */
+#define ae_bits16x32(mask) __builtin_ia32_cvtw2mask512(mask)
+#define ae_bits32x8(mask) __builtin_ia32_cvtd2mask256(mask)
+#define ae_bits32x16(mask) __builtin_ia32_cvtd2mask512(mask)
+#define ae_bits64x8(mask) __builtin_ia32_cvtq2mask512(mask)
 
 /* The operand tells the compiler the most that may be touched; the elements of idle lanes are not. */
 typedef struct __attribute__((__may_alias__)) {

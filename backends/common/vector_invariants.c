@@ -1,0 +1,65 @@
+/* What stays the same in all iterations of an inner loop. */
+#include "aecute/ir/walk.h"
+#include "backends/common/vector_core.h"
+#include "backends/common/vector_tidy.h"
+
+typedef struct {
+    Effects *loop;
+    GHashTable *hoisted; /* from each load to its variable */
+    Stmt *out;
+    bool has_integers;
+} Hoister;
+
+static bool is_invariant(const Hoister *hoister, const Expr *expr)
+{
+    return !expr_uses_any(expr, hoister->loop->changed) && effects_is_stable(hoister->loop, expr);
+}
+
+static Expr *use_hoisted(Expr *expr, void *hoisted)
+{
+    Expr *variable = expr->kind == EXPR_ACCESS ? g_hash_table_lookup(hoisted, expr) : NULL;
+    return variable ? variable : expr;
+}
+
+static void hoist_loads(Hoister *hoister, Expr *expr, bool of_check);
+
+/* A check that fails stops the program, so each part of its condition is as good as evaluated. */
+static void hoist_from_operands(Hoister *hoister, const Expr *expr, bool of_check)
+{
+    int count = expr->kind == EXPR_CHECKED                                          ? 2
+                : expr_is_lazy(expr) && !(of_check && expr_is_binary(expr, OP_AND)) ? 1
+                                                                                    : expr->count;
+    for (int i = 0; i < count; i++)
+        hoist_loads(hoister, expr->operands[i], of_check || expr->kind == EXPR_CHECKED);
+}
+
+static void hoist_loads(Hoister *hoister, Expr *expr, bool of_check)
+{
+    hoist_from_operands(hoister, expr, of_check);
+    if (expr->kind != EXPR_ACCESS || expr->type->kind == TYPE_POINTER)
+        return;
+    Expr *load = expr_rewrite(expr, use_hoisted, hoister->hoisted);
+    if (load->kind != EXPR_ACCESS || !is_invariant(hoister, load))
+        return;
+    g_hash_table_insert(hoister->hoisted, load, stmt_let(hoister->out, "shared", load));
+    hoister->has_integers |= load->type->kind == TYPE_INTEGER;
+}
+
+bool hoist_invariants(Effects *tile, Stmt *loop, Stmt *out)
+{
+    Ir *ir = tile->ir;
+    Hoister hoister = {effects_of(ir, loop, tile->root), expr_table(ir), out, false};
+    FOR_EACH (Stmt, stmt, loop->body->statements) {
+        if (stmt->target)
+            hoist_from_operands(&hoister, stmt->target, false);
+        if (stmt->value)
+            hoist_loads(&hoister, stmt->value, false);
+        stmt_rewrite(stmt, use_hoisted, hoister.hoisted);
+        if (stmt->kind == STMT_DECLARE && g_hash_table_contains(hoister.loop->definitions, stmt->variable) &&
+            stmt->variable->type->kind != TYPE_POINTER && is_invariant(&hoister, stmt->value)) {
+            g_ptr_array_remove(loop->body->statements, stmt);
+            g_hash_table_remove(hoister.loop->changed, stmt_append(out, stmt)->variable);
+        }
+    }
+    return hoister.has_integers;
+}
