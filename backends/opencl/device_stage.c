@@ -2,10 +2,11 @@
 #include "backends/opencl/device_stage.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/plan/weights.h"
 #include "backends/common/locals.h"
 
 /* A wave may have no tile for a work-group, which then finds an empty one. */
-static Stmt *in_own_tile(const DeviceStage *stage, Stmt *code)
+static Stmt *in_own_tile(const DeviceStage *stage, const DeviceVersion *version, Stmt *code)
 {
     Ir *ir = stage->ir;
     Stmt *block = stmt_block(ir);
@@ -17,17 +18,18 @@ static Stmt *in_own_tile(const DeviceStage *stage, Stmt *code)
         if (axis->carries && carrying++ && stage->stage->rank > 2)
             exists = expr_binary(OP_LESS, expr_variable(axis->tile_first), expr_variable(axis->tile_end));
     }
+    stmt_extend(block, stmt_duplicate(ir, version->tile_arrays));
     stmt_append(block, expr_is_integer(exists, true) ? code : stmt_if(exists, code, NULL));
     return block;
 }
 
 /* A processor's driver deals out work-groups in long runs, which suits only tiles of one size. */
-static Stmt *in_claimed_tiles(const DeviceStage *stage, Stmt *code)
+static Stmt *in_claimed_tiles(const DeviceStage *stage, const DeviceVersion *version, Stmt *code)
 {
     if (!stage->uneven)
-        return in_own_tile(stage, code);
+        return in_own_tile(stage, version, code);
     Stmt *loop = stmt_while(expr_call(type_bool(stage->ir), "ae_claim_tile", 0, NULL),
-                            in_own_tile(stage, as_share(stage, code)));
+                            in_own_tile(stage, version, as_share(stage, code)));
     loop->reason = "Tiles differ in their work, so each work-item takes the next that is left";
     return stmt_as_block(stage->ir, loop);
 }
@@ -38,26 +40,29 @@ static DeviceVersion *build_version(DeviceStage *stage, const Version *source)
     const char *name =
         source->name ? ir_format(ir, "%s_version%u", stage->name, stage->versions->len + 1) : stage->name;
     DeviceVersion *version = IR_NEW(ir, DeviceVersion, source, name, .lanes = 1, .notes = ir_list(ir), .rows = 1);
-    Stmt *tile = stmt_copy(ir, source->tile);
+    Stmt *tile = stmt_duplicate(ir, source->tile);
     FOR_EACH_STMT (stmt, tile)
         stmt->reason = NULL;
     use_buffers(stage, tile);
-    Stmt *team = team_code(stage, version, stmt_copy(ir, tile));
-    version->code[FORM_TEAM] = team ? in_own_tile(stage, team) : NULL;
+    place_tile_arrays(stage, version, tile);
+    Stmt *team = team_code(stage, version, stmt_duplicate(ir, tile));
+    version->code[FORM_TEAM] = team ? in_own_tile(stage, version, team) : NULL;
     place_objects(stage, tile);
     for (Form form = FORM_WIDE_VECTORS; form <= FORM_VECTORS; form++)
-        version->code[form] = in_claimed_tiles(stage, vector_code(stage, version, stmt_copy(ir, tile), form));
+        version->code[form] =
+            in_claimed_tiles(stage, version, vector_code(stage, version, stmt_duplicate(ir, tile), form));
     lower_checks(stage, tile);
-    version->code[FORM_GROUP] = in_own_tile(stage, group_code(stage, version, stmt_copy(ir, tile)));
+    version->code[FORM_GROUP] = in_own_tile(stage, version, group_code(stage, version, stmt_duplicate(ir, tile)));
     version->code[FORM_SINGLE] = single_code(stage, version, tile);
     return version;
 }
 
-static bool is_uneven(Ir *ir, const Stage *source, const Stmt *tile)
+static bool is_uneven(Ir *ir, const Stage *source, Stmt *tile)
 {
     for (int axis = 0; axis < source->rank; axis++)
         if (source->axes[axis].carries)
             return false;
+    tile = last_nest(source, tile);
     GHashTable *changed = stmt_changed(ir, tile);
     FOR_EACH_STMT (loop, tile)
         if (stmt_is_loop(loop) && (!loop->canonical || loop->stop || expr_uses_any(loop->value, changed) ||
@@ -86,6 +91,8 @@ static GPtrArray *find_inputs(const DeviceStage *stage)
         for (Form form = 0; form < FORMS; form++)
             if (version->code[form])
                 stmt_append(all, version->code[form]);
+    if (stage->weight)
+        stmt_append(all, stmt_for(stage->weighed, expr_index(ir, 0), expr_index(ir, 1), stmt_evaluate(stage->weight)));
     GPtrArray *inputs = ir_list(ir);
     FOR_EACH (Variable, variable, stmt_free_variables(ir, all))
         if (!variable->constants && !list_has(stage->views, variable) && !list_has(reductions->totals, variable))
@@ -119,7 +126,10 @@ DeviceStage *device_stage_new(Ir *ir, Stage *source, const char *name)
     if ((stage->declined = survey_arithmetic(stage, all)) || (stage->declined = measure_objects(stage)))
         return stage;
 
-    stage->uneven = is_uneven(ir, source, ((Version *)source->versions->pdata[source->versions->len - 1])->tile);
+    stage->uneven = is_uneven(ir, source, general_tile(source));
+    stage->weighed = variable_new(type_index(ir), "iteration");
+    stage->weight = source->parts ? NULL : iteration_weight(ir, source, stage->weighed);
+    stage->weight = stage->weight ? with_announced_loads(stage->weight) : NULL;
     stage->recurrence = usable_recurrence(source, all);
     stage->regions = stage_regions(ir, source);
     stage->uses = ir_alloc(ir, (source->arrays->len + 1) * sizeof *stage->uses);

@@ -19,6 +19,8 @@ typedef struct {
      * no team. */
     Stmt *code[FORMS];
 
+    Stmt *tile_arrays; /* declarations that follow those of a tile's bounds; empty unless the stage has parts */
+
     int lanes, multiples[MAX_AXES], largest[MAX_AXES];
     GPtrArray *notes; /* char *: the vectoriser's, on wide vectors */
     int rows;
@@ -43,6 +45,8 @@ typedef struct {
     int needs;            /* AE_CL_FLOAT and the like */
     bool approximates;
     bool uneven;                         /* its tiles may differ much in their work */
+    Variable *weighed;                   /* the counter of `weight` */
+    Expr *weight;                        /* as iteration_weight gives it, for the host; or NULL */
     const struct Recurrence *recurrence; /* the stage's, if the shapes use it */
 
     GPtrArray *regions;
@@ -136,6 +140,15 @@ bool follows_pointers(const Stmt *tile);
 /* The most that any form keeps in global memory. */
 int count_scratch_objects(const DeviceStage *stage);
 
+/* parts.c */
+
+/* The nest of the last part, or the tile itself if the stage has none. */
+Stmt *last_nest(const Stage *stage, Stmt *tile);
+/* Whether it declares an array that parts share. */
+bool is_tile_array(const Stage *stage, const Stmt *tile, const Stmt *stmt);
+/* Moves those, and the scalars beside them, out of the tile and into the version's `tile_arrays`. */
+void place_tile_arrays(const DeviceStage *stage, DeviceVersion *version, Stmt *tile);
+
 /* The shapes. Each takes its own copy of the lowered tile. */
 
 Stmt *vector_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile, Form form);
@@ -158,6 +171,7 @@ void set_space(const DeviceStage *stage, Variable *pointer, const char *space);
 Expr *device_index(Ir *ir, const char *name, int number);
 Stmt *device_effect(Ir *ir, const char *name);
 bool is_device_effect(const Stmt *stmt, const char *name);
+Stmt *general_tile(const Stage *stage);
 Stmt *band_loop(Stmt *tile, int axis);
 bool is_rectangular(const Stmt *loop, const Axis *axis);
 Stmt *strided_for(Variable *counter, Expr *first, Expr *end, Expr *step, Stmt *body);
@@ -169,6 +183,8 @@ Stmt *merged_into_partials(const DeviceStage *stage, Stmt *share);
 const Region *accessed_region(const DeviceStage *stage, const Expr *expr);
 /* The same element of the array as `example` has, but at other indices. */
 Expr *access_at(const Expr *example, Expr *const *indices);
+/* To a power of two. */
+Expr *rounded_up(Expr *bytes, int alignment);
 /* These append a declaration, or a loop from 0. */
 Expr *private_array(const Type *element, const char *name, int64_t count, Stmt *into);
 Expr *local_array(const DeviceStage *stage, LocalBytes *taken, const Type *element, const char *name, LocalBytes bytes,
@@ -193,5 +209,7 @@ GPtrArray *explain_shapes(Ir *ir, const Stage *source);
 
 /* host_access.c */
 
+/* With each load made known to the runtime. */
+Expr *with_announced_loads(Expr *expr);
 /* Has the host's part of the plan take the device, and keep its own view of memory right. */
 void share_memory_with_device(Ir *ir, const Plan *plan);

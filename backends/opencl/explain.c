@@ -12,6 +12,8 @@ static const char *group_sentence(const DeviceStage *stage, const DeviceVersion 
                                         : "one work-item runs it all";
     if (version->prefers_team)
         return "a group runs each iteration, shares out its parallel loops, and has its arrays in local memory";
+    if (stage->stage->parts)
+        return "work-items share out each nest in turn, and what the nests hand on is in local memory";
     const char *columns = axes[stage->column_axis].name;
     if (axes[stage->column_axis].carries)
         return ir_format(ir, "work-items share out `%s`, as a wavefront along `%s`", columns,

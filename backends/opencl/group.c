@@ -1,5 +1,6 @@
 /* The shape `group`: a work-group shares out the iterations of one tile. */
 #include "aecute/ir/walk.h"
+#include "aecute/plan/fusion.h"
 #include "backends/common/locals.h"
 #include "backends/common/vector_jam.h"
 #include "backends/opencl/device_stage.h"
@@ -35,7 +36,7 @@ static int innermost_axis(const Stage *stage, bool carries, int taken)
 void choose_group_axes(DeviceStage *stage)
 {
     const Stage *source = stage->stage;
-    Stmt *tile = ((Version *)source->versions->pdata[source->versions->len - 1])->tile;
+    Stmt *tile = last_nest(source, general_tile(source));
     int column = innermost_axis(source, false, -1);
     for (int axis = column - 1; axis >= 0; axis--)
         if (!source->axes[axis].carries && coalescing(band_loop(tile, axis)) > coalescing(band_loop(tile, column)))
@@ -97,9 +98,8 @@ static int choose_rows(const DeviceStage *stage, const Stmt *tile)
     return 1;
 }
 
-static Stmt *shared_out(const DeviceStage *stage, Stmt *tile, int rows)
+static Stmt *shared_out(const DeviceStage *stage, const Axis *axes, Stmt *tile, int rows)
 {
-    const Axis *axes = stage->stage->axes;
     Stmt *row_loop = stage->row_axis < 0 ? NULL : band_loop(tile, stage->row_axis);
     share_loop(stage->ir, &axes[stage->column_axis], band_loop(tile, stage->column_axis), 0);
     if (row_loop && rows == 1)
@@ -152,12 +152,29 @@ static Stmt *wavefront(DeviceStage *stage, Stmt *tile)
     return block;
 }
 
+/* A work-item takes several rows in turn, since the halos of a low tile would outweigh it. */
+static Stmt *part_by_part(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
+{
+    const GPtrArray *parts = stage->stage->parts;
+    Stmt *code = stmt_block(stage->ir);
+    for (guint i = 0; i < parts->len; i++) {
+        if (i)
+            stmt_append(code, device_effect(stage->ir, "ae_barrier"));
+        const Stage *part = parts->pdata[i];
+        stmt_append(code, guarded(stage, shared_out(stage, part->axes, tile_of_part(stage->stage, tile, i), 1)));
+    }
+    version->rows = stage->row_axis < 0 ? 1 : JAMMED_ROWS;
+    return code;
+}
+
 Stmt *group_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
 {
     Ir *ir = stage->ir;
     add_atomically(tile);
     if (stage->column_axis < 0)
         return guarded(stage, tile);
+    if (stage->stage->parts)
+        return part_by_part(stage, version, tile);
     if (stage->recurrence)
         return systolic_code(stage, version->rows = RECURRENCE_ROWS, &version->group_bytes);
     if (stage->stage->axes[stage->column_axis].carries)
@@ -168,12 +185,13 @@ Stmt *group_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
     if (run_in_strips(stage, version, stripped))
         return stripped;
     Staging staging = stage_regions_of_tile(stage, staged);
-    Stmt *plain = shared_out(stage, tile, version->rows);
+    Stmt *plain = shared_out(stage, stage->stage->axes, tile, version->rows);
     if (stmt_is_empty(staging.fill))
         return guarded(stage, plain);
     version->staging_sizes = staging.sizes;
     version->staged_bytes = staging.bytes;
     Stmt *code = staging_code(ir, &staging);
-    stmt_append(code, guarded(stage, stmt_if(staging.fits, shared_out(stage, staged, version->rows), plain)));
+    stmt_append(code, guarded(stage, stmt_if(staging.fits, shared_out(stage, stage->stage->axes, staged, version->rows),
+                                             plain)));
     return code;
 }

@@ -25,6 +25,11 @@ static Expr *announce_load(Expr *expr, void *unused)
     return announced(expr, "ae_cl_before_load");
 }
 
+Expr *with_announced_loads(Expr *expr)
+{
+    return expr_rewrite(expr, announce_load, NULL);
+}
+
 static Stmt *runtime_call(Ir *ir, const char *function, int count, Expr *const *arguments)
 {
     return stmt_evaluate(expr_call(type_void(ir), function, count, arguments));

@@ -23,6 +23,11 @@ bool is_device_effect(const Stmt *stmt, const char *name)
     return stmt->kind == STMT_EVALUATE && stmt->value->kind == EXPR_CALL && g_str_equal(stmt->value->function, name);
 }
 
+Stmt *general_tile(const Stage *stage)
+{
+    return ((const Version *)stage->versions->pdata[stage->versions->len - 1])->tile;
+}
+
 Stmt *band_loop(Stmt *tile, int axis)
 {
     Stmt *loop = tile->statements->pdata[0];
@@ -74,6 +79,11 @@ Expr *access_at(const Expr *example, Expr *const *indices)
     for (int d = 0; d < place.rank; d++)
         place.subscripts[d].index = indices[d];
     return expr_access(example->type, &place);
+}
+
+Expr *rounded_up(Expr *bytes, int alignment)
+{
+    return expr_binary(OP_BIT_AND, expr_plus(bytes, alignment - 1), expr_index(bytes->type->ir, -alignment));
 }
 
 Expr *private_array(const Type *element, const char *name, int64_t count, Stmt *into)

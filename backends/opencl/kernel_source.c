@@ -83,6 +83,7 @@ static void print_kernel(Dialect *dialect, const DeviceVersion *version, const R
     stmt_append(all, reductions->merge);
 
     print_head(dialect, version, records, form);
+    print_line(printer, "AE_RETURN_IF_IDLE;");
     for (guint i = 0; i < stage->views->len; i++) {
         const Variable *view = stage->views->pdata[i];
         print_variable(printer, view, ir_format(ir, "AE_BASE(%s, %u)", element_name(dialect, view), i));

@@ -39,8 +39,7 @@ void stage_box(const DeviceStage *stage, Staging *staging, const Region *region,
     const Copy *copy = copy_new(region->array, "local", first, last, staging->sizes);
     set_space(stage, copy->data->variable, "__local");
     stmt_append(staging->pointers, stmt_declare(copy->data->variable, staging->bytes));
-    Expr *bytes =
-        expr_binary(OP_BIT_AND, expr_plus(copy_bytes(copy), REGION_ALIGNMENT - 1), expr_index(ir, -REGION_ALIGNMENT));
+    Expr *bytes = rounded_up(copy_bytes(copy), REGION_ALIGNMENT);
     staging->bytes = stmt_let(staging->sizes, "staged_bytes", expr_add(staging->bytes, bytes));
 
     /* Adjacent work-items load adjacent elements. */

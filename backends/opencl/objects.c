@@ -84,15 +84,14 @@ static Stmt *sizing_slice(const DeviceStage *stage, Stmt *tile, const GPtrArray 
 const char *measure_objects(DeviceStage *stage)
 {
     Ir *ir = stage->ir;
-    const GPtrArray *versions = stage->stage->versions;
-    Stmt *tile = stmt_copy(ir, ((Version *)versions->pdata[versions->len - 1])->tile), *sizes = stmt_block(ir);
+    Stmt *tile = stmt_copy(ir, general_tile(stage->stage)), *sizes = stmt_block(ir);
     copy_tables(ir, tile);
     Expr *most = stmt_let(sizes, "object_bytes", expr_index(ir, 1));
     GHashTable *changed = stmt_changed(ir, tile);
     GPtrArray *changing = ir_list(ir);
     int64_t private_bytes = 0;
     FOR_EACH_STMT (stmt, tile) {
-        if (!declares_array(stmt))
+        if (!declares_array(stmt) || is_tile_array(stage->stage, tile, stmt))
             continue;
         private_bytes += stmt->value->kind == EXPR_INTEGER ? stmt->value->integer : MAX_PRIVATE_BYTES + 1;
         if (expr_uses_any(stmt->value, changed) || expr_may_trap(stmt->value))
@@ -107,8 +106,7 @@ const char *measure_objects(DeviceStage *stage)
         return ir_format(ir, "the size of the local array '%s' cannot be known before the loop",
                          ((Stmt *)changing->pdata[0])->variable->name);
     stmt_append(sizes, slice);
-    stmt_append(sizes, stmt_assign(most, expr_binary(OP_BIT_AND, expr_plus(most, OBJECT_ALIGNMENT - 1),
-                                                     expr_index(ir, -OBJECT_ALIGNMENT))));
+    stmt_append(sizes, stmt_assign(most, rounded_up(most, OBJECT_ALIGNMENT)));
     stmt_extend(stage->stage->setup, sizes);
     stage->object_bytes = most->variable;
     return NULL;

@@ -2,6 +2,7 @@
 #include "backends/opencl/opencl.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/plan/whole_loops.h"
 #include "backends/opencl/device_stage.h"
 
 #include <string.h>
@@ -9,6 +10,7 @@
 typedef struct {
     const char *name;
     GPtrArray *stages;       /* DeviceStage */
+    GPtrArray *whole_loops;  /* Stage */
     Record *inputs, *totals; /* of the stage at hand */
 } Program;
 
@@ -33,6 +35,7 @@ static void prepare(StageSite *site)
     Ir *ir = site->ir;
     Program *program = site->data =
         IR_NEW(ir, Program, ir_format(ir, "%s_program", site->prefix), .stages = ir_list(ir));
+    program->whole_loops = add_whole_loops((Plan *)site->plan);
     int needs = site->plan->float_mode == FP_STRICT ? NEEDS_STRICT : 0;
     bool uses_device = false;
     FOR_EACH (Stage, stage, site->plan->stages) {
@@ -95,6 +98,25 @@ static void print_staged_bytes(StageSite *site, const DeviceVersion *version)
     print_stmt(printer, version->staging_sizes);
     print_line(printer, "return %s;", c_expr(printer, version->staged_bytes));
     print_close(printer);
+}
+
+static const char *print_weight(StageSite *site, const DeviceStage *stage)
+{
+    Printer *printer = site->printer;
+    if (!stage->weight)
+        return "0";
+    print_blank(printer);
+    print_open(printer, "static double %s_weight(const void *ae_inputs, ae_index ae_iteration)", site->prefix);
+    print_inputs_of(site, stmt_evaluate(stage->weight));
+    print_variable(printer, stage->weighed, "ae_iteration");
+    print_line(printer, "return %s;", c_expr(printer, stage->weight));
+    print_close(printer);
+    return ir_format(site->ir, "%s_weight", site->prefix);
+}
+
+static const char *c_kind_of_stage(const Program *program, const Stage *stage)
+{
+    return list_has(program->whole_loops, stage) ? "AE_CL_WHOLE_LOOP" : stage->parts ? "AE_CL_FUSED" : "AE_CL_NEST";
 }
 
 static const char *c_extents(Ir *ir, const int *extents)
@@ -164,14 +186,15 @@ static void define(StageSite *site)
     site->approximates = stage->approximates;
     program->inputs = print_record(printer, ir_format(ir, "%s_inputs", site->prefix), stage->inputs);
     program->totals = print_record(printer, ir_format(ir, "%s_totals", site->prefix), site->stage->reductions->totals);
-    const char *merge = print_merge(site, program->totals);
+    const char *merge = print_merge(site, program->totals), *weight = print_weight(site, stage);
     print_versions(site, stage);
     const char *uses = print_uses(site, stage), *checks = print_checks(site, stage);
-    print_line(
-        printer,
-        "static const AeClStage %s = {&%s, %s_versions, sizeof(%s), sizeof(%s), %s, %u, %u, %s, %s, %d, %d, %d};",
-        site->prefix, program->name, site->prefix, program->inputs->type, program->totals->type, merge,
-        site->stage->arrays->len, stage->views->len, uses, checks, stage->column_axis, stage->row_axis, stage->uneven);
+    print_line(printer,
+               "static const AeClStage %s = {&%s, %s_versions, sizeof(%s), sizeof(%s), %s, %u, %u, %s, %s, %d, %d, %d, "
+               "%s, %s};",
+               site->prefix, program->name, site->prefix, program->inputs->type, program->totals->type, merge,
+               site->stage->arrays->len, stage->views->len, uses, checks, stage->column_axis, stage->row_axis,
+               stage->uneven, weight, c_kind_of_stage(program, site->stage));
 }
 
 static void run(StageSite *site)
@@ -198,7 +221,7 @@ static void run(StageSite *site)
 
 const Backend opencl_backend = {
     .name = "opencl",
-    .fusion = FUSE_POINTS,
+    .fusion = FUSE_TILES,
     .headers = (const char *const[]){"aecute/opencl.h", NULL},
     .libraries = (const char *const[]){"-laecute_opencl", "-lOpenCL", NULL},
     .wants_inspection = "ae_cl_wants_inspection",

@@ -49,7 +49,7 @@ Stmt *single_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
         stmt->parallel = stmt->parallel && !count_summed_arrays(stage->stage) && !stage->object_bytes;
     if (stage->recurrence)
         tile = systolic_code(stage, RECURRENCE_ROWS, NULL);
-    else
+    else if (!stage->stage->parts)
         version->line = use_line_buffers(stage, tile, block);
     for (int index = 0; index < stage->stage->rank; index++) {
         const Axis *axis = &stage->stage->axes[index];
@@ -60,6 +60,7 @@ Stmt *single_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
         stmt_append(into, stmt_declare(axis->tile_end,
                                        expr_binary(OP_MIN, expr_add(expr_variable(axis->tile_first), size), end)));
     }
+    stmt_extend(into, stmt_duplicate(ir, version->tile_arrays));
     mark_loops(ir, tile);
     stmt_append(into, stage->stage->rank ? as_share(stage, tile) : tile);
     return guarded(stage, block);

@@ -231,7 +231,7 @@ Stmt *team_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
     Ir *ir = stage->ir;
     int rank = stage->stage->rank;
     for (int axis = 0; axis < rank; axis++) {
-        if (stage->stage->axes[axis].carries)
+        if (stage->stage->axes[axis].carries || stage->stage->parts)
             return NULL;
         band_loop(tile, axis)->parallel = false;
     }

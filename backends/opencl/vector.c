@@ -1,6 +1,6 @@
 /* The shape `vector`: a work-item runs a tile with the shared vectoriser's code. */
 #include "aecute/ir/walk.h"
-#include "backends/common/vector_tile.h"
+#include "backends/common/vector_parts.h"
 #include "backends/opencl/device_stage.h"
 
 static const VectorUnit units[] = {
@@ -25,7 +25,8 @@ static Stmt *vectorized(const DeviceStage *stage, DeviceVersion *version, Stmt *
 {
     Ir *ir = stage->ir;
     Variable *streaming = variable_new(type_bool(ir), "streaming");
-    VectorTile vectors = vectorize_version(ir, stage->stage, &(Version){.tile = tile}, unit, expr_variable(streaming));
+    VectorTile vectors =
+        vectorize_parts(vectorize_version, ir, stage->stage, &(Version){.tile = tile}, unit, expr_variable(streaming));
     note_choices(version, &vectors);
     if (!stmt_reads(vectors.code, streaming))
         return vectors.code;

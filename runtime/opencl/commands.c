@@ -1,7 +1,7 @@
 /* Allocates on the device, waits for it, and tells what went wrong there. */
 #include "runtime/opencl/device.h"
 
-#include "runtime/core/record.h"
+#include "runtime/core/clock.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -37,6 +37,11 @@ void ae_cl_wait(Device *device)
     if (device->unfinished)
         ae_cl_check(device, clFinish(device->queue), "finish a kernel");
     device->unfinished = 0;
+}
+
+void ae_cl_note_startup(const Device *device, double started)
+{
+    ae_report_add(device->launch, "startup_ns", (ae_index)((ae_seconds() - started) * 1e9));
 }
 
 const char *ae_cl_refuse(Device *device, const char *format, ...)

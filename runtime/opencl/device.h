@@ -43,6 +43,8 @@ const char *ae_cl_status_name(cl_int status);
 /* Stops the program unless `status` is success. */
 void ae_cl_check(const Device *device, cl_int status, const char *action);
 void ae_cl_wait(Device *device);
+/* Reports the time since then as spent on what is done only once. */
+void ae_cl_note_startup(const Device *device, double started);
 /* Returns the text, as the reason for a fallback. */
 __attribute__((format(printf, 2, 3))) const char *ae_cl_refuse(Device *device, const char *format, ...);
 /* NULL, with the reason set, if the device has no room for it. */

@@ -2,6 +2,7 @@
 #include "runtime/opencl/device.h"
 
 #include "device_headers.h"
+#include "runtime/core/clock.h"
 #include "runtime/core/record.h"
 
 #include <math.h>
@@ -73,11 +74,14 @@ static cl_program build(const Device *device, const AeClProgram *program, AeClSh
 
 cl_kernel ae_cl_kernel(const Device *device, AeClProgram *program, AeClEntry *entry, AeClShape shape)
 {
+    if (entry->built[shape])
+        return entry->built[shape];
+    double started = ae_seconds();
     if (!program->built[shape])
         program->built[shape] = build(device, program, shape);
-    cl_int status = CL_SUCCESS;
-    if (!entry->built[shape])
-        entry->built[shape] = clCreateKernel(program->built[shape], entry->name, &status);
+    cl_int status;
+    entry->built[shape] = clCreateKernel(program->built[shape], entry->name, &status);
     ae_cl_check(device, status, "make a kernel");
+    ae_cl_note_startup(device, started);
     return entry->built[shape];
 }

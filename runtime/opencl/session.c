@@ -1,6 +1,8 @@
 /* A kernel's hold on the device, and what keeps the host's view of memory right meanwhile. */
 #include "runtime/opencl/job.h"
 
+#include "runtime/core/clock.h"
+
 #include <pthread.h>
 #include <stdint.h>
 
@@ -31,8 +33,11 @@ void ae_cl_enter(AeLaunch *launch)
 {
     pthread_mutex_lock(&lock);
     device.launch = launch;
-    if (!device.id)
+    if (!device.id) {
+        double started = ae_seconds();
         ae_cl_open(&device);
+        ae_cl_note_startup(&device, started);
+    }
     memory.in_place = device.in_place;
 }
 
@@ -151,9 +156,9 @@ const char *ae_cl_run(const AeClStage *stage, int version, const AeBand *band, c
                .inputs = inputs,
                .totals = totals,
                .views = views,
+               .band = *band,
                .grid.scratch_bytes = scratch_bytes};
-    bool ran =
-        ae_job_plan(&job, band) && (!job.tiling.total || (open_views(&job) && ae_job_open(&job) && ae_job_run(&job)));
+    bool ran = ae_job_plan(&job) && (!job.tiling.total || (open_views(&job) && ae_job_open(&job) && ae_job_run(&job)));
     if (ran && job.tiling.total)
         ae_views_note_stores(&memory, stage, arrays);
     ae_job_close(&job);

@@ -1,38 +1,18 @@
 /* Enqueues a stage's tiles, a wave at a time, so that no work-group ever waits for another. */
 #include "runtime/opencl/job.h"
 
+#include "runtime/core/clock.h"
 #include "runtime/core/record.h"
 
 #include <stdlib.h>
 
 enum { MAX_BATCH = 1 << 20, MAX_SLOTS = 1 << 16, MAX_SCRATCH_BYTES = 256 << 20, MAX_UNFINISHED = 1024 };
 
-static ae_index group_items(const Job *job)
-{
-    return (ae_index)job->items[0] * (ae_index)job->items[1];
-}
-
-/* Tiles are taken in the order of the queue, by work-items that claim them or by groups as they start. */
-static bool open_queue(Job *job)
-{
-    ae_index total = job->tiling.total;
-    if (!job->stage->uneven || job->shape != AE_CL_VECTOR || total < 2 || total > MAX_BATCH)
-        return true;
-    cl_uint *queue = ae_allocate((size_t)total + 1, sizeof *queue);
-    for (ae_index turn = 0; turn < total; turn++)
-        queue[1 + turn] = (cl_uint)turn;
-    job->queue = ae_cl_buffer(job->device, CL_MEM_COPY_HOST_PTR, (total + 1) * (ae_index)sizeof *queue, queue, "tiles");
-    free(queue);
-    job->grid.queued = total;
-    job->wave_width = job->batch;
-    return job->queue;
-}
-
 bool ae_job_open(Job *job)
 {
     Device *device = job->device;
     const AeClStage *stage = job->stage;
-    ae_index group_bytes = job->grid.scratch_bytes * group_items(job);
+    ae_index group_bytes = job->grid.scratch_bytes * ae_job_items(job);
     ae_index room = ae_min(MAX_SCRATCH_BYTES, (ae_index)device->max_allocation / 4);
     job->batch = ae_min(job->wave_width, stage->merge ? MAX_SLOTS : MAX_BATCH);
     if (group_bytes)
@@ -42,7 +22,7 @@ bool ae_job_open(Job *job)
            ae_workspace_reserve(device, &device->partials, job->slots * stage->totals_bytes, false,
                                 "partial results") &&
            ae_workspace_reserve(device, &device->failure, stage->checks ? sizeof(AeFailure) : 0, true, "checks") &&
-           open_queue(job);
+           ae_job_queue_tiles(job);
 }
 
 void ae_job_close(Job *job)
@@ -66,7 +46,7 @@ static void pass_arguments(const Job *job)
     pass(job, FAILURE, sizeof(cl_mem), &job->device->failure.buffer);
     pass(job, QUEUE, sizeof(cl_mem), &job->queue);
     pass(job, SCRATCH, sizeof(cl_mem), &job->device->scratch.buffer);
-    pass(job, SHARES, (size_t)((job->stage->merge ? group_items(job) : 1) * job->stage->totals_bytes), NULL);
+    pass(job, SHARES, (size_t)((job->stage->merge ? ae_job_items(job) : 1) * job->stage->totals_bytes), NULL);
     pass(job, STAGED, (size_t)ae_max(job->grid.staged_bytes, sizeof(cl_long)), NULL);
     for (int view = 0; view < job->stage->view_count; view++) {
         pass(job, VIEWS + 2 * view, sizeof(cl_mem), &job->views[view].buffer);
@@ -97,14 +77,31 @@ static void merge_partials(Job *job)
     job->grid.slot = 0;
 }
 
+static cl_int start_groups(const Job *job, ae_index groups)
+{
+    pass(job, GRID, sizeof job->grid, &job->grid);
+    size_t all[2] = {job->items[0] * (size_t)groups, job->items[1]};
+    return clEnqueueNDRangeKernel(job->device->queue, job->kernel, 2, NULL, all, job->items, 0, NULL, NULL);
+}
+
+/* Drivers compile the last step when a kernel first starts, which the report should not take for its work. */
+static void warm_up(Job *job)
+{
+    ae_cl_wait(job->device);
+    double started = ae_seconds();
+    job->grid.idle = true;
+    job->device->unfinished += start_groups(job, job->batch) == CL_SUCCESS;
+    ae_cl_wait(job->device);
+    job->grid.idle = false;
+    ae_cl_note_startup(job->device, started);
+}
+
 static cl_int enqueue(Job *job, ae_index groups)
 {
     Device *device = job->device;
     if (job->stage->merge && job->grid.slot + groups > job->slots)
         merge_partials(job);
-    pass(job, GRID, sizeof job->grid, &job->grid);
-    size_t all[2] = {job->items[0] * (size_t)groups, job->items[1]};
-    cl_int status = clEnqueueNDRangeKernel(device->queue, job->kernel, 2, NULL, all, job->items, 0, NULL, NULL);
+    cl_int status = start_groups(job, groups);
     if (status != CL_SUCCESS)
         return status;
     job->grid.slot += groups;
@@ -138,9 +135,10 @@ static void report(const Job *job)
     AeLaunch *launch = job->device->launch;
     ae_report_tiles(launch, job->tiling.total);
     ae_report_add(launch, shapes[job->shape], 1);
+    ae_report_add(launch, "whole_loops", job->stage->kind == AE_CL_WHOLE_LOOP);
     ae_report_add(launch, "team_stages", job->entry == &job->version->team);
     ae_report_max(launch, "work_groups", ae_min(job->batch, job->tiling.total / job->waves + (job->waves > 1)));
-    ae_report_max(launch, "work_items", group_items(job));
+    ae_report_max(launch, "work_items", ae_job_items(job));
     ae_report_max(launch, "local_bytes", job->grid.staged_bytes);
     ae_report_add(launch, "bytes_in_again", 0);
     ae_report_add(launch, "bytes_out_again", 0);
@@ -151,6 +149,8 @@ bool ae_job_run(Job *job)
     Device *device = job->device;
     AeGrid *grid = &job->grid;
     pass_arguments(job);
+    if (job->is_new && device->launch->reporting)
+        warm_up(job);
     for (grid->wave = 0; grid->wave < job->waves; grid->wave++) {
         Hull groups = groups_of_wave(job);
         for (grid->skipped = groups.begin; grid->skipped < groups.end; grid->skipped += job->batch) {

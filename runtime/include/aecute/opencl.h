@@ -62,6 +62,12 @@ typedef struct {
     AeClEntry team; /* a group that shares out the loops within an iteration; its name is NULL if there is none */
 } AeClVersion;
 
+typedef enum {
+    AE_CL_NEST,
+    AE_CL_FUSED,     /* in every shape a tile must have its `staged_bytes` of local memory */
+    AE_CL_WHOLE_LOOP /* it stands in for many launches with the band's `work` each, and runs only if those are tiny */
+} AeClKind;
+
 typedef struct {
     AeClProgram *program;
     AeClVersion *versions;
@@ -73,6 +79,9 @@ typedef struct {
     /* The axes that a group's work-items share out, or -1. If the first carries, they run it as a wavefront. */
     int column_axis, row_axis;
     _Bool uneven; /* tiles may differ much in their work, so in `vector` the work-items claim them in turn */
+    /* The work of an iteration of a band of rank 1, if data decides it; else NULL. */
+    double (*weight)(const void *inputs, ae_index iteration);
+    AeClKind kind;
 } AeClStage;
 
 /* Around a kernel. In between the device is this thread's, and may hold newer data than the host's memory. */

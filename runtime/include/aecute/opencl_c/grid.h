@@ -11,6 +11,7 @@ typedef struct {
     ae_index slot;   /* of the first work-group's partial results */
     ae_index scratch_bytes, staged_bytes;
     ae_index streaming; /* the results are too large to stay in a cache */
+    ae_index idle;      /* the kernel is started only to have the driver compile it */
 } AeGrid;
 
 #define AE_SHOWN_VALUES 16

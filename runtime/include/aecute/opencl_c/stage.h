@@ -6,6 +6,9 @@
 #define AE_STAGE(Inputs, Totals)                                                                                \
     const Inputs ae_inputs, const AeGrid ae_grid, __global Totals *ae_partials, __global AeFailure *ae_failure, \
         __global uint *ae_queue, __global char *ae_scratch, __local Totals *ae_shares, __local long *ae_staged
+#define AE_RETURN_IF_IDLE \
+    if (ae_grid.idle)     \
+    return
 #define AE_VIEW(number) __global char *ae_buffer##number, const long ae_offset##number
 #define AE_BASE(T, number) ((__global T *)(ae_buffer##number + ae_offset##number))
 
