@@ -5,9 +5,10 @@
 #include "backends/common/batch.h"
 #include "backends/common/vector_parts.h"
 #include "backends/common/vector_print.h"
+#include "backends/common/wavefront.h"
 #include "backends/cpu/workspace.h"
 
-enum { LEVELS = 3 };
+enum { LEVELS = 3, RECURRENCE_BUFFER_BYTES = 80 << 10 };
 
 /* In the order of AeCpuLevel. */
 static const struct {
@@ -35,9 +36,11 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
         Version own = {version->when, version->name, stmt_duplicate(ir, version->tile)};
         if (stage->parts)
             move_to_workspace(ir, own.tile, WORKSPACE_FUSED);
-        VectorTile tile =
-            vectorize_parts(vectorize_version, ir, stage, &own, &levels[level].unit, expr_variable(code.streaming));
-        vectorize_batch(ir, stage, &own, &levels[level].unit, batch_workspace, &tile);
+        const VectorUnit *unit = &levels[level].unit;
+        VectorTile tile = stage->recurrence ? vectorize_recurrence(ir, stage, unit, RECURRENCE_BUFFER_BYTES)
+                                            : vectorize_parts(vectorize_version, ir, stage, &own, unit,
+                                                              expr_variable(code.streaming));
+        vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
         code.lanes = MAX(code.lanes, tile.lanes);
         for (int axis = 0; axis < stage->rank; axis++) {

@@ -1,0 +1,324 @@
+/* Cuts a tile of a recurrence into blocks, and runs each in the best way that suits it. In outline:
+ *
+ *     enter the rows and the columns that start in the tile, into the edges
+ *     for each band of rows, for each block in it:
+ *         a border or a sliver runs as scalars; any other block in 16-bit lanes if its guard holds, else in full ones
+ *     leave from the edges */
+#include "backends/common/wavefront.h"
+
+#include "aecute/ir/walk.h"
+#include "backends/common/wavefront_block.h"
+
+enum {
+    MOST_ROWS = 1024,
+    MOST_COLUMNS = 4096,
+    FEWEST_NARROW_COLUMNS = 512, /* a narrower block would lose more to starting its strips than 16 bits gain */
+    FEWEST_IN_LANES = 8,
+    SENTINEL = 1 << 14, /* a value on the border that is this far from 0 may stand for infinity */
+};
+
+typedef struct {
+    Ir *ir;
+    const Stage *stage;
+    const Recurrence *recurrence;
+    Block wide, narrow; /* either may have no graph */
+    const Narrowed *narrowed;
+    int most_rows, fewest;
+    Expr *first[2], *end[2]; /* of the block at hand */
+    Expr *inner[2];          /* where the border ends, and the cells begin that lanes may run */
+} Tiler;
+
+static Expr *number(const Tiler *tiler, int64_t value)
+{
+    return expr_index(tiler->ir, value);
+}
+
+/* Of the values that belong to the rows, or to the columns. */
+static GPtrArray *carried_by(const Tiler *tiler, int axis)
+{
+    return axis == DOWN ? tiler->recurrence->across : tiler->recurrence->down;
+}
+
+/* For each row or column in a range: `part`, with its values loaded from the edges or not, and then stored or not. */
+static Stmt *through_edges(const Tiler *tiler, int axis, Expr *first, Expr *end, bool loads, const Stmt *part,
+                           bool stores)
+{
+    Stmt *loop = stmt_for(axis_counter(tiler->stage, axis)->variable, first, end, NULL);
+    FOR_EACH (Carried, carried, carried_by(tiler, axis))
+        stmt_append(loop->body, stmt_declare(carried->value, loads ? carried->edge : NULL));
+    stmt_append(loop->body, stmt_duplicate(tiler->ir, part));
+    FOR_EACH (Carried, carried, carried_by(tiler, axis))
+        if (stores)
+            stmt_append(loop->body, stmt_assign(carried->edge, expr_variable(carried->value)));
+    return loop;
+}
+
+/* A sentinel would fail the guard, but is gone after one cell. So its row or column joins the border. */
+static void enter_tile(Tiler *tiler, Stmt *into, int axis)
+{
+    const Axis *own = &tiler->stage->axes[axis], *other = &tiler->stage->axes[!axis];
+    Expr *first = expr_variable(other->first);
+    tiler->inner[!axis] = stmt_let(into, "inner", expr_plus(first, tiler->recurrence->before[!axis]));
+    Stmt *part =
+        stmt_duplicate(tiler->ir, axis == DOWN ? tiler->recurrence->enter_row : tiler->recurrence->enter_column);
+    Expr *is_far = expr_bool(tiler->ir, false);
+    FOR_EACH (Carried, carried, carried_by(tiler, axis))
+        if (tiler->narrowed && !tiler->recurrence->before[!axis] && type_max(carried->value->type) > SENTINEL) {
+            const Type *bits = type_integer(tiler->ir, MAX(carried->value->type->bytes, 4), false);
+            Expr *raised = expr_plus(expr_convert(bits, expr_variable(carried->value)), SENTINEL);
+            is_far = expr_or(is_far, expr_binary(OP_GREATER, raised, expr_integer(bits, INT64_C(2) * SENTINEL)));
+        }
+    if (is_far->count)
+        stmt_append(part, stmt_if(is_far, stmt_assign(tiler->inner[!axis], expr_plus(first, 1)), NULL));
+    stmt_append(into, stmt_if(expr_binary(OP_EQUAL, expr_variable(other->tile_first), first),
+                              through_edges(tiler, axis, expr_variable(own->tile_first), expr_variable(own->tile_end),
+                                            false, part, true),
+                              NULL));
+}
+
+static void leave_tile(const Tiler *tiler, Stmt *into, int axis)
+{
+    const Axis *own = &tiler->stage->axes[axis], *other = &tiler->stage->axes[!axis];
+    const Stmt *part = axis == DOWN ? tiler->recurrence->leave_row : tiler->recurrence->leave_column;
+    if (stmt_is_empty(part))
+        return;
+    Stmt *loop =
+        through_edges(tiler, axis, expr_variable(own->tile_first), expr_variable(own->tile_end), true, part, false);
+    if (stmt_assigned_variables(tiler->ir, loop)->len)
+        loop = reductions_share(tiler->ir, tiler->stage->reductions, stmt_as_block(tiler->ir, loop));
+    stmt_append(into,
+                stmt_if(expr_binary(OP_EQUAL, expr_variable(other->tile_end), expr_variable(other->end)), loop, NULL));
+}
+
+static Stmt *scalar_block(const Tiler *tiler)
+{
+    Stmt *row =
+        through_edges(tiler, ALONG, tiler->first[ALONG], tiler->end[ALONG], true, tiler->recurrence->cell, true);
+    Stmt *rows = through_edges(tiler, DOWN, tiler->first[DOWN], tiler->end[DOWN], true, row, true);
+    return reductions_share(tiler->ir, tiler->stage->reductions, stmt_as_block(tiler->ir, rows));
+}
+
+/* How far a block may reach, so that a border is a block of its own. */
+static Expr *limit_of(const Tiler *tiler, int axis)
+{
+    const Axis *own = &tiler->stage->axes[axis];
+    Expr *first = tiler->first[axis], *end = expr_variable(own->tile_end);
+    if (tiler->recurrence->after[axis]) {
+        Expr *last = expr_plus(expr_variable(own->end), -1);
+        end = expr_select(expr_binary(OP_LESS, first, last), expr_binary(OP_MIN, last, end), end);
+    }
+    return expr_select(expr_binary(OP_LESS, first, tiler->inner[axis]), tiler->inner[axis], end);
+}
+
+/* Ends the block so that the rest up to `limit` comes in equal pieces, which fit `most` and the way's tables. */
+static void choose_columns(const Tiler *tiler, Stmt *into, const Block *way, Expr *limit, Expr *most)
+{
+    if (way->keys)
+        most = stmt_let(
+            into, "most",
+            expr_binary(OP_MIN, most, expr_binary(OP_DIVIDE, number(tiler, way->table_elements), way->keys->count)));
+    Expr *rest = expr_plus(expr_subtract(limit, tiler->first[ALONG]), -1);
+    Expr *pieces = expr_plus(expr_binary(OP_DIVIDE, rest, most), 1);
+    stmt_append(into, stmt_assign(tiler->end[ALONG],
+                                  expr_add(tiler->first[ALONG], expr_plus(expr_binary(OP_DIVIDE, rest, pieces), 1))));
+}
+
+static void append_scans(const Tiler *tiler, Stmt *into)
+{
+    Ir *ir = tiler->ir;
+    const Source sources[] = {[DOWN] = SOURCE_ROW, [ALONG] = SOURCE_COLUMN, SOURCE_TABLE};
+    FOR_EACH (Scan, scan, tiler->narrowed->scans) {
+        const Type *type = scan->low->type;
+        stmt_append(into, stmt_declare(scan->low, expr_integer(type, type->is_signed ? type_max(type) : -1)));
+        stmt_append(into, stmt_declare(scan->high, expr_integer(type, type_min(type))));
+    }
+    for (int axis = 0; axis < (int)G_N_ELEMENTS(sources); axis++) {
+        GPtrArray *scans = ir_list(ir);
+        Stmt *body = stmt_block(ir);
+        FOR_EACH (Scan, scan, tiler->narrowed->scans)
+            if (scan->along == sources[axis]) {
+                g_ptr_array_add(scans, scan);
+                update_scan(body, scan, stmt_let(body, "value", scan->expr));
+            }
+        if (sources[axis] == SOURCE_TABLE)
+            fill_tables(into, &tiler->narrow, scans);
+        else
+            stmt_append(into, sweep_block(&tiler->narrow, axis, body, scans));
+    }
+}
+
+/* If the guard fails, the next turn tries half as many columns; after the last try, `is_due` is still set. */
+static Stmt *narrow_attempt(const Tiler *tiler, Expr *limit, Expr *most, Expr *is_due)
+{
+    Stmt *into = stmt_block(tiler->ir);
+    choose_columns(tiler, into, &tiler->narrow, limit, most);
+    append_scans(tiler, into);
+    stmt_extend(into, tiler->narrowed->guard);
+    Stmt *branch = append_branch(into, tiler->narrowed->fits);
+    branch->reason = "In 16-bit lanes";
+    append_block(branch->body, &tiler->narrow);
+    stmt_append(branch->body, stmt_assign(is_due, expr_bool(tiler->ir, false)));
+
+    Expr *half = expr_binary(OP_DIVIDE, block_extent(&tiler->narrow, ALONG), number(tiler, 2));
+    Stmt *retry =
+        append_branch(branch->otherwise, expr_binary(OP_GREATER_EQUAL, half, number(tiler, FEWEST_NARROW_COLUMNS)))
+            ->body;
+    stmt_append(retry, stmt_assign(most, half));
+    stmt_append(retry, stmt_assign(tiler->end[ALONG], tiler->first[ALONG]));
+    stmt_append(retry, stmt_assign(is_due, expr_bool(tiler->ir, false)));
+    return into;
+}
+
+/* Appends the loop over the blocks along an axis, and returns its body, which must move the block's end. */
+static Stmt *for_blocks(const Tiler *tiler, Stmt *into, int axis)
+{
+    const Axis *own = &tiler->stage->axes[axis];
+    stmt_append(into, stmt_declare(tiler->end[axis]->variable, expr_variable(own->tile_first)));
+    Stmt *body =
+        stmt_append(into, stmt_while(expr_binary(OP_LESS, tiler->end[axis], expr_variable(own->tile_end)), NULL))->body;
+    stmt_append(body, stmt_declare(tiler->first[axis]->variable, tiler->end[axis]));
+    return body;
+}
+
+static void append_band(Tiler *tiler, Stmt *into)
+{
+    Ir *ir = tiler->ir;
+    Expr *most = tiler->narrowed ? stmt_let(into, "most_columns", number(tiler, tiler->narrow.most_columns)) : NULL;
+    Stmt *body = for_blocks(tiler, into, ALONG);
+    Expr *limit = stmt_let(body, "limit", limit_of(tiler, ALONG)),
+         *is_due = stmt_let(body, "is_due", expr_bool(ir, true));
+    stmt_append(body, stmt_assign(tiler->end[ALONG], limit));
+    Expr *shorter = expr_binary(OP_MIN, block_extent(&tiler->wide, DOWN), block_extent(&tiler->wide, ALONG));
+    Stmt *in_lanes = append_branch(body, expr_binary(OP_GREATER_EQUAL, shorter, number(tiler, tiler->fewest)))->body;
+    if (tiler->narrowed)
+        stmt_append(in_lanes, narrow_attempt(tiler, limit, most, is_due));
+    if (tiler->wide.graph) {
+        Stmt *wide = tiler->narrowed ? append_branch(in_lanes, is_due)->body : in_lanes;
+        choose_columns(tiler, wide, &tiler->wide, limit, number(tiler, tiler->wide.most_columns));
+        fill_tables(wide, &tiler->wide, NULL);
+        append_block(wide, &tiler->wide);
+        stmt_append(wide, stmt_assign(is_due, expr_bool(ir, false)));
+    }
+    stmt_append(body, stmt_if(is_due, scalar_block(tiler), NULL));
+}
+
+static Stmt *tile_code(Tiler *tiler, const Graph *graph)
+{
+    Stmt *code = stmt_block(tiler->ir);
+    enter_tile(tiler, code, ALONG);
+    enter_tile(tiler, code, DOWN);
+    Stmt *band = for_blocks(tiler, code, DOWN);
+    stmt_append(band, stmt_assign(tiler->end[DOWN], expr_binary(OP_MIN, expr_plus(tiler->first[DOWN], tiler->most_rows),
+                                                                limit_of(tiler, DOWN))));
+    if (graph->keys->len)
+        tiler->wide.keys = tiler->narrow.keys =
+            find_block_keys(band, tiler->stage, graph, tiler->first[DOWN], tiler->end[DOWN], tiler->most_rows);
+    append_band(tiler, band);
+    leave_tile(tiler, code, DOWN);
+    leave_tile(tiler, code, ALONG);
+    return stmt_copy(tiler->ir, code);
+}
+
+/* Enough rows in a lane to hide the time that a cell waits for its neighbours, while they fit the registers. */
+static int vectors_for(const Graph *graph, const VectorUnit *unit)
+{
+    enum { SPARE_REGISTERS = 4, FEWEST = 2, MOST = 4 };
+    bool walks_matrices = graph_values(graph, SOURCE_STREAM)->len || graph_flows(graph, FLOW_STORE)->len;
+    int fitting = (unit->registers - SPARE_REGISTERS) / MAX(registers_in_row(graph), 1);
+    return walks_matrices ? FEWEST : CLAMP(fitting, FEWEST, MOST);
+}
+
+static Block plan_way(Tiler *tiler, const Graph *graph, const VectorUnit *unit, int buffer_bytes)
+{
+    Block way = {tiler->ir,
+                 tiler->stage,
+                 unit,
+                 graph,
+                 MIN(unit->bytes / graph->widest, unit->isa == ISA_OPENCL ? 16 : 32),
+                 vectors_for(graph, unit),
+                 .first = {tiler->first[0], tiler->first[1]},
+                 .end = {tiler->end[0], tiler->end[1]},
+                 .buffers = ir_table(tiler->ir)};
+    int column_bytes = 0, table_bytes = 0, least = 2 * tiler->fewest;
+    FOR_EACH (Value, value, graph->values) {
+        column_bytes += lies_along_columns(graph, value) ? value->variable->type->bytes : 0;
+        table_bytes += value->source == SOURCE_TABLE ? value->variable->type->bytes : 0;
+    }
+    way.most_columns = CLAMP(buffer_bytes / (table_bytes ? 4 : 2) / MAX(column_bytes, 1), least, MOST_COLUMNS);
+    if (!table_bytes)
+        return way;
+    /* However many entries the rows have, each must have room for a block that lanes can run. */
+    int rows = way.lanes * way.vectors;
+    way.table_elements = MAX(buffer_bytes * 3 / 4 / table_bytes, least * rows);
+    bool has_few_keys = graph->keys->len == 1 && ((Expr *)graph->keys->pdata[0])->type->bytes == 1;
+    while (MIN(tiler->most_rows, has_few_keys ? 256 : MOST_ROWS) * least > way.table_elements)
+        tiler->most_rows /= 2;
+    return way;
+}
+
+/* SSE2 and the SPU cannot compare 64-bit integers. */
+static bool is_worth_lanes(const Graph *graph, const VectorUnit *unit)
+{
+    FOR_EACH (Value, value, graph->values)
+        if (unit->isa == ISA_PORTABLE && value->variable->type->kind == TYPE_INTEGER &&
+            value->variable->type->bytes > 4)
+            return false;
+    return true;
+}
+
+static char *describe(const Tiler *tiler, const Graph *graph)
+{
+    const Block *best = tiler->narrowed ? &tiler->narrow : &tiler->wide;
+    GString *note = g_string_new(NULL);
+    g_string_printf(note, "The anti-diagonals of '%s' and '%s' run in %d lanes, with %d rows in each",
+                    tiler->stage->axes[DOWN].name, tiler->stage->axes[ALONG].name, best->lanes, best->vectors);
+    if (tiler->narrowed)
+        g_string_append_printf(note, ", where a block's values lie within 16 bits of each other, and elsewhere in %d",
+                               tiler->wide.graph ? tiler->wide.lanes : 1);
+    if (graph->keys->len)
+        g_string_append(note, "; rows that look up the same entries share them");
+    g_string_append_printf(note, " (line %d).", tiler->stage->at.line);
+    return ir_own_string(tiler->ir, note);
+}
+
+static VectorTile scalar_tile(Ir *ir, const Stage *stage, const char *obstacle)
+{
+    const Axis *axes = stage->axes;
+    VectorTile tile = {.lanes = 1, .notes = ir_list(ir)};
+    tile.code =
+        recurrence_box(ir, stage, (Expr *[]){expr_variable(axes[0].tile_first), expr_variable(axes[1].tile_first)},
+                       (Expr *[]){expr_variable(axes[0].tile_end), expr_variable(axes[1].tile_end)});
+    g_ptr_array_add(tile.notes, ir_format(ir, "The anti-diagonals of '%s' and '%s' are not vectorised: %s (line %d).",
+                                          axes[DOWN].name, axes[ALONG].name, obstacle, stage->at.line));
+    return tile;
+}
+
+VectorTile vectorize_recurrence(Ir *ir, const Stage *stage, const VectorUnit *unit, int buffer_bytes)
+{
+    const char *obstacle;
+    const Graph *graph = cell_graph(ir, stage, &obstacle);
+    if (!graph)
+        return scalar_tile(ir, stage, obstacle);
+    Tiler tiler = {ir,
+                   stage,
+                   stage->recurrence,
+                   .most_rows = MOST_ROWS,
+                   .fewest = MAX(sweep_lanes(unit), FEWEST_IN_LANES),
+                   .first = {new_counter(ir, "block_top"), new_counter(ir, "block_left")},
+                   .end = {new_counter(ir, "block_bottom"), new_counter(ir, "block_right")}};
+    tiler.wide = plan_way(&tiler, graph, unit, buffer_bytes);
+    tiler.narrowed =
+        narrow_graph(ir, graph, expr_add(block_extent(&tiler.wide, DOWN), block_extent(&tiler.wide, ALONG)));
+    if (tiler.narrowed)
+        tiler.narrow = plan_way(&tiler, tiler.narrowed->graph, unit, buffer_bytes);
+    if (!is_worth_lanes(graph, unit))
+        tiler.wide.graph = NULL;
+    if (!tiler.narrowed && !tiler.wide.graph)
+        return scalar_tile(ir, stage, "it needs integers of 64 bits");
+
+    const Block *best = tiler.narrowed ? &tiler.narrow : &tiler.wide;
+    VectorTile tile = {.code = tile_code(&tiler, graph), .lanes = best->lanes, .notes = ir_list(ir)};
+    tile.multiples[DOWN] = best->lanes * best->vectors;
+    g_ptr_array_add(tile.notes, describe(&tiler, graph));
+    return tile;
+}

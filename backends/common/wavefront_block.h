@@ -1,0 +1,97 @@
+/* What the files that build the code for a block of a recurrence share. */
+#pragma once
+
+#include "backends/common/vector_unit.h"
+#include "backends/common/wavefront_narrow.h"
+
+enum { DOWN = 0, ALONG = 1 }; /* the axes */
+
+/* The rows of a block that have the same keys share an entry in each table. */
+typedef struct {
+    Variable *entries; /* a buffer, by row within the block */
+    Variable *rows;    /* a buffer: for each entry, one such row */
+    Expr *count;       /* of the entries */
+} Keys;
+
+/* One way to run a block. */
+typedef struct {
+    Ir *ir;
+    const Stage *stage;
+    const VectorUnit *unit;
+    const Graph *graph;
+    int lanes, vectors; /* a strip has `lanes` times `vectors` rows */
+    int most_columns, table_elements;
+    Expr *first[2], *end[2];
+    const Keys *keys;
+    GHashTable *buffers; /* by the Value or the Flow that each holds */
+} Block;
+
+/* One strip. Its rows are numbered from 0, and row k is at column `step` - k of the block. The last row is always one
+ * of the block's; in a short strip, the first are idle and hand down what they get. */
+typedef struct {
+    const Block *block;
+    Expr *top;   /* what row 0 is, or would be */
+    Expr *idle;  /* how many rows are */
+    Expr *width; /* of the block */
+} Strip;
+
+/* wavefront_parts.c */
+
+Expr *block_extent(const Block *block, int axis);
+Expr *block_number(const Block *block, int64_t value);
+Expr *axis_counter(const Stage *stage, int axis);
+/* Appends a canonical loop, and returns its body. */
+Stmt *append_loop(Stmt *into, Expr *counter, Expr *first, Expr *end);
+Stmt *append_branch(Stmt *into, Expr *condition);
+Expr *new_counter(Ir *ir, const char *name);
+/* Declares a local array. */
+Variable *append_buffer(Stmt *into, const char *name, const Type *element, int64_t count);
+Expr *buffer_element(const Variable *buffer, Expr *index);
+Expr *load_vector(const Variable *buffer, Expr *index);
+Stmt *store_vector(const Variable *buffer, Expr *index, Expr *vector);
+Stmt *vector_shape(Ir *ir, int lanes, int widest);
+/* Lane i of the result is lane sources[i] of the two joined. */
+Expr *shuffle_vectors(Expr *first, Expr *second, int lanes, const int *sources);
+/* Runs `cells`, which keep source order among themselves, as a share of the reductions. */
+Stmt *reductions_share(Ir *ir, const Reductions *reductions, const Stmt *cells);
+/* The fewest rows and columns that sweep_block can take. */
+int sweep_lanes(const VectorUnit *unit);
+/* Runs `body` for each row or each column of the block, in lanes where it can; maybe twice for some. Of the outer
+ * variables it assigns only those of the scans, if any. */
+Stmt *sweep_block(const Block *block, int axis, Stmt *body, const GPtrArray *scans);
+/* Appends to `body` the statements that take `value` into account. */
+void update_scan(Stmt *body, const Scan *scan, Expr *value);
+
+/* wavefront_tables.c */
+
+/* Declares the keys of the rows from `first` up to `end`, which are at most `most_rows`. */
+Keys *find_block_keys(Stmt *into, const Stage *stage, const Graph *graph, Expr *first, Expr *end, int most_rows);
+/* Declares and fills the block's tables. `scans` has one for each, or is NULL. */
+void fill_tables(Stmt *into, const Block *block, const GPtrArray *scans);
+/* What a table holds for the row and the column at hand. */
+Expr *table_element(const Block *block, const Value *table);
+
+/* wavefront_streams.c. Streams are read, and stores are made, for as many steps at a time as there are lanes. */
+
+bool has_streams(const Graph *graph);
+void declare_streams(Stmt *into, const Block *block);
+/* Where a stream's buffer, or a store's, has a vector for the step that is `offset` after the first of these. */
+Expr *stream_index(const Block *block, int vector, Expr *offset);
+/* `is_full` says that every row has a cell in each of the steps from `first`. */
+void read_streams(Stmt *into, const Strip *strip, Expr *first, Expr *is_full);
+void write_streams(Stmt *into, const Strip *strip, Expr *first, Expr *is_full);
+
+/* wavefront_steps.c */
+
+/* How many vectors live from step to step, for each vector of a strip. */
+int registers_in_row(const Graph *graph);
+/* Runs all the steps of a strip, from the buffers of its rows and its columns and back into them. */
+void append_steps(Stmt *into, const Strip *strip);
+
+/* wavefront_block.c */
+
+/* Runs the block from the edges and back into them, once its tables are filled. */
+void append_block(Stmt *into, const Block *block);
+/* Whether the value has a buffer with an element for each column of the block; or one for each row of a strip. */
+bool lies_along_columns(const Graph *graph, const Value *value);
+bool lies_along_rows(const Graph *graph, const Value *value);

@@ -1,0 +1,144 @@
+/* Small pieces of the code for a block. */
+#include "aecute/ir/walk.h"
+#include "backends/common/wavefront_block.h"
+
+enum { BUFFER_ALIGNMENT = 64 };
+
+Expr *block_extent(const Block *block, int axis)
+{
+    return expr_subtract(block->end[axis], block->first[axis]);
+}
+
+Expr *block_number(const Block *block, int64_t value)
+{
+    return expr_index(block->ir, value);
+}
+
+Expr *axis_counter(const Stage *stage, int axis)
+{
+    return expr_variable(axis == DOWN ? stage->recurrence->row : stage->recurrence->column);
+}
+
+Stmt *append_loop(Stmt *into, Expr *counter, Expr *first, Expr *end)
+{
+    return stmt_append(into, stmt_for(counter->variable, first, end, NULL))->body;
+}
+
+Stmt *append_branch(Stmt *into, Expr *condition)
+{
+    return stmt_append(into, stmt_if(condition, NULL, NULL));
+}
+
+Expr *new_counter(Ir *ir, const char *name)
+{
+    return expr_variable(variable_new(type_index(ir), name));
+}
+
+Variable *append_buffer(Stmt *into, const char *name, const Type *element, int64_t count)
+{
+    Variable *buffer = variable_new(type_pointer(element->ir), name);
+    buffer->storage = STORAGE_OBJECT;
+    buffer->element = element;
+    buffer->alignment = BUFFER_ALIGNMENT;
+    stmt_append(into, stmt_declare(buffer, expr_index(element->ir, count * element->bytes)));
+    return buffer;
+}
+
+Expr *buffer_element(const Variable *buffer, Expr *index)
+{
+    return expr_element(buffer->element, expr_variable((Variable *)buffer), index);
+}
+
+Expr *load_vector(const Variable *buffer, Expr *index)
+{
+    Ir *ir = buffer->type->ir;
+    Expr *operands[] = {vector_all(ir), buffer_element(buffer, index), expr_index(ir, buffer->element->bytes)};
+    return vector_call(VECTOR_LOAD, type_vector(buffer->element), G_N_ELEMENTS(operands), operands);
+}
+
+Stmt *store_vector(const Variable *buffer, Expr *index, Expr *vector)
+{
+    Ir *ir = buffer->type->ir;
+    Expr *operands[] = {vector_all(ir), buffer_element(buffer, index), vector, expr_index(ir, buffer->element->bytes)};
+    return stmt_evaluate(vector_call(VECTOR_STORE, type_void(ir), G_N_ELEMENTS(operands), operands));
+}
+
+Stmt *vector_shape(Ir *ir, int lanes, int widest)
+{
+    return stmt_evaluate(
+        vector_call(VECTOR_SHAPE, type_void(ir), 2, (Expr *[]){expr_index(ir, lanes), expr_index(ir, widest)}));
+}
+
+Expr *shuffle_vectors(Expr *first, Expr *second, int lanes, const int *sources)
+{
+    Expr *operands[2 + lanes];
+    operands[0] = first;
+    operands[1] = second;
+    for (int lane = 0; lane < lanes; lane++)
+        operands[2 + lane] = expr_index(first->type->ir, sources[lane]);
+    return vector_call(VECTOR_SHUFFLE, first->type, 2 + lanes, operands);
+}
+
+Stmt *reductions_share(Ir *ir, const Reductions *reductions, const Stmt *cells)
+{
+    Stmt *share = stmt_block(ir);
+    stmt_extend(share, reductions->start);
+    stmt_extend(share, cells);
+    stmt_extend(share, reductions->merge);
+    share = stmt_copy(ir, share);
+    for (guint i = 0; i < reductions->totals->len; i++)
+        stmt_replace(share, reductions->totals->pdata[i], expr_variable(reductions->partials->pdata[i]));
+    return share;
+}
+
+int sweep_lanes(const VectorUnit *unit)
+{
+    return unit->bytes / 4;
+}
+
+void update_scan(Stmt *body, const Scan *scan, Expr *value)
+{
+    Expr *low = expr_variable(scan->low), *high = expr_variable(scan->high);
+    stmt_append(body, stmt_assign(low, expr_binary(OP_MIN, low, value)));
+    stmt_append(body, stmt_assign(high, expr_binary(OP_MAX, high, value)));
+}
+
+/* Gives each lane its own copy of the extreme in `before`, and joins them again in `after`. */
+static void spread_extreme(Lanes *lanes, Op op, Variable *variable, Stmt *before, Stmt *after, Expr *lane)
+{
+    Expr *scalar = expr_variable(variable), *vector = stmt_let(before, variable->name, vector_splat(scalar));
+    g_hash_table_insert(lanes->spread, variable, vector);
+    Expr *own = vector_call(VECTOR_EXTRACT, scalar->type, 2, (Expr *[]){vector, lane});
+    stmt_append(after, stmt_assign(scalar, expr_binary(op, scalar, own)));
+}
+
+Stmt *sweep_block(const Block *block, int axis, Stmt *body, const GPtrArray *scans)
+{
+    Ir *ir = block->ir;
+    Expr *counter = axis_counter(block->stage, axis), *lane = new_counter(ir, "lane"), *at = new_counter(ir, "at");
+    Stmt *before = stmt_block(ir), *after = stmt_block(ir), *sweep = stmt_block(ir);
+    Lanes lanes = {1, {counter->variable}, ir_table(ir), NULL};
+    for (guint i = 0; scans && i < scans->len; i++) {
+        spread_extreme(&lanes, OP_MIN, ((Scan *)scans->pdata[i])->low, before, after, lane);
+        spread_extreme(&lanes, OP_MAX, ((Scan *)scans->pdata[i])->high, before, after, lane);
+    }
+    Stmt *code = vector_obstacle(ir, body, &lanes) ? NULL : vectorize(ir, body, &lanes);
+    FOR_EACH_EXPR (expr, code ? code : sweep)
+        if (vector_op(expr) == VECTOR_EACH || (block->unit->bytes == 16 && expr->type->lane && expr->type->bytes > 4))
+            code = NULL;
+    if (!code || stmt_is_empty(code))
+        return stmt_is_empty(body) ? body : stmt_for(counter->variable, block->first[axis], block->end[axis], body);
+
+    int widest = MAX(widest_lane(code), 4), count = block->unit->bytes / widest;
+    stmt_append(sweep, vector_shape(ir, count, widest));
+    stmt_extend(sweep, before);
+    Stmt *loop = stmt_append(sweep, stmt_for(at->variable, block->first[axis], block->end[axis], NULL));
+    loop->step = block_number(block, count);
+    loop->canonical = false;
+    stmt_append(loop->body,
+                stmt_declare(counter->variable, expr_binary(OP_MIN, at, expr_plus(block->end[axis], -count))));
+    stmt_extend(loop->body, code);
+    if (!stmt_is_empty(after))
+        stmt_extend(append_loop(sweep, lane, block_number(block, 0), block_number(block, count)), after);
+    return sweep;
+}
