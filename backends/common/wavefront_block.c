@@ -24,7 +24,7 @@ bool lies_along_rows(const Graph *graph, const Value *value)
 
 static Expr *element_of(const Block *block, const Value *value, Expr *index)
 {
-    return buffer_element(g_hash_table_lookup(block->buffers, value), index);
+    return buffer_at(g_hash_table_lookup(block->buffers, value), index);
 }
 
 static void append_leaving(Stmt *into, const Block *block, FlowKind kind, Expr *index)

@@ -46,7 +46,7 @@ Stmt *append_branch(Stmt *into, Expr *condition);
 Expr *new_counter(Ir *ir, const char *name);
 /* Declares a local array. */
 Variable *append_buffer(Stmt *into, const char *name, const Type *element, int64_t count);
-Expr *buffer_element(const Variable *buffer, Expr *index);
+Expr *buffer_at(const Variable *buffer, Expr *index);
 Expr *load_vector(const Variable *buffer, Expr *index);
 Stmt *store_vector(const Variable *buffer, Expr *index, Expr *vector);
 Stmt *vector_shape(Ir *ir, int lanes, int widest);

@@ -44,7 +44,7 @@ Variable *append_buffer(Stmt *into, const char *name, const Type *element, int64
     return buffer;
 }
 
-Expr *buffer_element(const Variable *buffer, Expr *index)
+Expr *buffer_at(const Variable *buffer, Expr *index)
 {
     return expr_element(buffer->element, expr_variable((Variable *)buffer), index);
 }
@@ -52,14 +52,14 @@ Expr *buffer_element(const Variable *buffer, Expr *index)
 Expr *load_vector(const Variable *buffer, Expr *index)
 {
     Ir *ir = buffer->type->ir;
-    Expr *operands[] = {vector_all(ir), buffer_element(buffer, index), expr_index(ir, buffer->element->bytes)};
+    Expr *operands[] = {vector_all(ir), buffer_at(buffer, index), expr_index(ir, buffer->element->bytes)};
     return vector_call(VECTOR_LOAD, type_vector(buffer->element), G_N_ELEMENTS(operands), operands);
 }
 
 Stmt *store_vector(const Variable *buffer, Expr *index, Expr *vector)
 {
     Ir *ir = buffer->type->ir;
-    Expr *operands[] = {vector_all(ir), buffer_element(buffer, index), vector, expr_index(ir, buffer->element->bytes)};
+    Expr *operands[] = {vector_all(ir), buffer_at(buffer, index), vector, expr_index(ir, buffer->element->bytes)};
     return stmt_evaluate(vector_call(VECTOR_STORE, type_void(ir), G_N_ELEMENTS(operands), operands));
 }
 

@@ -188,7 +188,7 @@ static Stmt *steps_between(const Stepper *stepper, Expr *first, Expr *end, bool 
     GHashTable *shifted = ir_table(block->ir);
     FOR_EACH (Value, value, stepper->graph->values)
         if (lies_along_columns(stepper->graph, value)) {
-            Expr *above = vector_splat(buffer_element(g_hash_table_lookup(block->buffers, value), entering));
+            Expr *above = vector_splat(buffer_at(g_hash_table_lookup(block->buffers, value), entering));
             g_hash_table_insert(
                 shifted, value,
                 stmt_let(body, value->variable->name,
@@ -200,7 +200,7 @@ static Stmt *steps_between(const Stepper *stepper, Expr *first, Expr *end, bool 
     FOR_EACH (Flow, flow, graph_flows(stepper->graph, FLOW_DOWN)) {
         Expr *index = is_masked ? expr_binary(OP_MAX, leaving, block_number(block, 0)) : leaving;
         Expr *operands[] = {register_of(stepper, flow->in, last), block_number(block, 0)};
-        stmt_append(body, stmt_assign(buffer_element(g_hash_table_lookup(block->buffers, flow->in), index),
+        stmt_append(body, stmt_assign(buffer_at(g_hash_table_lookup(block->buffers, flow->in), index),
                                       vector_call(VECTOR_EXTRACT, flow->held->type, 2, operands)));
     }
     stmt_append(body, stmt_assign(stepper->now, expr_add(stepper->now, in_all_lanes(stepper, block_number(block, 1)))));

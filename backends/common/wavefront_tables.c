@@ -8,7 +8,7 @@ enum { SLOTS = 256 };
 
 static Expr *row_of_entry(const Keys *keys, Expr *first, Expr *entry)
 {
-    return expr_add(first, expr_as_index(buffer_element(keys->rows, entry)));
+    return expr_add(first, expr_as_index(buffer_at(keys->rows, entry)));
 }
 
 Keys *find_block_keys(Stmt *into, const Stage *stage, const Graph *graph, Expr *first, Expr *end, int most_rows)
@@ -22,35 +22,35 @@ Keys *find_block_keys(Stmt *into, const Stage *stage, const Graph *graph, Expr *
     keys->count = stmt_let(into, "entries", zero);
     Variable *slots = append_buffer(into, "entry_in_slot", half, SLOTS);
     stmt_append(append_loop(into, each, zero, expr_index(ir, SLOTS)),
-                stmt_assign(buffer_element(slots, each), expr_integer(half, -1)));
+                stmt_assign(buffer_at(slots, each), expr_integer(half, -1)));
 
     Stmt *body = append_loop(into, row, first, end);
     Expr *low_bits = expr_binary(OP_BIT_AND, expr_as_index(graph->keys->pdata[0]), expr_index(ir, SLOTS - 1));
-    Expr *slot = buffer_element(slots, stmt_let(body, "slot", low_bits)), *entry = expr_as_index(slot);
+    Expr *slot = buffer_at(slots, stmt_let(body, "slot", low_bits)), *entry = expr_as_index(slot);
     Expr *is_new = expr_binary(OP_LESS, entry, zero);
     FOR_EACH (Expr, key, graph->keys)
         is_new = expr_or(
             is_new, expr_binary(OP_NOT_EQUAL, key, expr_replace(key, row->variable, row_of_entry(keys, first, entry))));
     Stmt *addition = append_branch(body, is_new)->body;
     stmt_append(addition,
-                stmt_assign(buffer_element(keys->rows, keys->count), expr_convert(half, expr_subtract(row, first))));
+                stmt_assign(buffer_at(keys->rows, keys->count), expr_convert(half, expr_subtract(row, first))));
     stmt_append(addition, stmt_assign(slot, expr_convert(half, keys->count)));
     stmt_append(addition, stmt_assign(keys->count, expr_plus(keys->count, 1)));
-    stmt_append(body, stmt_assign(buffer_element(keys->entries, expr_subtract(row, first)), slot));
+    stmt_append(body, stmt_assign(buffer_at(keys->entries, expr_subtract(row, first)), slot));
     return keys;
 }
 
 static Expr *element_of_entry(const Block *block, const Value *table, Expr *entry)
 {
     Expr *column = expr_subtract(axis_counter(block->stage, ALONG), block->first[ALONG]);
-    return buffer_element(g_hash_table_lookup(block->buffers, table),
-                          expr_add(expr_multiply(entry, block_extent(block, ALONG)), column));
+    return buffer_at(g_hash_table_lookup(block->buffers, table),
+                     expr_add(expr_multiply(entry, block_extent(block, ALONG)), column));
 }
 
 Expr *table_element(const Block *block, const Value *table)
 {
     Expr *row = expr_subtract(axis_counter(block->stage, DOWN), block->first[DOWN]);
-    return element_of_entry(block, table, expr_as_index(buffer_element(block->keys->entries, row)));
+    return element_of_entry(block, table, expr_as_index(buffer_at(block->keys->entries, row)));
 }
 
 void fill_tables(Stmt *into, const Block *block, const GPtrArray *scans)

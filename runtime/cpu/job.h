@@ -31,6 +31,9 @@ static inline void ae_run_tile(const Job *job, const ae_index *place, const void
     (&(Summing){(job)->arrays, (job)->stage->array_count, (job)->stage->base_offsets, (job)->inputs, \
                 (job)->stage->inputs_bytes})
 
+/* For the instruction set in use. */
+const AeCpuCode *ae_cpu_code(const AeCpuStage *stage);
+
 /* Runs all the tiles on up to `threads` threads, and returns how many it had. Returns 0, having run none, if the tiles
  * cannot be shared out or memory is short. */
 int ae_run_on_team(const Job *job, int threads);

@@ -70,6 +70,11 @@ static inline const AeCpuCode *choose_code(const AeCpuStage *stage)
     ae_stop("a kernel was compiled only for instruction sets that this processor lacks, or that AECUTE_CPU rules out");
 }
 
+const AeCpuCode *ae_cpu_code(const AeCpuStage *stage)
+{
+    return choose_code(stage);
+}
+
 static double total_work(const AeBand *band, const AeCpuCode *code)
 {
     double work = band->work > 1 ? band->work : 1;
