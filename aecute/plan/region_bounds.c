@@ -140,6 +140,14 @@ Bounds bounds_of(Bounder *bounder, isl_set *cells, int dimension)
     return bounds;
 }
 
+Bounds bounds_at(Expr *index)
+{
+    Ir *ir = index->type->ir;
+    Bounds bounds = {.intervals = ir_list(ir)};
+    g_ptr_array_add(bounds.intervals, IR_NEW(ir, Interval, .nonempty = expr_bool(ir, true), index, index));
+    return bounds;
+}
+
 static bool is_linear(const Expr *expr)
 {
     FOR_EACH_PART (part, expr)

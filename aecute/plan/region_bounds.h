@@ -17,6 +17,8 @@ Bounder *bounder_new(Model *model, const Stage *stage, isl_set *context);
 __isl_give isl_set *set_of_dimension(__isl_keep isl_set *cells, int dimension);
 /* `cells` has no symbols but inputs. */
 Bounds bounds_of(Bounder *bounder, __isl_keep isl_set *cells, int dimension);
+/* Of one index, which depends on inputs alone. */
+Bounds bounds_at(Expr *index);
 void bounds_extend(Bounder *bounder, Bounds *bounds, const Bounds *other);
 
 /* A guess: whether one span over both wastes little. */

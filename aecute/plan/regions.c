@@ -12,7 +12,8 @@
 /* The accesses that will be one region. */
 typedef struct {
     Region region;
-    Bounds bounds[MAX_RANK];
+    Bounds bounds[MAX_RANK], stored[MAX_RANK];
+    Expr *fixed[MAX_RANK]; /* the one index that all its accesses have in every iteration, or NULL */
     /* { [indices] } of a tile: those that it may use and may store, and those that it certainly uses and stores */
     isl_set *cells, *written, *surely_used, *surely_written;
 } Group;
@@ -64,6 +65,17 @@ static isl_set *tile_context(Model *model, const Stage *stage)
     return model_keep(model, context);
 }
 
+/* An index such as t % 2, which isl bounds only loosely, if every tile uses it; else NULL. */
+static Expr *fixed_index(const Grouper *grouper, const Group *group, Expr *index)
+{
+    Expr *outside = effects_outside_form(grouper->model->effects, index);
+    if (!outside || expr_contains(outside, EXPR_ACCESS) || expr_may_trap(outside) || !group->cells)
+        return NULL;
+    model_renew_budget(grouper->model);
+    isl_set *unused = isl_set_subtract(isl_set_copy(grouper->context), isl_set_params(isl_set_copy(group->cells)));
+    return set_is_empty(unused) ? outside : NULL;
+}
+
 static Group *group_of(const Grouper *grouper, const Access *access)
 {
     Model *model = grouper->model;
@@ -83,8 +95,15 @@ static Group *group_of(const Grouper *grouper, const Access *access)
     group->written = access->writes ? group->cells : none;
     group->surely_used = is_certain ? group->cells : none;
     group->surely_written = is_certain ? group->written : none;
-    for (int d = 0; d < array->rank; d++)
+    Expr *indices[MAX_RANK];
+    access_indices(access->expr, indices);
+    for (int d = 0; d < array->rank; d++) {
         group->bounds[d] = bounds_of(grouper->bounder, group->cells, d);
+        group->fixed[d] = group->bounds[d].loose ? fixed_index(grouper, group, indices[d]) : NULL;
+        if (group->fixed[d])
+            group->bounds[d] = bounds_at(group->fixed[d]);
+        group->stored[d] = group->bounds[d];
+    }
     return group;
 }
 
@@ -97,6 +116,14 @@ static isl_set *united(const Model *model, isl_set *a, isl_set *b)
 static void absorb(const Grouper *grouper, Group *group, const Group *other)
 {
     const Array *array = group->region.array;
+    for (int d = 0; d < array->rank; d++) {
+        if (!group->region.written)
+            group->stored[d] = other->stored[d];
+        else if (other->region.written)
+            bounds_extend(grouper->bounder, &group->stored[d], &other->stored[d]);
+        if (!group->fixed[d] || !other->fixed[d] || !expr_equal(group->fixed[d], other->fixed[d]))
+            group->fixed[d] = NULL;
+    }
     group->region.read |= other->region.read;
     group->region.written |= other->region.written;
     group->region.follows_data |= other->region.follows_data;
@@ -133,7 +160,8 @@ static bool belong_together(const Grouper *grouper, const Group *a, const Group 
         return false;
     bool near = true;
     for (int d = 0; d < array->rank; d++)
-        near &= bounds_are_near(grouper->bounder, &a->bounds[d], &b->bounds[d]);
+        near &= a->fixed[d] && b->fixed[d] ? expr_equal(a->fixed[d], b->fixed[d])
+                                           : bounds_are_near(grouper->bounder, &a->bounds[d], &b->bounds[d]);
     return near || share_an_origin(&a->region, &b->region) ||
            (a->region.written && may_meet(grouper->model, a->written, b->cells)) ||
            (b->region.written && may_meet(grouper->model, b->written, a->cells));
@@ -234,8 +262,11 @@ static Region *finish_region(const Grouper *grouper, Group *group, const GPtrArr
         namesakes += g_str_equal(other->array->name, region->array->name);
     region->name =
         namesakes ? ir_format(grouper->model->ir, "%s #%d", region->array->name, namesakes + 1) : region->array->name;
-    for (int d = 0; d < region->array->rank; d++)
+    for (int d = 0; d < region->array->rank; d++) {
         bounds_as_expressions(&group->bounds[d], &region->first[d], &region->last[d]);
+        if (region->written)
+            bounds_as_expressions(&group->stored[d], &region->first_stored[d], &region->last_stored[d]);
+    }
     region->written_whole = is_written_whole(grouper, group);
     region->uses = find_uses(grouper, group);
     for (int axis = 0; axis < grouper->stage->rank; axis++)
@@ -248,6 +279,45 @@ static Stmt *general_tile(const Stage *stage)
     return ((const Version *)stage->versions->pdata[stage->versions->len - 1])->tile;
 }
 
+/* Whether the stage's own model knows that of a value from outside its loops. */
+static bool is_never_below(const Stage *stage, Expr *value, Expr *least)
+{
+    Model *model = stage->draft->model;
+    FOR_EACH (Stmt, stmt, stage->setup->statements)
+        if (stmt->kind == STMT_DECLARE && stmt->value && !expr_contains(stmt->value, EXPR_ACCESS)) {
+            for (const Axis *axis = stage->axes; axis < stage->axes + stage->rank; axis++)
+                if (stmt->variable == axis->first || stmt->variable == axis->end) {
+                    value = expr_replace(value, stmt->variable, stmt->value);
+                    least = expr_replace(least, stmt->variable, stmt->value);
+                }
+        }
+    model_renew_budget(model);
+    return is_never_negative(model, expr_subtract(value, least), &model->outside);
+}
+
+/* A remainder such as (y + colour) % 2 is bounded tightly only if its operand is known to be a small natural number. */
+static GPtrArray *known_signs(Ir *ir, const Stage *stage, const Stmt *tile)
+{
+    GPtrArray *facts = ir_list(ir);
+    bool has_remainders = false;
+    FOR_EACH_EXPR (expr, tile)
+        has_remainders |= expr_is_binary(expr, OP_REMAINDER) && expr->operands[1]->kind == EXPR_INTEGER;
+    if (!has_remainders || !stage->draft)
+        return facts;
+    Expr *zero = expr_index(ir, 0), *largest = expr_index(ir, INT32_MAX);
+    FOR_EACH (Variable, input, stage->inputs)
+        if (input->type->kind == TYPE_INTEGER && input->type->is_signed &&
+            is_never_below(stage, expr_as_index(expr_variable(input)), zero))
+            g_ptr_array_add(facts, expr_binary(OP_GREATER_EQUAL, expr_as_index(expr_variable(input)), zero));
+    for (const Axis *axis = stage->axes; axis < stage->axes + stage->rank; axis++) {
+        if (is_never_below(stage, expr_variable(axis->first), zero))
+            g_ptr_array_add(facts, expr_binary(OP_GREATER_EQUAL, expr_variable(axis->tile_first), zero));
+        if (is_never_below(stage, largest, expr_variable(axis->end)))
+            g_ptr_array_add(facts, expr_binary(OP_LESS_EQUAL, expr_variable(axis->tile_end), largest));
+    }
+    return facts;
+}
+
 GPtrArray *stage_regions(Ir *ir, const Stage *stage)
 {
     Stmt *tile = general_tile(stage);
@@ -256,8 +326,9 @@ GPtrArray *stage_regions(Ir *ir, const Stage *stage)
         FOR_EACH_SLOT (slot, stmt)
             find_origins(*slot, origins);
 
-    Grouper grouper = {
-        .stage = stage, .model = model_build(model_context(ir), ir, tile, NULL, false), .groups = ir_list(ir)};
+    Grouper grouper = {.stage = stage,
+                       .model = model_build(model_context(ir), ir, tile, known_signs(ir, stage, tile), false),
+                       .groups = ir_list(ir)};
     model_renew_budget(grouper.model);
     grouper.context = tile_context(grouper.model, stage);
     grouper.bounder = bounder_new(grouper.model, stage, grouper.context);
@@ -288,7 +359,8 @@ Stmt *tile_inspector(Ir *ir, const Stage *stage, const GPtrArray *regions)
 {
     GPtrArray *arrays = ir_list(ir);
     FOR_EACH (Region, region, regions) {
-        region->follows_data = region->follows_data && stage->rank && can_inspect(ir, stage, region->array);
+        region->follows_data =
+            region->follows_data && stage->rank && stage->draft && can_inspect(ir, stage, region->array);
         if (region->follows_data)
             list_add_once(arrays, (Array *)region->array);
     }

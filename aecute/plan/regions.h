@@ -24,6 +24,7 @@ typedef struct {
     /* Inclusive, from the stage's inputs and the tile's bounds; empty if any last < first. They cover what the tile
      * uses and may reach further, so clip them to the array's box. NULL where only that box bounds them. */
     Expr *first[MAX_RANK], *last[MAX_RANK];
+    Expr *first_stored[MAX_RANK], *last_stored[MAX_RANK]; /* the same for what it may store, if it is written */
     /* A box has corners that no tile uses, and at the ends of an array or of a table's rows those may not exist. Of a
      * region that is read, `uses` says whether the tile uses the element at `indices`; the part of a row between two
      * such elements exists. It is NULL if that cannot be said, or if the array is one exact row anyway. */

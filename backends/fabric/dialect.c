@@ -23,7 +23,7 @@ static Expr *lane_variable(Ir *ir, const char *name)
     return expr_variable(variable);
 }
 
-static bool is_call(const Expr *expr, const char *function)
+bool is_call(const Expr *expr, const char *function)
 {
     return expr && expr->kind == EXPR_CALL && strcmp(expr->function, function) == 0;
 }

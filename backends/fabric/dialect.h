@@ -24,6 +24,9 @@ typedef struct {
     Width width;
 } VectorOperation;
 
+/* `expr` may be NULL. */
+bool is_call(const Expr *expr, const char *function);
+
 /* These append the declaration of the block's descriptor. */
 Block block_new(Stmt *into, Expr *rows, Expr *columns);
 Block block_part(Stmt *into, const Block *block, Expr *const part[RECTANGLE_BOUNDS]);

@@ -41,7 +41,7 @@ static void open_host_function(const FabricStage *stage, const char *result, con
 static const char *print_uses(const FabricStage *stage, const Region *region, guint number)
 {
     const StageSite *site = stage->site;
-    if (!region->uses)
+    if (!region->uses || stage->only_resides)
         return "0";
     const char *name = ir_format(site->ir, "uses%u_%s", number, c_identifier(site->ir, region->array->name));
     open_host_function(stage, "_Bool", name, "const ae_index *ae_indices", stmt_if(region->uses, NULL, NULL));
@@ -92,24 +92,37 @@ static void print_span(const FabricStage *stage, int span, const Region *region,
                last ? c_expr(printer, last) : "AE_UNBOUNDED", c_comment(stage->site->ir, region->name));
 }
 
-static void print_access(const FabricStage *stage)
+/* Of what the tile uses, or else of what it stores. */
+static const char *print_access(const FabricStage *stage, bool stored)
 {
     const StageSite *site = stage->site;
+    const char *name = stored ? "stores" : "access";
+    Expr *allocated = stored ? expr_index(site->ir, 0) : stage->allocated;
     Stmt *uses = stmt_block(site->ir);
-    stmt_let(uses, "bytes", stage->allocated);
+    stmt_let(uses, "bytes", allocated);
     FOR_EACH (Region, region, stage->regions)
-        for (int d = 0; d < 2 * region->array->rank; d++) {
-            Expr *bound = (d % 2 ? region->last : region->first)[d / 2];
-            if (bound)
-                stmt_let(uses, "bound", bound);
-        }
-    open_host_function(stage, "ae_index", "access", "AeSpan *ae_spans", uses);
+        for (int d = 0; d < region->array->rank; d++)
+            if ((stored ? region->first_stored : region->first)[d]) {
+                stmt_let(uses, "bound", (stored ? region->first_stored : region->first)[d]);
+                stmt_let(uses, "bound", (stored ? region->last_stored : region->last)[d]);
+            }
+    open_host_function(stage, "ae_index", name, "AeSpan *ae_spans", uses);
     int span = 0;
     FOR_EACH (Region, region, stage->regions)
         for (int d = 0; d < region->array->rank; d++)
-            print_span(stage, span++, region, region->first[d], region->last[d]);
-    print_line(site->printer, "return %s;", c_expr(site->printer, stage->allocated));
+            print_span(stage, span++, region, (stored ? region->first_stored : region->first)[d],
+                       (stored ? region->last_stored : region->last)[d]);
+    print_line(site->printer, "return %s;", c_expr(site->printer, allocated));
     print_close(site->printer);
+    return ir_format(site->ir, "%s_%s", site->prefix, name);
+}
+
+static const char *print_stores(const FabricStage *stage)
+{
+    FOR_EACH (Region, region, stage->regions)
+        if (stage->resides && region_is_marked(region))
+            return print_access(stage, true);
+    return "0";
 }
 
 static const char *print_inspect(const FabricStage *stage)
@@ -137,28 +150,6 @@ static const char *print_inspect(const FabricStage *stage)
     return ir_format(site->ir, "%s_inspect", site->prefix);
 }
 
-static const char *print_merge(const FabricStage *stage)
-{
-    const StageSite *site = stage->site;
-    const Reductions *reductions = site->stage->reductions;
-    if (!reductions->totals->len)
-        return "0";
-    Record partials = *stage->totals;
-    partials.variables = reductions->partials;
-    const char *totals = ir_format(site->ir, "((%s *)ae_totals)->", stage->totals->type);
-    print_blank(site->printer);
-    print_open(site->printer, "static void %s_merge(const void *ae_inputs, void *ae_totals, const void *ae_partials)",
-               site->prefix);
-    print_line(site->printer, "(void)ae_inputs;");
-    print_arguments(stage, reductions->merge);
-    print_record_unpack(site->printer, stage->totals, totals);
-    print_record_unpack(site->printer, &partials, ir_format(site->ir, "((const %s *)ae_partials)->", partials.type));
-    print_stmt(site->printer, reductions->merge);
-    print_record_store(site->printer, stage->totals, totals);
-    print_close(site->printer);
-    return ir_format(site->ir, "%s_merge", site->prefix);
-}
-
 void print_layout(const FabricStage *stage)
 {
     const StageSite *site = stage->site;
@@ -167,14 +158,15 @@ void print_layout(const FabricStage *stage)
     print_blank(printer);
     print_comment(printer, "The layout of %s: one tile on each PE, with its regions in the PE's memory.", name);
     const char *regions = print_regions(stage);
-    print_access(stage);
-    const char *inspect = print_inspect(stage);
-    const char *merge = print_merge(stage);
+    const char *access = print_access(stage, false), *stores = print_stores(stage);
+    const char *inspect = stage->only_resides ? "0" : print_inspect(stage);
+    const char *streamed = stage->only_resides ? "0" : ir_format(site->ir, "%s_execute_streamed", site->prefix);
+    const char *merge = stage->totals->fields->len ? ir_format(site->ir, "%s_merge", site->prefix) : "0";
     print_blank(printer);
     print_line(printer, "static const AeFabricStage %s = {", site->prefix);
-    print_line(printer, "    %s, %s, %u, %s_access, %s,", c_string(site->ir, name), regions, stage->regions->len,
-               site->prefix, inspect);
-    print_line(printer, "    %s_execute, %s_execute_streamed,", site->prefix, site->prefix);
+    print_line(printer, "    %s, %s, %u, %s, %s, %s,", c_string(site->ir, name), regions, stage->regions->len, access,
+               stores, inspect);
+    print_line(printer, "    %s_execute, %s,", site->prefix, streamed);
     print_line(printer, "    sizeof(%s), sizeof(%s), %s, %d,", stage->inputs->type, stage->totals->type, merge,
                stage->allocates_more);
     print_line(printer, "};");

@@ -4,6 +4,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
+#include "aecute/plan/fusion.h"
 #include "backends/common/vector_interior.h"
 #include "backends/common/vector_tile.h"
 #include "backends/fabric/dialect.h"
@@ -208,8 +209,30 @@ static void use_band(Ir *ir, const Stage *stage, Stmt *tile, Nest *nest, Expr *c
     g_ptr_array_add(result->nests, rest);
 }
 
+/* The parts of a fused stage run one after another. */
+static Nests choose_in_parts(Ir *ir, const Stage *stage, Stmt *tile, bool may_use_band)
+{
+    Nests all = {.nests = ir_list(ir), .window_bytes = expr_index(ir, 0)};
+    GHashTable *bounds = widest_parts(ir, tile);
+    for (guint i = 0; i < stage->parts->len; i++) {
+        Nests own = choose_nests(ir, stage->parts->pdata[i], tile_of_part(stage, tile, i), may_use_band);
+        FOR_EACH (Nest, nest, own.nests) {
+            nest->lanes = nest->lanes ? expr_substitute(nest->lanes, bounds) : NULL;
+            nest->has_partials &= i + 1 == stage->parts->len;
+            g_ptr_array_add(all.nests, nest);
+        }
+        all.window_bytes = expr_binary(OP_MAX, all.window_bytes, expr_substitute(own.window_bytes, bounds));
+        all.block_lanes =
+            own.block_lanes && !all.block_lanes ? expr_substitute(own.block_lanes, bounds) : all.block_lanes;
+        all.obstacle = own.obstacle;
+    }
+    return all;
+}
+
 Nests choose_nests(Ir *ir, const Stage *stage, Stmt *tile, bool may_use_band)
 {
+    if (stage->parts)
+        return choose_in_parts(ir, stage, tile, may_use_band);
     Stmt **band = ir_alloc(ir, MAX_AXES * sizeof *band), *iteration = tile;
     for (int axis = 0; axis < stage->rank; iteration = band[axis++]->body)
         band[axis] = iteration->statements->pdata[0];

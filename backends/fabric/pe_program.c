@@ -127,12 +127,43 @@ static void print_dispatch(const FabricStage *stage, const GPtrArray *choices)
     print_close(site->printer);
 }
 
+static void print_merge(const FabricStage *stage)
+{
+    const StageSite *site = stage->site;
+    const Reductions *reductions = site->stage->reductions;
+    if (!reductions->totals->len)
+        return;
+    Record partials = *stage->totals;
+    partials.variables = reductions->partials;
+    Stmt *merge = stmt_duplicate(site->ir, reductions->merge);
+    charge_pe_code(site->ir, merge);
+    const char *totals = ir_format(site->ir, "((%s *)ae_totals)->", stage->totals->type);
+    print_blank(site->printer);
+    print_comment(site->printer, "Joins two results, on their way along the tree.");
+    print_open(
+        site->printer,
+        "static void %s_merge(AePe *ae_pe, const void *ae_inputs AE_UNUSED, void *ae_totals, const void *ae_partials)",
+        site->prefix);
+    print_arguments(stage, merge);
+    print_record_unpack(site->printer, stage->totals, totals);
+    print_record_unpack(site->printer, &partials, ir_format(site->ir, "((const %s *)ae_partials)->", partials.type));
+    PrinterHooks outer = printer_set_hooks(site->printer, dialect_hooks(NULL));
+    print_stmt(site->printer, merge);
+    printer_set_hooks(site->printer, outer);
+    print_record_store(site->printer, stage->totals, totals);
+    print_close(site->printer);
+}
+
 static void find_local_bytes(FabricStage *stage, const Version *general)
 {
     StageSite *site = stage->site;
     GHashTable *known = ir_table(site->ir);
     FOR_EACH (Variable, input, stage->inputs->variables)
         g_hash_table_add(known, input);
+    for (const Axis *axis = site->stage->axes; axis < site->stage->axes + site->stage->rank; axis++) {
+        g_hash_table_add(known, axis->tile_first);
+        g_hash_table_add(known, axis->tile_end);
+    }
     stage->allocated = local_bytes(site->ir, general->tile, known, &stage->allocates_more);
 }
 
@@ -153,9 +184,11 @@ void print_pe_program(FabricStage *stage)
     if (!expr_is_integer(((Choice *)choices->pdata[choices->len - 1])->when, true))
         g_ptr_array_add(choices, print_version(stage, general, (int)choices->len + 1, true, &block_bytes));
     print_dispatch(stage, choices);
-    print_function(stage, ir_format(ir, "%s_execute_streamed", site->prefix),
-                   "A tile whose regions a PE cannot hold: it streams their elements from and to the host.",
-                   stmt_duplicate(ir, general->tile), false, streamed_data);
+    if (!stage->only_resides)
+        print_function(stage, ir_format(ir, "%s_execute_streamed", site->prefix),
+                       "A tile whose regions a PE cannot hold: it streams their elements from and to the host.",
+                       stmt_duplicate(ir, general->tile), false, streamed_data);
+    print_merge(stage);
 
     find_local_bytes(stage, general);
     if (block_bytes)

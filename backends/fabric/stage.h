@@ -11,10 +11,12 @@ typedef struct {
     const Record *inputs, *totals;
     Expr *allocated; /* the most bytes that a tile's code allocates, from the inputs and the tile's bounds */
     bool allocates_more;
+    bool resides;      /* it may run within a resident control */
+    bool only_resides; /* and the host never launches it */
 } FabricStage;
 
-/* pe_program.c: prints the records and the functions PREFIX_execute and PREFIX_execute_streamed, and fills in the stage
- * from `inputs` on. */
+/* pe_program.c: prints the records and the functions PREFIX_execute, PREFIX_execute_streamed and PREFIX_merge, and
+ * fills in the stage from `inputs` on. */
 void print_pe_program(FabricStage *stage);
 /* Declares what `code` uses of the inputs, the tile's bounds and the views, from ae_inputs, ae_tile and ae_views. */
 void print_arguments(const FabricStage *stage, const Stmt *code);

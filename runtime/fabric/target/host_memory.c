@@ -1,7 +1,9 @@
-/* Copies regions between the user's arrays and dense views, touching no byte that the plain program does not. */
-#include "job.h"
+/* Copies boxes of the user's arrays, storing no byte that the plain program does not. */
+#include "host_memory.h"
 
+#include "peek.h"
 #include "runtime/core/footprint.h"
+#include "runtime/fabric/simulator/memory.h"
 
 #include <float.h>
 #include <stdlib.h>
@@ -60,8 +62,7 @@ static size_t row_position(const Rows *rows)
     return (size_t)position;
 }
 
-/* In wrapping arithmetic, since the element itself need not exist. */
-static char *element_address(const AeArray *array, const ae_index *index)
+char *ae_element_address(const AeArray *array, const ae_index *index)
 {
     void *base = array->table ? ae_row_base(array, index[0]) : array->base;
     uintptr_t offset = (uintptr_t)array->offset;
@@ -71,47 +72,60 @@ static char *element_address(const AeArray *array, const ae_index *index)
 }
 
 /* Cuts the row down to the part between the first and the last element that any tile uses. False if there is none. */
-static bool trim(const Job *job, AeUses *uses, Rows *row)
+static bool trim(const Usage *usage, Rows *row)
 {
     ae_index *index = &row->index[row->array->rank - 1], first = *index;
-    for (*index += (ae_index)row->length - 1; *index >= first && !uses(job->inputs, &job->whole, row->index);)
+    for (*index += (ae_index)row->length - 1; *index >= first && !usage->uses(usage->inputs, usage->band, row->index);)
         --*index;
     ae_index last = *index;
-    for (*index = first; *index < last && !uses(job->inputs, &job->whole, row->index);)
+    for (*index = first; *index < last && !usage->uses(usage->inputs, usage->band, row->index);)
         ++*index;
     row->length = (size_t)(last - *index + 1);
     return row->length;
 }
 
-size_t ae_job_gather(const Job *job, int region, const AeSpan *held, const AeSpan *part, char *view)
+static bool has_row(const AeArray *array, ae_index row)
 {
-    const AeArray *array = region_array(job, region);
-    AeUses *uses = job->stage->regions[region].uses;
+    const AeDimension *rows = array->table ? array->table->dimensions : NULL;
+    return !rows || (rows->first <= row && row <= rows->last);
+}
+
+static void copy_run(char *to, const char *from, size_t bytes, Peeker *peeker)
+{
+    if (!peeker)
+        memcpy(to, from, bytes);
+    else
+        ae_peek_bytes(peeker, to, from, bytes);
+}
+
+size_t ae_gather(const AeArray *array, const AeSpan *held, const AeSpan *part, char *view, Usage usage)
+{
     size_t bytes = array->bytes, total = 0;
+    Peeker *peeker = usage.uses ? NULL : &(Peeker){0};
     Rows rows;
     for (bool more = rows_begin(&rows, array, held, part); more; more = rows_next(&rows)) {
         Rows row = rows;
-        if (uses && !trim(job, uses, &row))
+        if (usage.uses ? !trim(&usage, &row) : !has_row(array, row.index[0]))
             continue;
         char *to = view + row_position(&row) * bytes;
-        const char *from = element_address(array, row.index);
+        const char *from = ae_element_address(array, row.index);
         if (row.stride == (ae_index)bytes)
-            memcpy(to, from, row.length * bytes);
+            copy_run(to, from, row.length * bytes, peeker);
         else
             for (size_t i = 0; i < row.length; i++)
-                memcpy(to + i * bytes, from + (ae_index)i * row.stride, bytes);
+                copy_run(to + i * bytes, AE_ADDRESS(from, (ae_index)i * row.stride), bytes, peeker);
         total += row.length * bytes;
     }
     return total;
 }
 
-static void store_bytes(Job *job, char *address, const char *value, size_t bytes)
+void ae_store_bytes(Stores *stores, char *address, const char *value, size_t bytes)
 {
-    if (job->may_run_out) {
+    if (stores->logged) {
         Undo *undo = ae_sim_allocate(sizeof *undo + bytes);
-        *undo = (Undo){job->undo, address, bytes};
+        *undo = (Undo){stores->newest, address, bytes};
         memcpy(undo->old, address, bytes);
-        job->undo = undo;
+        stores->newest = undo;
     }
     memcpy(address, value, bytes);
 }
@@ -128,13 +142,13 @@ static bool has_padding(const AeArray *array)
     return LDBL_MANT_DIG == 64 && real_bytes(array) == sizeof(long double);
 }
 
-void ae_job_store(Job *job, const AeArray *array, char *address, const char *value)
+void ae_store_element(Stores *stores, const AeArray *array, char *address, const char *value)
 {
     if (!has_padding(array))
-        store_bytes(job, address, value, array->bytes);
+        ae_store_bytes(stores, address, value, array->bytes);
     else
         for (size_t part = 0; part < array->bytes; part += sizeof(long double))
-            store_bytes(job, address + part, value + part, X87_BYTES);
+            ae_store_bytes(stores, address + part, value + part, X87_BYTES);
 }
 
 #define ADD_AS(T) (AE_AT(T, sum, 0) = (T)(AE_AT(T, sum, 0) + AE_AT(T, term, 0)))
@@ -163,7 +177,7 @@ static void add_integer(char *sum, const char *term, size_t bytes)
         ADD_AS(__uint128_t);
 }
 
-static void add(Job *job, const AeArray *array, char *address, const char *term)
+static void add(Stores *stores, const AeArray *array, char *address, const char *term)
 {
     char sum[LARGEST_ELEMENT];
     memcpy(sum, address, array->bytes);
@@ -172,43 +186,39 @@ static void add(Job *job, const AeArray *array, char *address, const char *term)
         add_integer(sum, term, array->bytes);
     for (size_t part = 0; real && part < array->bytes; part += real)
         add_real(sum + part, term + part, real);
-    ae_job_store(job, array, address, sum);
+    ae_store_element(stores, array, address, sum);
 }
 
-size_t ae_job_scatter(Job *job, const AeArray *array, const AeSpan *held, const char *view, const bool *stored)
+size_t ae_scatter(Stores *stores, const AeArray *array, const AeSpan *held, const AeSpan *part, const char *view,
+                  const bool *stored)
 {
     size_t bytes = array->bytes, total = 0;
     bool summed = array->flags & AE_ARRAY_SUMMED;
     Rows rows;
-    for (bool more = rows_begin(&rows, array, held, held); more; more = rows_next(&rows)) {
+    for (bool more = rows_begin(&rows, array, held, part); more; more = rows_next(&rows)) {
         size_t position = row_position(&rows);
         const char *from = view + position * bytes;
         total += rows.length * (bytes + (stored != NULL));
         if (stored && !memchr(stored + position, true, rows.length))
             continue;
-        char *to = element_address(array, rows.index);
+        char *to = ae_element_address(array, rows.index);
         if (!stored && !summed && rows.stride == (ae_index)bytes && !has_padding(array)) {
-            store_bytes(job, to, from, rows.length * bytes);
+            ae_store_bytes(stores, to, from, rows.length * bytes);
             continue;
         }
         for (size_t i = 0; i < rows.length; i++)
             if (!stored || stored[position + i])
-                (summed ? add : ae_job_store)(job, array, AE_ADDRESS(to, (ae_index)i * rows.stride), from + i * bytes);
+                (summed ? add : ae_store_element)(stores, array, AE_ADDRESS(to, (ae_index)i * rows.stride),
+                                                  from + i * bytes);
     }
     return total;
 }
 
-AeSpan ae_job_existing(const AeArray *array)
+void ae_stores_end(Stores *stores, bool take_back)
 {
-    Hull existing = ae_array_existing(array);
-    return (AeSpan){(intptr_t)array->base + existing.begin, (intptr_t)array->base + existing.end - 1};
-}
-
-void ae_job_end_undo(Job *job, bool take_back)
-{
-    while (job->undo) {
-        Undo *undo = job->undo;
-        job->undo = undo->earlier;
+    while (stores->newest) {
+        Undo *undo = stores->newest;
+        stores->newest = undo->earlier;
         if (take_back)
             memcpy(undo->address, undo->old, undo->bytes);
         free(undo);

@@ -2,10 +2,8 @@
  * passes, each of which gives every PE at most one tile. */
 #pragma once
 
-#include <aecute/fabric.h>
-#include <aecute/fabric_stage.h>
-
-#include "runtime/fabric/simulator/memory.h"
+#include "device.h"
+#include "host_memory.h"
 
 enum { NO_AXIS = -1 };
 
@@ -27,20 +25,8 @@ typedef struct {
     int width, height;  /* of the PEs that it may use */
     int x_axis, y_axis; /* the axes of the band that lie along the fabric's, or NO_AXIS */
 
-    bool may_run_out;  /* of a PE's memory, after some tiles have stored their results */
-    struct Undo *undo; /* of those stores, newest first */
+    Stores stores; /* logged if a PE may run out of memory after some tiles have stored their results */
 } Job;
-
-/* How many of `size` cover `whole`. Both are positive. */
-static inline ae_index parts(ae_index whole, ae_index size)
-{
-    return (whole - 1) / size + 1;
-}
-
-static inline ae_index span_length(AeSpan span)
-{
-    return span.last - span.first + 1;
-}
 
 static inline const AeArray *region_array(const Job *job, int region)
 {
@@ -53,6 +39,8 @@ bool ae_job_choose_tiles(Job *job, const AeBand *band);
 /* Gives a tile's spans, clipped, with {0, -1} throughout for an empty region. Returns the bytes of a PE's memory that
  * are left if it holds the tile; negative if it cannot. */
 double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans);
+/* Along the `open` axes, until a tile has work enough to be worth a PE. */
+void ae_grow_small_tiles(AeTiling *tiling, const bool *open);
 /* How many PEs of the left edge can stream at once. */
 int ae_job_streams(const Job *job);
 
@@ -63,13 +51,3 @@ void ae_job_run_waves(Job *job);
 /* Tile i runs on PE (i % width, i / width), unless some must stream, which may reorder them. A fault stays in the
  * fabric. */
 void ae_job_run_pass(Job *job, AeTile *tiles, int count, int width);
-
-/* host_memory.c. A view holds the elements of the box `held` densely, and these return the bytes that they move. */
-size_t ae_job_gather(const Job *job, int region, const AeSpan *held, const AeSpan *part, char *view);
-/* With `stored`, only the elements that it marks. Those of a summed array are added. */
-size_t ae_job_scatter(Job *job, const AeArray *array, const AeSpan *held, const char *view, const bool *stored);
-void ae_job_store(Job *job, const AeArray *array, char *address, const char *value);
-/* Addresses within the array's box that certainly exist; possibly none. */
-AeSpan ae_job_existing(const AeArray *array);
-/* Ends the log of stores, after taking them back or not. */
-void ae_job_end_undo(Job *job, bool take_back);

@@ -1,15 +1,8 @@
-/* Launches a generated stage on the program's one fabric, which the first launch starts. */
+/* Launches a generated stage by itself. */
 #include "job.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
-
-static struct {
-    pthread_mutex_t lock;
-    AeFabric *fabric;
-    Pool pool;
-} device = {.lock = PTHREAD_MUTEX_INITIALIZER};
 
 static const char too_large[] = "the local arrays of one iteration do not fit the memory of a PE";
 
@@ -28,36 +21,31 @@ static bool run(Job *job)
     void *old_totals = totals_bytes ? memcpy(ae_sim_allocate(totals_bytes), job->totals, totals_bytes) : NULL;
     ae_job_run_waves(job);
     AeFault fault = ae_fabric_fault(job->fabric);
-    if (fault && !(fault == AE_FAULT_MEMORY && job->may_run_out))
+    if (fault && !(fault == AE_FAULT_MEMORY && job->stores.logged))
         ae_stop("%s failed on the fabric: %s", job->stage->name, ae_fabric_diagnosis(job->fabric));
-    ae_job_end_undo(job, fault);
+    ae_stores_end(&job->stores, fault);
     if (fault && old_totals)
         memcpy(job->totals, old_totals, totals_bytes);
     free(old_totals);
-    ae_fabric_clear(job->fabric);
     return !fault;
 }
 
 const char *ae_fabric_launch(AeLaunch *launch, const AeFabricStage *stage, const AeBand *band, const AeArray *arrays,
                              const void *inputs, void *totals)
 {
-    pthread_mutex_lock(&device.lock);
-    if (!device.fabric)
-        device.fabric = ae_fabric_new(NULL);
-    if (ae_fabric_fault(device.fabric))
-        ae_stop("%s", ae_fabric_diagnosis(device.fabric));
+    Device *device = ae_device_acquire(stage->name);
     Job job = {.launch = launch,
                .stage = stage,
                .arrays = arrays,
                .inputs = inputs,
                .totals = totals,
-               .fabric = device.fabric,
-               .pool = &device.pool};
+               .fabric = device->fabric,
+               .pool = &device->pool};
     for (int i = 0; i < stage->region_count; i++)
         job.span_count += region_array(&job, i)->rank;
     job.inspected = ae_sim_allocate((size_t)job.span_count * sizeof(AeSpan));
     bool done = is_empty(band) || (ae_job_choose_tiles(&job, band) && run(&job));
     free(job.inspected);
-    pthread_mutex_unlock(&device.lock);
+    ae_device_release(device);
     return done ? NULL : too_large;
 }

@@ -80,7 +80,7 @@ static void write_words(const Pass *pass, int pe)
         }
         for (int axis = 0; axis < FABRIC_AXES; axis++) {
             const Share *shares = pass->shares[region * FABRIC_AXES + axis];
-            word = write_share(word, shares ? &shares[pe] : &unshared, axis == ALONG_X ? 1 : layout->width,
+            word = write_share(word, shares ? &shares[pe] : &unshared, axis == ALONG_X ? 1 : layout->mesh.width,
                                shape->rounds[axis], box);
         }
         box += shape->rank;
@@ -91,9 +91,9 @@ static void write_words(const Pass *pass, int pe)
 static void find_reaches(Pass *pass)
 {
     Layout *layout = &pass->layout;
-    for (int pe = 1; pe < layout->count; pe++) {
-        const Word *own = words_of(pass, pe), *of_row = words_of(pass, pe - pe % layout->width);
-        const Word *of_column = words_of(pass, pe % layout->width);
+    for (int pe = 1; pe < layout->mesh.count; pe++) {
+        const Word *own = words_of(pass, pe), *of_row = words_of(pass, pe - pe % layout->mesh.width);
+        const Word *of_column = words_of(pass, pe % layout->mesh.width);
         for (int i = 0; i < layout->word_count; i++)
             layout->reaches[i] |= (own[i] != of_row[i] ? REACH_COLUMN : 0) | (own[i] != of_column[i] ? REACH_ROW : 0);
     }
@@ -113,9 +113,9 @@ void ae_orders_write(Pass *pass)
     for (int region = 0; region < layout->region_count; region++)
         for (int axis = 0; axis < FABRIC_AXES; axis++)
             layout->word_count += SHIFTS * layout->shapes[region].rounds[axis];
-    pass->words = ae_pool_allocate(job->pool, (size_t)layout->count * (size_t)layout->word_count * sizeof(Word));
+    pass->words = ae_pool_allocate(job->pool, (size_t)layout->mesh.count * (size_t)layout->word_count * sizeof(Word));
     layout->reaches = ae_pool_allocate(job->pool, (size_t)layout->word_count);
-    for (int pe = 0; pe < layout->count; pe++)
+    for (int pe = 0; pe < layout->mesh.count; pe++)
         write_words(pass, pe);
     find_reaches(pass);
 }
@@ -125,7 +125,7 @@ size_t ae_orders_load(int x, int y, void *memory, size_t bytes, void *context)
     (void)bytes;
     const Pass *pass = context;
     const Layout *layout = &pass->layout;
-    const Word *words = words_of(pass, y * layout->width + x);
+    const Word *words = words_of(pass, y * layout->mesh.width + x);
     const bool is_first[REACHES] = {x == 0 && y == 0, y == 0, x == 0, true};
     size_t loaded = is_first[REACH_ALL] ? (size_t)layout->stage->inputs_bytes : 0, next[REACHES];
     if (loaded)

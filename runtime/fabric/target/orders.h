@@ -4,29 +4,8 @@
 
 #include "sharing.h"
 
-enum { ALONG_X, ALONG_Y, FABRIC_AXES };
-
-/* In a round of shifts: each of these pieces, in this order. Forwards is towards higher coordinates. */
-enum { SEND_FORWARDS, SEND_BACK, RECEIVE_FORWARDS, RECEIVE_BACK, SHIFTS };
-
 /* The words are: first and end for each axis of the tile; then for each region, first and length for each dimension,
  * and for each axis of the fabric, the mode, the piece that is owned, and the pieces of each round. */
-typedef ae_index Word;
-
-/* Of one dimension of a view. */
-typedef struct {
-    int32_t offset, length;
-} Piece;
-
-static inline Word piece_word(Piece piece)
-{
-    return (Word)piece.offset << 32 | piece.length;
-}
-
-static inline Piece word_piece(Word word)
-{
-    return (Piece){(int32_t)(word >> 32), (int32_t)(word & INT32_MAX)};
-}
 
 /* Which PEs have the same value of a word. The symbol ORDERS holds the inputs, then the words of each reach in turn. */
 typedef enum { REACH_ALL, REACH_COLUMN, REACH_ROW, REACH_ONE, REACHES } Reach;
@@ -44,7 +23,7 @@ typedef struct {
 typedef struct {
     const AeFabricStage *stage;
     int rank;
-    int count, width; /* of the PEs, which fill rows from (0, 0) */
+    Mesh mesh;
     bool streamed;
     int region_count; /* 0 if streamed */
     RegionShape *shapes;
@@ -52,19 +31,6 @@ typedef struct {
     unsigned char *reaches;       /* of each word */
     size_t sections[REACHES + 1]; /* where in ORDERS the words of each reach start, and where they end */
 } Layout;
-
-/* Rows (ALONG_X) or columns. */
-static inline int line_count(const Layout *layout, int axis)
-{
-    return axis == ALONG_X ? (int)parts(layout->count, layout->width) : layout->width;
-}
-
-/* How many PEs of the layout lie in the row (ALONG_X) or column at `position`. */
-static inline int line_length(const Layout *layout, int axis, int position)
-{
-    return (int)(axis == ALONG_X ? ae_min(layout->width, layout->count - position * layout->width)
-                                 : parts(layout->count - position, layout->width));
-}
 
 typedef struct {
     Job *job;
@@ -82,3 +48,7 @@ int ae_orders_most_rounds(const Job *job, double room);
 void ae_orders_write(Pass *pass);
 /* Loads into ORDERS the sections for which this PE is the first. `context` is the pass. */
 AeCopy ae_orders_load;
+
+/* pe_program.c: gets the PE's orders, completes its regions from other PEs, and executes its tile. The parameters are
+ * the pass's Layout. */
+void ae_stage_main(AePe *pe);

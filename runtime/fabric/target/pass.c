@@ -1,6 +1,6 @@
 /* One pass: lay the tiles out, load each PE with what it owns, run, and write back what the tiles stored. */
-#include "pe_program.h"
-#include "routes.h"
+#include "orders.h"
+#include "report.h"
 #include "stream.h"
 
 #include <string.h>
@@ -19,7 +19,7 @@ static void *allocate(const Pass *pass, int count, size_t bytes)
 
 static AeSpan *box_at(const RegionAt *at, AeSpan *spans, int x, int y)
 {
-    return spans + (ptrdiff_t)(y * at->pass->layout.width + x) * at->pass->job->span_count + at->first_span;
+    return spans + (ptrdiff_t)(y * at->pass->layout.mesh.width + x) * at->pass->job->span_count + at->first_span;
 }
 
 static RegionAt next_region(RegionAt at)
@@ -57,16 +57,17 @@ static void share_region(const RegionAt *at, int most_rounds)
     const Layout *layout = &pass->layout;
     RegionShape *shape = &layout->shapes[at->region];
     for (int axis = ALONG_Y; axis >= ALONG_X; axis--) {
-        Share *shares = pass->shares[at->region * FABRIC_AXES + axis] = allocate(pass, layout->count, sizeof(Share));
-        ptrdiff_t step = axis == ALONG_X ? 1 : layout->width;
-        for (int i = 0; i < line_count(layout, axis); i++) {
+        Share *shares = pass->shares[at->region * FABRIC_AXES + axis] =
+            allocate(pass, layout->mesh.count, sizeof(Share));
+        ptrdiff_t step = axis == ALONG_X ? 1 : layout->mesh.width;
+        for (int i = 0; i < line_count(&layout->mesh, axis); i++) {
             int x = axis == ALONG_X ? 0 : i, y = axis == ALONG_X ? i : 0;
             Line line = {box_at(at, pass->owned, x, y),
                          step * pass->job->span_count,
                          shape->rank,
-                         &shares[y * layout->width + x],
+                         &shares[y * layout->mesh.width + x],
                          step,
-                         line_length(layout, axis, i)};
+                         line_length(&layout->mesh, axis, i)};
             shape->rounds[axis] = (int)ae_max(shape->rounds[axis], ae_share_line(&line, most_rounds));
         }
     }
@@ -79,9 +80,9 @@ static double find_regions(Pass *pass, AeTile *tiles)
     Job *job = pass->job;
     Layout *layout = &pass->layout;
     double room = AE_PE_DATA_BYTES;
-    pass->needed = allocate(pass, layout->count, (size_t)job->span_count * sizeof(AeSpan));
+    pass->needed = allocate(pass, layout->mesh.count, (size_t)job->span_count * sizeof(AeSpan));
     int held = 0;
-    for (int i = 0; i < layout->count; i++) {
+    for (int i = 0; i < layout->mesh.count; i++) {
         AeTile tile = tiles[i];
         double left = ae_job_regions(job, &tile, pass->needed + (ptrdiff_t)held * job->span_count);
         if (left < 0)
@@ -90,8 +91,8 @@ static double find_regions(Pass *pass, AeTile *tiles)
         tiles[i] = tiles[held];
         tiles[held++] = tile;
     }
-    layout->count = held;
-    layout->width = (int)ae_min(layout->width, held);
+    layout->mesh.count = held;
+    layout->mesh.width = (int)ae_min(layout->mesh.width, held);
     return room;
 }
 
@@ -100,7 +101,8 @@ static void share_regions(Pass *pass, double room)
     Job *job = pass->job;
     Layout *layout = &pass->layout;
     size_t tile_bytes = (size_t)job->span_count * sizeof(AeSpan);
-    pass->owned = memcpy(allocate(pass, layout->count, tile_bytes), pass->needed, (size_t)layout->count * tile_bytes);
+    pass->owned =
+        memcpy(allocate(pass, layout->mesh.count, tile_bytes), pass->needed, (size_t)layout->mesh.count * tile_bytes);
     layout->region_count = job->stage->region_count;
     layout->shapes = allocate(pass, layout->region_count, sizeof(RegionShape));
     pass->shares = allocate(pass, layout->region_count * FABRIC_AXES, sizeof(Share *));
@@ -122,13 +124,20 @@ static size_t elements_at(const RegionAt *at, int x, int y)
     return elements;
 }
 
-static void place(Pass *pass, const AeProgram *program)
+static void place(Pass *pass)
 {
     AeFabric *fabric = pass->job->fabric;
-    const Layout *layout = &pass->layout;
-    for (int pe = 0; pe < layout->count; pe++) {
-        AeRectangle where = {pe % layout->width, pe / layout->width, 1, 1};
-        ae_fabric_place(fabric, where, program, layout);
+    Layout *layout = &pass->layout;
+    Mesh *mesh = &layout->mesh;
+    FOR_EACH_REGION (at, pass)
+        for (int axis = 0; axis < FABRIC_AXES; axis++)
+            mesh->shifts[axis] |= layout->shapes[at.region].rounds[axis] > 0;
+    mesh->reduces = layout->stage->merge && !layout->streamed && mesh->count > 1;
+    mesh->server = layout->streamed ? &ae_stream_server : NULL;
+    mesh->server_parameters = &pass->job;
+    ae_mesh_place(fabric, mesh, layout->stage->name, ae_stage_main, layout);
+    for (int pe = 0; pe < layout->mesh.count; pe++) {
+        AeRectangle where = {pe % layout->mesh.width, pe / layout->mesh.width, 1, 1};
         ae_fabric_symbol(fabric, where, ORDERS, layout->sections[REACHES]);
         if (layout->stage->merge)
             ae_fabric_symbol(fabric, where, PARTIALS, (size_t)layout->stage->totals_bytes);
@@ -138,8 +147,6 @@ static void place(Pass *pass, const AeProgram *program)
                              bytes * elements_at(&at, where.x, where.y));
         }
     }
-    if (layout->streamed)
-        ae_fabric_place(fabric, (AeRectangle){-1, 0, 1, layout->count}, &ae_stream_server, &pass->job);
 }
 
 static size_t load_region(int x, int y, void *memory, size_t bytes, void *context)
@@ -147,7 +154,9 @@ static size_t load_region(int x, int y, void *memory, size_t bytes, void *contex
     (void)bytes;
     const RegionAt *at = context;
     const Pass *pass = at->pass;
-    return ae_job_gather(pass->job, at->region, box_at(at, pass->needed, x, y), box_at(at, pass->owned, x, y), memory);
+    const Job *job = pass->job;
+    return ae_gather(region_array(job, at->region), box_at(at, pass->needed, x, y), box_at(at, pass->owned, x, y),
+                     memory, (Usage){job->stage->regions[at->region].uses, job->inputs, &job->whole});
 }
 
 static size_t read_region(int x, int y, void *memory, size_t bytes, void *context)
@@ -155,42 +164,34 @@ static size_t read_region(int x, int y, void *memory, size_t bytes, void *contex
     const RegionAt *at = context;
     Job *job = at->pass->job;
     const bool *stored = is_used_as(at, AE_REGION_MARKED) ? (bool *)memory + bytes - elements_at(at, x, y) : NULL;
-    return ae_job_scatter(job, region_array(job, at->region), box_at(at, at->pass->needed, x, y), memory, stored);
+    const AeSpan *box = box_at(at, at->pass->needed, x, y);
+    return ae_scatter(&job->stores, region_array(job, at->region), box, box, memory, stored);
 }
 
 static size_t read_partials(int x, int y, void *memory, size_t bytes, void *context)
 {
     (void)x, (void)y;
     const Job *job = context;
-    job->stage->merge(job->inputs, job->totals, memory);
+    job->stage->merge(&(AePe){0}, job->inputs, job->totals, memory);
     return bytes;
 }
 
 static void report(const Pass *pass)
 {
     AeLaunch *launch = pass->job->launch;
-    AeFabricTotals totals = ae_fabric_totals(pass->job->fabric);
-    ae_report_add(launch, "bytes_in", (ae_index)totals.bytes_in);
-    ae_report_add(launch, "bytes_out", (ae_index)totals.bytes_out);
-    ae_report_add(launch, "cycles", (ae_index)totals.cycles);
-    ae_report_add(launch, "host_cycles", (ae_index)totals.host_cycles);
-    ae_report_add(launch, "work_cycles", (ae_index)totals.work_cycles);
-    ae_report_add(launch, "hops", (ae_index)totals.hops);
+    ae_fabric_report(launch, pass->job->fabric);
     ae_report_add(launch, "passes", 1);
-    ae_report_tiles(launch, pass->layout.count);
-    ae_report_add(launch, "streamed_tiles", pass->layout.streamed ? pass->layout.count : 0);
-    ae_report_max(launch, "pes", pass->layout.count);
+    ae_report_tiles(launch, pass->layout.mesh.count);
+    ae_report_add(launch, "streamed_tiles", pass->layout.streamed ? pass->layout.mesh.count : 0);
 }
 
 static void run(Pass *pass)
 {
     Job *job = pass->job;
     const AeFabricStage *stage = job->stage;
-    const AeProgram program = {stage->name, ae_stage_main, ae_stage_sockets, SOCKETS};
-    const AeRectangle all = {0, 0, pass->layout.width, line_count(&pass->layout, ALONG_X)};
+    const AeRectangle all = mesh_rectangle(&pass->layout.mesh);
     ae_orders_write(pass);
-    place(pass, &program);
-    ae_paint_routes(job->fabric, &pass->layout);
+    place(pass);
     ae_fabric_load_with(job->fabric, all, ORDERS, ae_orders_load, pass);
     FOR_EACH_REGION (at, pass)
         if (is_loaded(&at))
@@ -201,7 +202,8 @@ static void run(Pass *pass)
         if (is_used_as(&at, AE_REGION_WRITTEN))
             ae_fabric_read_with(job->fabric, all, stage->regions[at.region].symbol, read_region, &at);
     if (stage->merge)
-        ae_fabric_read_with(job->fabric, all, PARTIALS, read_partials, job);
+        ae_fabric_read_with(job->fabric, pass->layout.mesh.reduces ? (AeRectangle){0, 0, 1, 1} : all, PARTIALS,
+                            read_partials, job);
     report(pass);
     ae_fabric_clear(job->fabric);
 }
@@ -211,18 +213,19 @@ void ae_job_run_pass(Job *job, AeTile *tiles, int count, int width)
     const Pass blank = {.job = job, .layout = {.stage = job->stage, .rank = job->tiling.band->rank}};
     Pass pass = blank;
     pass.tiles = tiles;
-    pass.layout.count = job->streamed ? 0 : count;
-    pass.layout.width = width;
+    pass.layout.mesh.count = job->streamed ? 0 : count;
+    pass.layout.mesh.width = width;
     double room = find_regions(&pass, tiles);
-    if (pass.layout.count) {
+    if (pass.layout.mesh.count) {
         share_regions(&pass, room);
         run(&pass);
     }
-    for (int done = pass.layout.count; done < count && !ae_fabric_fault(job->fabric); done += pass.layout.count) {
+    for (int done = pass.layout.mesh.count; done < count && !ae_fabric_fault(job->fabric);
+         done += pass.layout.mesh.count) {
         pass = blank;
         pass.tiles = tiles + done;
-        pass.layout.count = (int)ae_min(count - done, ae_job_streams(job));
-        pass.layout.width = 1;
+        pass.layout.mesh.count = (int)ae_min(count - done, ae_job_streams(job));
+        pass.layout.mesh.width = 1;
         pass.layout.streamed = true;
         run(&pass);
     }

@@ -1,17 +1,8 @@
-/* What a PE does around its tile. Regions are completed along x, then along y, so corners are relayed. Every PE takes
- * the steps in the same order, and starts all the transfers of a step before it waits, so queues of depth 1 are enough.
- */
-#include "pe_program.h"
-
+/* What a PE does around its tile. Regions are completed along x, then along y, so corners are relayed. */
+#include "orders.h"
 #include "stream.h"
 
 #include <string.h>
-
-const AeSocket ae_stage_sockets[SOCKETS] = {
-    {"right", AE_RECEIVES_AND_SENDS}, {"left", AE_RECEIVES_AND_SENDS}, {"up", AE_RECEIVES_AND_SENDS},
-    {"down", AE_RECEIVES_AND_SENDS},  {"row", AE_RECEIVES_AND_SENDS},  {"column", AE_RECEIVES_AND_SENDS},
-    {"host", AE_RECEIVES_AND_SENDS},
-};
 
 /* Where the words of one region lie. */
 typedef struct {
@@ -22,24 +13,15 @@ typedef struct {
 
 enum { MODE, OWNED, ROUNDS };
 
-static void multicast(AePe *pe, int axis, AeBlock block)
-{
-    int position = axis == ALONG_X ? pe->x : pe->y, line = axis == ALONG_X ? pe->y : pe->x;
-    ae_charge(pe, 2LL * AE_SCALAR);
-    if (position > 0)
-        ae_receive_block(pe, SOCKET_ROW + axis, AE_BYTES, block);
-    else if (line_length(pe->parameters, axis, line) > 1)
-        ae_send_block(pe, SOCKET_ROW + axis, AE_BYTES, block);
-}
-
 static Word *receive_orders(AePe *pe, char *orders)
 {
     const Layout *layout = pe->parameters;
     const size_t *sections = layout->sections;
     if (pe->y == 0)
-        multicast(pe, ALONG_X, ae_run(orders, sections[REACH_COLUMN]));
-    multicast(pe, ALONG_Y, ae_run(orders, sections[REACH_ROW]));
-    multicast(pe, ALONG_X, ae_run(orders + sections[REACH_ROW], sections[REACH_ONE] - sections[REACH_ROW]));
+        ae_multicast(pe, &layout->mesh, ALONG_X, ae_run(orders, sections[REACH_COLUMN]));
+    ae_multicast(pe, &layout->mesh, ALONG_Y, ae_run(orders, sections[REACH_ROW]));
+    ae_multicast(pe, &layout->mesh, ALONG_X,
+                 ae_run(orders + sections[REACH_ROW], sections[REACH_ONE] - sections[REACH_ROW]));
 
     Word *words = ae_reserve(pe, (size_t)layout->word_count * sizeof *words);
     size_t next[REACHES];
@@ -96,56 +78,23 @@ static void open_view(AePe *pe, const char *symbol, const RegionOrders *region, 
         clear_sums(pe, region->shape, view->data, elements);
 }
 
-/* The elements of the view within `pieces`, one for each dimension. Rows that follow each other form one run. */
-static AeBlock block_of(AePe *pe, const RegionOrders *region, const AeView *view, const Piece *pieces)
-{
-    ae_index element = region->shape->element_bytes;
-    AeBlock block = ae_run(view->data, (size_t)element);
-    for (int d = region->shape->rank - 1; d >= 0; d--) {
-        ae_index stride = view->pitch[d] * element;
-        block.first = (char *)block.first + pieces[d].offset * stride;
-        if (!block.levels && (ae_index)block.bytes == stride) {
-            block.bytes *= (size_t)pieces[d].length;
-        } else {
-            block.counts[block.levels] = (size_t)pieces[d].length;
-            block.strides[block.levels++] = stride;
-        }
-        ae_charge(pe, AE_INTEGER_MULTIPLY + 2LL * AE_SCALAR);
-    }
-    return block;
-}
-
-static void shift(AePe *pe, int axis, const RegionOrders *region, const AeView *view, Piece *pieces, const Word *round)
-{
-    AeTransfer *transfers[SHIFTS] = {0};
-    Piece *piece = &pieces[region->shares[axis][MODE]];
-    for (int i = 0; i < SHIFTS; i++) {
-        *piece = word_piece(round[i]);
-        ae_charge(pe, 2LL * AE_SCALAR);
-        if (piece->length)
-            transfers[i] = (i < RECEIVE_FORWARDS ? ae_start_send : ae_start_receive)(
-                pe, 2 * axis + i % 2, AE_BYTES, block_of(pe, region, view, pieces));
-    }
-    for (int i = 0; i < SHIFTS; i++)
-        ae_wait(pe, transfers[i]);
-}
-
 static void complete(AePe *pe, int axis, const RegionOrders *region, const AeView *view)
 {
     const Word *share = region->shares[axis], *later = region->shares[ALONG_Y];
     ae_charge(pe, 2LL * AE_SCALAR);
     if (share[MODE] == MODE_NONE)
         return;
-    Piece pieces[AE_MAX_RANK] = {0};
-    for (int d = 0; d < region->shape->rank; d++)
-        pieces[d] = (Piece){0, (int32_t)region->box[2 * d + 1]};
+    Patch patch = {.data = view->data, region->shape->element_bytes, region->shape->rank, view->pitch};
+    for (int d = 0; d < patch.rank; d++)
+        patch.pieces[d] = (Piece){0, (int32_t)region->box[2 * d + 1]};
     if (axis == ALONG_X && later[MODE] >= 0)
-        pieces[later[MODE]] = word_piece(later[OWNED]);
+        patch.pieces[later[MODE]] = word_piece(later[OWNED]);
+    const int sockets[SHIFTS] = {2 * axis, 2 * axis + 1, 2 * axis, 2 * axis + 1};
     if (share[MODE] == MODE_MULTICAST)
-        multicast(pe, axis, block_of(pe, region, view, pieces));
+        ae_multicast(pe, &((const Layout *)pe->parameters)->mesh, axis, ae_patch_block(pe, &patch));
     else
         for (ptrdiff_t round = 0; round < region->shape->rounds[axis]; round++)
-            shift(pe, axis, region, view, pieces, share + ROUNDS + SHIFTS * round);
+            ae_shift(pe, patch, (int)share[MODE], share + ROUNDS + SHIFTS * round, sockets);
 }
 
 static AeView *prepare_views(AePe *pe, const Word *words)
@@ -177,7 +126,10 @@ void ae_stage_main(AePe *pe)
     }
     void *partials = layout->stage->merge ? ae_symbol(pe, PARTIALS) : NULL;
     if (layout->streamed)
-        layout->stage->execute_streamed(pe, inputs, &tile, ae_stream_open(pe, SOCKET_HOST), partials);
+        layout->stage->execute_streamed(pe, inputs, &tile, ae_stream_open(pe, SOCKET_STREAM), partials);
     else
         layout->stage->execute(pe, inputs, &tile, prepare_views(pe, words), partials);
+    size_t bytes = (size_t)layout->stage->totals_bytes;
+    if (layout->mesh.reduces)
+        ae_reduce(pe, &layout->mesh, ae_run(partials, bytes), ae_reserve(pe, bytes), layout->stage->merge, inputs);
 }

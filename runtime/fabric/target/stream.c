@@ -2,6 +2,8 @@
  * exactly the bytes that the program does. */
 #include "stream.h"
 
+#include "runtime/core/footprint.h"
+
 #include <string.h>
 
 enum { LINE_BYTES = 128, LINE_BITS = 6, LINES = 1 << LINE_BITS, LARGEST_ELEMENT = sizeof(long double _Complex) };
@@ -107,7 +109,8 @@ static void answer_read(AePe *host, const AeArray *array, Address address)
     ae_receive_block(host, 0, AE_BYTES, ae_run(&bytes, sizeof bytes));
     Part part = part_of(address, address + bytes);
     ae_index line = (ae_index)(address - part.first);
-    AeSpan existing = ae_job_existing(array);
+    Hull hull = ae_array_existing(array);
+    AeSpan existing = {(intptr_t)array->base + hull.begin, (intptr_t)array->base + hull.end - 1};
     if (existing.first <= (ae_index)address && (ae_index)(address + bytes - 1) <= existing.last)
         part =
             (Part){(uint16_t)ae_max(existing.first - line, 0), (uint16_t)ae_min(existing.last + 1 - line, LINE_BYTES)};
@@ -127,7 +130,7 @@ static void answer(AePe *host, AeWavelet request)
     }
     char value[LARGEST_ELEMENT];
     ae_receive_block(host, 0, AE_BYTES, ae_run(value, array->bytes));
-    ae_job_store(job, array, AE_ADDRESS(address, 0), value);
+    ae_store_element(&job->stores, array, AE_ADDRESS(address, 0), value);
 }
 
 static void serve(AePe *host)

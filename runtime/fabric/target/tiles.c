@@ -45,15 +45,8 @@ static double narrow(const AeArray *array, AeSpan *spans, const AeSpan *inspecte
 static double room_beside(const Job *job, ae_index allocated)
 {
     const AeFabricStage *stage = job->stage;
-    return (double)AE_PE_DATA_BYTES - (double)allocated - stage->totals_bytes - (double)ae_orders_least_bytes(job);
-}
-
-/* Not if its memory may not exist. The rows of a table may have any lengths. */
-static bool can_be_loaded(const AeRegion *region, const AeArray *array)
-{
-    if (!(region->use & AE_REGION_READ) || (array->flags & AE_ARRAY_SUMMED) || region->uses)
-        return true;
-    return (array->flags & AE_ARRAY_EXACT) && !array->table;
+    return (double)AE_PE_DATA_BYTES - (double)allocated - 2.0 * stage->totals_bytes -
+           (double)ae_orders_least_bytes(job);
 }
 
 double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
@@ -70,8 +63,6 @@ double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
         double elements = clip(array, spans);
         if (job->inspects && elements * array->bytes > LARGEST_UNINSPECTED)
             elements = narrow(array, spans, inspected);
-        if (elements > 0 && !can_be_loaded(&stage->regions[i], array))
-            room = -INFINITY;
         room -= elements * (array->bytes + ((stage->regions[i].use & AE_REGION_MARKED) != 0));
         spans += array->rank;
         inspected += array->rank;
@@ -139,7 +130,7 @@ static bool fit(Job *job, const bool *open, AeSpan *spans)
     job->inspects = job->stage->inspect && probe(job, &job->tiling, spans) < 0;
     double least_work = job->inspects ? LEAST_WORK / 16.0 : 0;
     for (double room; (room = probe(job, &job->tiling, spans)) < 0;)
-        if (isinf(room) || !shrink(job, open, room, spans) || tile_work(&job->tiling) < least_work)
+        if (!shrink(job, open, room, spans) || tile_work(&job->tiling) < least_work)
             return false;
     return true;
 }
@@ -179,10 +170,10 @@ static ae_index spread_size(const Job *job, const AeBand *band, int axis)
     return extent;
 }
 
-static void grow_small_tiles(Job *job, const bool *open)
+void ae_grow_small_tiles(AeTiling *tiling, const bool *open)
 {
-    const AeBand *band = job->tiling.band;
-    ae_index *size = job->tiling.size;
+    const AeBand *band = tiling->band;
+    ae_index *size = tiling->size;
     for (;;) {
         int shortest = NO_AXIS;
         for (int axis = 0; axis < band->rank; axis++) {
@@ -190,7 +181,7 @@ static void grow_small_tiles(Job *job, const bool *open)
                 (shortest == NO_AXIS || size[axis] <= size[shortest]))
                 shortest = axis;
         }
-        if (tile_work(&job->tiling) >= LEAST_WORK || shortest == NO_AXIS)
+        if (tile_work(tiling) >= LEAST_WORK || shortest == NO_AXIS)
             return;
         size[shortest] = ae_min(2 * size[shortest], extent_of(&band->axes[shortest]));
     }
@@ -205,7 +196,7 @@ static void spread(Job *job, const AeBand *band, bool *open)
         job->tiling.size[axis] =
             open[axis] ? spread_size(job, band, axis) : ae_min(requested, extent_of(&band->axes[axis]));
     }
-    grow_small_tiles(job, open);
+    ae_grow_small_tiles(&job->tiling, open);
 }
 
 /* Tiles that add to the same elements in the host's memory must take turns. */
@@ -247,8 +238,9 @@ bool ae_job_choose_tiles(Job *job, const AeBand *band)
     }
     for (int axis = 0; axis < band->rank; axis++)
         job->tiling.count[axis] = parts(extent_of(&band->axes[axis]), job->tiling.size[axis]);
+    ae_report_tiling(job->launch, band, job->tiling.size);
     bool streams = can_stream(job, spans);
-    job->may_run_out = job->stage->allocates_more || !streams;
+    job->stores.logged = job->stage->allocates_more || !streams;
     free(spans);
     return streams || !job->streamed;
 }

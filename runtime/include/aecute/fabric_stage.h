@@ -111,16 +111,20 @@ typedef ae_index AeAccess(const void *inputs, const AeTile *tile, AeSpan *spans)
 /* Reads data to replace the spans that it decides by those that the tile really uses. */
 typedef void AeInspect(const void *inputs, const AeTile *tile, AeSpan *spans);
 
+/* Folds partial results into totals. The host passes a PE of its own to take the charges. */
+typedef void AeMerge(AePe *pe, const void *inputs, void *totals, const void *partials);
+
 typedef struct {
     const char *name;
     const AeRegion *regions;
     int region_count;
     AeAccess *access;
+    AeAccess *stores;   /* the same for what the tile stores; NULL unless a resident stage has a marked region */
     AeInspect *inspect; /* may be NULL */
     AeExecute *execute;
     AeExecuteStreamed *execute_streamed;
     int inputs_bytes, totals_bytes;
-    void (*merge)(const void *inputs, void *totals, const void *partials); /* NULL if there are no totals */
+    AeMerge *merge;       /* NULL if there are no totals */
     _Bool allocates_more; /* than `access` can tell: the size of a local array depends on the iteration */
 } AeFabricStage;
 

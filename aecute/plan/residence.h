@@ -1,0 +1,33 @@
+/* The parts of a kernel's control that can run where the stages do, with the arrays staying there. That takes stages
+ * whose launches use the same elements again and again. It names no target. */
+#pragma once
+
+#include "aecute/plan/regions.h"
+
+/* A stage within such a part. */
+typedef struct {
+    const Stage *stage;
+    /* Expr, integers and pointers, valid after the setup. Two launches that agree in these use the same elements, and
+     * pass the same overlap test. */
+    GPtrArray *key;
+    /* The variables, of the control and of the setup, that may differ between two such launches. */
+    GHashTable *unkeyed;
+    int earlier_parts; /* see reshape.h */
+} Visit;
+
+typedef struct {
+    Stmt *place;         /* a block of the plan's control, which declares nothing that is used after it */
+    Stmt *code;          /* does the same, perhaps with other stages; none of them is optional */
+    GHashTable *visits;  /* Stage to Visit */
+    GHashTable *varying; /* the variables that the code changes */
+    GHashTable *unknown; /* those of them that rest on the stages' results */
+} Residence;
+
+/* The regions of a stage, found once. `known` starts as an empty table. */
+GPtrArray *known_regions(Ir *ir, GHashTable *known, const Stage *stage);
+/* Gathers each part into a block of the control. A loop within a longer part is also one by itself, which comes later
+ * in the list. */
+GPtrArray *find_residences(Ir *ir, const Plan *plan, GHashTable *regions);
+
+/* keys.c: NULL if the stage's elements depend on something that no key can hold. */
+Visit *visit_stage(Ir *ir, const Stage *stage, const GPtrArray *regions, GHashTable *varying);

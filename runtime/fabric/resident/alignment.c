@@ -1,0 +1,388 @@
+/* Aligns the phases and fields of a stay. The heaviest phase is cut evenly; a field is cut where the tiles of the first
+ * phase to use it part; and any other phase is cut where its stores cross the cuts of their field. All of it is found
+ * by asking the stages for the regions of tiles, so strides, staggered grids and reversed loops are nothing special. */
+#include "stay.h"
+
+#include "runtime/fabric/target/job.h"
+
+#include <math.h>
+
+/* Vector operations run along the innermost axis, so of three it stays local unless it is this much longer. */
+enum { INNERMOST_DISCOUNT = 8 };
+
+/* One dimension of a region that follows one axis of the band. */
+typedef struct {
+    const Phase *phase;
+    const Use *use;
+    int axis, dimension;
+    bool falling;
+} Follower;
+
+static ae_index extent_of(const Phase *phase, int axis)
+{
+    return phase->band.axes[axis].end - phase->band.axes[axis].first;
+}
+
+/* Of the iterations that come `from` up to `end`, counted from the one at the lowest position. */
+static AeSpan iterations(const Phase *phase, int axis, bool falling, ae_index from, ae_index end)
+{
+    const AeAxis *band = &phase->band.axes[axis];
+    return falling ? (AeSpan){band->end - end, band->end - from - 1}
+                   : (AeSpan){band->first + from, band->first + end - 1};
+}
+
+static AeSpan followed_span(const Follower *follower, ae_index from, ae_index end)
+{
+    AeSpan spans[FIELD_RANK], range = iterations(follower->phase, follower->axis, follower->falling, from, end);
+    if (span_is_empty(range))
+        return range;
+    AeTile tile = ae_whole_tile(follower->phase);
+    tile.first[follower->axis] = range.first;
+    tile.end[follower->axis] = range.last + 1;
+    ae_use_spans(follower->phase, follower->use, &tile, use_is(follower->use, AE_REGION_WRITTEN), spans);
+    return spans[follower->dimension];
+}
+
+/* Sets its direction, if the halves of the axis use different parts of the dimension. Periodic borders make the ends
+ * use everything, so they are left out. */
+static bool follows(Follower *follower)
+{
+    ae_index extent = extent_of(follower->phase, follower->axis), margin = extent / 4;
+    follower->falling = false;
+    AeSpan low = followed_span(follower, margin, extent / 2),
+           high = followed_span(follower, extent / 2, extent - margin);
+    if (span_is_empty(low) || span_is_empty(high))
+        return false;
+    follower->falling = high.first < low.first && high.last < low.last;
+    return follower->falling || (low.first < high.first && low.last < high.last);
+}
+
+/* Where the dimension is best cut if so many iterations lie below the cut. */
+static ae_index boundary(const Follower *follower, ae_index below)
+{
+    AeSpan upper = followed_span(follower, below, extent_of(follower->phase, follower->axis));
+    if (span_is_empty(upper) || use_is(follower->use, AE_REGION_WRITTEN))
+        return span_is_empty(upper) ? AE_FAR : upper.first;
+    AeSpan before = followed_span(follower, ae_max(below - 1, 0), below),
+           after = followed_span(follower, below, below + 1);
+    if (span_is_empty(before) || span_is_empty(after))
+        return upper.first;
+    return after.first + (before.last + 1 - after.first) / 2;
+}
+
+static void lay_track(const Stay *stay, Phase *phase, int along, int axis, bool falling)
+{
+    phase->tracks[along] = (Track){.axis = axis, falling, stay_allocate(stay, stay->positions[along], sizeof(AeSpan))};
+}
+
+static void cut_evenly(const Stay *stay, Phase *phase, int along, ae_index size)
+{
+    Track *track = &phase->tracks[along];
+    ae_index extent = extent_of(phase, track->axis);
+    for (int p = 0; p < stay->positions[along]; p++)
+        track->tiles[p] =
+            iterations(phase, track->axis, track->falling, ae_min(p * size, extent), ae_min((p + 1) * size, extent));
+}
+
+static void cut_phase_like_field(const Stay *stay, Phase *phase, int along, const Follower *follower)
+{
+    lay_track(stay, phase, along, follower->axis, follower->falling);
+    ae_index from = 0, extent = extent_of(phase, follower->axis);
+    for (int p = 0; p < stay->positions[along]; p++) {
+        ae_index end = p + 1 < stay->positions[along] ? from : extent;
+        for (ae_index most = extent; end < most;) {
+            ae_index middle = end + (most - end) / 2;
+            if (boundary(follower, middle) >= follower->use->field->cuts[along][p + 1])
+                most = middle;
+            else
+                end = middle + 1;
+        }
+        phase->tracks[along].tiles[p] = iterations(phase, follower->axis, follower->falling, from, end);
+        from = end;
+    }
+}
+
+static void cut_field_like_phase(const Stay *stay, int along, const Follower *follower)
+{
+    Field *field = follower->use->field;
+    const AeDimension *box = &field->kept.box[follower->dimension];
+    int count = stay->positions[along];
+    ae_index *cuts = field->cuts[along] = stay_allocate(stay, count + 1, sizeof *cuts), below = 0;
+    field->dimension[along] = follower->dimension;
+    cuts[0] = box->first;
+    for (int p = 1; p < count; p++) {
+        below += span_length(follower->phase->tracks[along].tiles[p - 1]);
+        cuts[p] = ae_min(ae_max(boundary(follower, below), cuts[p - 1]), box->last + 1);
+    }
+    cuts[count] = box->last + 1;
+}
+
+/* Of a field that is not cut along this axis of the fabric yet. */
+static void cut_fields(const Stay *stay, const Phase *phase, int along, int how)
+{
+    const Track *track = &phase->tracks[along];
+    FOR_EACH_USE(use, phase)
+    for (int d = 0; use_is(use, how) && use->field->dimension[along] == NONE && d < use->field->kept.array.rank; d++) {
+        Follower follower = {.phase = phase, use, track->axis, d};
+        if (use->field->dimension[1 - along] != d && follows(&follower) && follower.falling == track->falling)
+            cut_field_like_phase(stay, along, &follower);
+    }
+}
+
+static void spread_to_fields(const Stay *stay, Phase *phase)
+{
+    phase->placed = true;
+    for (int along = 0; along < FABRIC_AXES; along++)
+        if (phase->tracks[along].axis != NONE) {
+            cut_fields(stay, phase, along, AE_REGION_WRITTEN);
+            cut_fields(stay, phase, along, AE_REGION_READ);
+        }
+}
+
+/* A region, used in this way, that follows an axis of the band through a field's cuts. */
+static bool find_anchor(const Phase *phase, int along, int how, Follower *anchor)
+{
+    FOR_EACH_USE(use, phase)
+    for (int axis = 0; use_is(use, how) && use->field->dimension[along] != NONE && axis < phase->band.rank; axis++) {
+        *anchor = (Follower){.phase = phase, use, axis, use->field->dimension[along]};
+        if (axis != phase->tracks[1 - along].axis && follows(anchor))
+            return true;
+    }
+    return false;
+}
+
+static bool uses_cut_field(const Phase *phase, int along, int how)
+{
+    FOR_EACH_USE(use, phase)
+    if (use_is(use, how) && use->field->dimension[along] != NONE)
+        return true;
+    return false;
+}
+
+static bool is_anchored(const Phase *phase, int how)
+{
+    return uses_cut_field(phase, ALONG_X, how) || uses_cut_field(phase, ALONG_Y, how);
+}
+
+static void follow_fields(const Stay *stay, Phase *phase)
+{
+    for (int along = 0; along < FABRIC_AXES; along++) {
+        Follower anchor;
+        int how = uses_cut_field(phase, along, AE_REGION_WRITTEN) ? AE_REGION_WRITTEN : AE_REGION_READ;
+        if (find_anchor(phase, along, how, &anchor))
+            cut_phase_like_field(stay, phase, along, &anchor);
+    }
+}
+
+static double length_for_spreading(const Phase *phase, int axis)
+{
+    bool is_innermost = axis == phase->band.rank - 1 && axis >= FABRIC_AXES;
+    return (double)extent_of(phase, axis) / (is_innermost ? INNERMOST_DISCOUNT : 1);
+}
+
+static int longest_axis(const Phase *phase, int other)
+{
+    int longest = NONE;
+    for (int axis = 0; axis < phase->band.rank; axis++)
+        if (axis != other && extent_of(phase, axis) > 1 &&
+            (longest == NONE || length_for_spreading(phase, axis) > length_for_spreading(phase, longest)))
+            longest = axis;
+    return longest;
+}
+
+static void choose_axes(const Stay *stay, const Phase *phase, int axes[FABRIC_AXES])
+{
+    int first = longest_axis(phase, NONE), second = longest_axis(phase, first);
+    if (second != NONE && second < first) {
+        int outer = second;
+        second = first;
+        first = outer;
+    }
+    axes[ALONG_X] = stay->folded || second == NONE ? first : second;
+    axes[ALONG_Y] = stay->folded || second == NONE ? NONE : first;
+}
+
+/* The direction in which what the phase stores rises, so that every field's cuts do. */
+static bool is_falling(const Phase *phase, int axis)
+{
+    FOR_EACH_USE(use, phase)
+    for (int d = 0; use_is(use, AE_REGION_WRITTEN) && d < use->field->kept.array.rank; d++) {
+        Follower follower = {.phase = phase, use, axis, d};
+        if (follows(&follower))
+            return follower.falling;
+    }
+    return false;
+}
+
+/* Follows requests that leave no more tiles than there are positions. */
+static void choose_sizes(const Stay *stay, const Phase *phase, const int *axes, const int *most, ae_index *size)
+{
+    AeTiling tiling = {.band = &phase->band};
+    bool open[AE_MAX_AXES] = {0};
+    for (int axis = 0; axis < phase->band.rank; axis++)
+        tiling.size[axis] = extent_of(phase, axis);
+    for (int along = 0; along < FABRIC_AXES; along++) {
+        int axis = axes[along];
+        if (axis == NONE)
+            continue;
+        ae_index requested = ae_min(ae_tile_request(stay->launch, &phase->band.axes[axis]), tiling.size[axis]);
+        open[axis] = requested <= 0;
+        tiling.size[axis] = ae_max(requested, parts(tiling.size[axis], most[along]));
+    }
+    ae_grow_small_tiles(&tiling, open);
+    for (int axis = 0; axis < phase->band.rank; axis++)
+        size[axis] = tiling.size[axis];
+}
+
+static void choose_mesh(Stay *stay, const Phase *phase, const int *axes)
+{
+    AeMachine machine = ae_fabric_machine(stay->device->fabric);
+    stay->folded |= axes[ALONG_Y] == NONE;
+    const int most[FABRIC_AXES] = {stay->folded ? machine.width * machine.height : machine.width, machine.height};
+    choose_sizes(stay, phase, axes, most, stay->tile_size);
+    for (int along = 0; along < FABRIC_AXES; along++)
+        stay->positions[along] =
+            axes[along] == NONE ? 1 : (int)parts(extent_of(phase, axes[along]), stay->tile_size[axes[along]]);
+    int width = stay->positions[ALONG_X];
+    if (stay->folded) {
+        width = (int)ae_max(ae_min((ae_index)ceil(sqrt(width)), machine.width), parts(width, machine.height));
+        stay->positions[ALONG_X] = width * (int)parts(stay->positions[ALONG_X], width);
+    }
+    stay->mesh = (Mesh){.count = stay->positions[ALONG_X] * stay->positions[ALONG_Y], width};
+    ae_report_tiling(stay->launch, &phase->band, stay->tile_size);
+}
+
+/* For a phase that shares no field with those before it. */
+static void seed(Stay *stay, Phase *phase, bool is_first)
+{
+    int axes[FABRIC_AXES];
+    ae_index size[AE_MAX_AXES] = {0};
+    choose_axes(stay, phase, axes);
+    if (is_first)
+        choose_mesh(stay, phase, axes);
+    choose_sizes(stay, phase, axes, stay->positions, size);
+    for (int along = 0; along < FABRIC_AXES; along++)
+        if (axes[along] != NONE) {
+            lay_track(stay, phase, along, axes[along], is_falling(phase, axes[along]));
+            cut_evenly(stay, phase, along, (is_first ? stay->tile_size : size)[axes[along]]);
+        }
+}
+
+static double weight_of(const Phase *phase)
+{
+    return phase->empty || !phase->band.rank ? 0 : (1 + phase->band.work) * ae_band_iterations(&phase->band);
+}
+
+/* Those whose stores are tied down come first, then those whose loads are; among them, the heaviest. */
+static Phase *next_phase(const Stay *stay)
+{
+    Phase *best = NULL;
+    int best_ties = 0;
+    for (int i = 0; i < stay->phase_count; i++) {
+        Phase *phase = stay->phases[i];
+        int ties = is_anchored(phase, AE_REGION_WRITTEN) ? 2 : is_anchored(phase, AE_REGION_READ);
+        if (!phase->placed &&
+            (!best || ties > best_ties || (ties == best_ties && weight_of(phase) > weight_of(best)))) {
+            best = phase;
+            best_ties = ties;
+        }
+    }
+    return best;
+}
+
+/* The owner of the first element that the phase stores, or else of the first that it reads. */
+static int only_position(const Phase *phase, int along)
+{
+    const Use *anchor = NULL;
+    FOR_EACH_USE(use, phase)
+    if (use_is(use, AE_REGION_WRITTEN) || (!anchor && use->field && use->field->dimension[along] != NONE))
+        anchor = use;
+    if (!anchor || anchor->field->dimension[along] == NONE)
+        return 0;
+    AeSpan spans[FIELD_RANK];
+    AeTile whole = ae_whole_tile(phase);
+    ae_use_spans(phase, anchor, &whole, use_is(anchor, AE_REGION_WRITTEN), spans);
+    AeSpan span = spans[anchor->field->dimension[along]];
+    int position = 0;
+    while (!span_is_empty(span) && anchor->field->cuts[along][position + 1] <= span.first)
+        position++;
+    return position;
+}
+
+static void keep_together(const Stay *stay, Phase *phase, int along)
+{
+    lay_track(stay, phase, along, NONE, false);
+    int only = phase->empty ? NONE : only_position(phase, along);
+    for (int p = 0; p < stay->positions[along]; p++)
+        phase->tracks[along].tiles[p] = (AeSpan){0, p == only ? 0 : -1};
+}
+
+bool ae_position_tile(const Phase *phase, int axis, int position, AeTile *tile)
+{
+    const Track *track = &phase->tracks[axis];
+    *tile = ae_whole_tile(phase);
+    if (track->axis != NONE) {
+        tile->first[track->axis] = track->tiles[position].first;
+        tile->end[track->axis] = track->tiles[position].last + 1;
+    }
+    return !span_is_empty(track->tiles[position]);
+}
+
+static bool stores_what_it_owns(const Phase *phase, int along, int position)
+{
+    AeTile tile;
+    if (!ae_position_tile(phase, along, position, &tile))
+        return true;
+    FOR_EACH_USE(use, phase)
+    {
+        if (!use_is(use, AE_REGION_WRITTEN))
+            continue;
+        AeSpan spans[FIELD_RANK];
+        ae_use_spans(phase, use, &tile, true, spans);
+        int d = use->field->dimension[along];
+        if (use->field->kept.array.rank && span_is_empty(spans[0]))
+            continue;
+        if (d == NONE ? position > 0
+                      : spans[d].first < use->field->cuts[along][position] ||
+                            spans[d].last >= use->field->cuts[along][position + 1])
+            return false;
+    }
+    return true;
+}
+
+static void forget_alignment(Stay *stay)
+{
+    for (int along = 0; along < FABRIC_AXES; along++) {
+        for (int i = 0; i < stay->field_count; i++)
+            stay->fields[i]->dimension[along] = NONE;
+        for (int i = 0; i < stay->phase_count; i++) {
+            stay->phases[i]->placed = stay->phases[i]->empty;
+            stay->phases[i]->tracks[along].axis = NONE;
+        }
+        stay->positions[along] = 1;
+    }
+    stay->mesh = (Mesh){.count = 1, 1};
+}
+
+bool ae_stay_align(Stay *stay, bool folded)
+{
+    stay->folded = folded;
+    forget_alignment(stay);
+    bool is_first = true;
+    for (Phase *phase; (phase = next_phase(stay)); is_first = false) {
+        if (is_anchored(phase, AE_REGION_READ | AE_REGION_WRITTEN))
+            follow_fields(stay, phase);
+        else
+            seed(stay, phase, is_first);
+        spread_to_fields(stay, phase);
+    }
+    for (int i = 0; i < stay->phase_count; i++)
+        for (int along = 0; along < FABRIC_AXES; along++) {
+            if (stay->phases[i]->tracks[along].axis == NONE)
+                keep_together(stay, stay->phases[i], along);
+            for (int p = 0; p < stay->positions[along]; p++)
+                if (!stores_what_it_owns(stay->phases[i], along, p))
+                    return false;
+        }
+    return true;
+}
