@@ -28,17 +28,6 @@ static GPtrArray *accesses_of(const Use *use, bool writes_only)
     return accesses;
 }
 
-/* The one axis of the member's own that a subscript follows; -1 for none, and MAX_AXES for several. */
-static int followed_axis(const Stage *stage, Expr *index)
-{
-    index = effects_expand(stage->draft->model->effects, index);
-    int followed = -1;
-    for (int axis = 0; axis < stage->rank; axis++)
-        if (expr_uses(index, own_counter(stage, axis)))
-            followed = followed < 0 ? axis : MAX_AXES;
-    return followed;
-}
-
 /* The values, over some accesses, of one subscript less `scale` times a counter, which may be NULL. */
 static bool reach_of_all(const Stage *stage, const GPtrArray *accesses, int d, int64_t scale, Variable *counter,
                          Reach *all)
@@ -52,9 +41,7 @@ static bool reach_of_all(const Stage *stage, const GPtrArray *accesses, int d, i
         Reach reach;
         if (!find_reach(model, access, distance, stage->rank, &reach))
             return false;
-        *all = all->least
-                   ? (Reach){expr_binary(OP_MIN, all->least, reach.least), expr_binary(OP_MAX, all->most, reach.most)}
-                   : reach;
+        reach_extend(all, &reach);
     }
     return all->least;
 }

@@ -3,6 +3,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/passes/cells.h"
 #include "aecute/plan/pipeline.h"
+#include "aecute/plan/reach.h"
 
 static void require(Stage *stage, Expr *condition, const char *reason)
 {
@@ -11,11 +12,6 @@ static void require(Stage *stage, Expr *condition, const char *reason)
             return;
     if (!expr_is_integer(condition, true))
         stmt_append(stage->setup, stmt_require(condition, reason));
-}
-
-static Expr *extreme(Op op, Expr *known, Expr *value)
-{
-    return !known || expr_equal(known, value) ? value : expr_binary(op, known, value);
 }
 
 static bool has_results(const Member *member)
@@ -36,8 +32,8 @@ static void add_axis(Pipeline *pipeline, Stage *stage, int axis)
         require(stage, expr_binary(OP_LESS, member->first[axis], member->end[axis]), "a loop is empty");
         if (!has_results(member) && member != pipeline->members->pdata[pipeline->members->len - 1])
             continue;
-        first = extreme(OP_MIN, first, member->first[axis]);
-        end = extreme(OP_MAX, end, member->end[axis]);
+        first = extreme_of(OP_MIN, first, member->first[axis]);
+        end = extreme_of(OP_MAX, end, member->end[axis]);
         const Axis *own = &member->stage->axes[member->own_axis[axis]];
         if (!fused->requested || !expr_is_integer(own->requested, 0) || expr_is_integer(fused->requested, 0))
             *fused = *own;
@@ -110,8 +106,8 @@ static Array *merge_array(const Pipeline *pipeline, Stage *stage, const Flow *fl
         array->read |= use->array->read;
         array->extent = MAX(array->extent, use->array->extent);
         for (int d = 0; d < array->rank; d++) {
-            first[d] = extreme(OP_MIN, first[d], expr_variable(use->array->first[d]));
-            last[d] = extreme(OP_MAX, last[d], expr_variable(use->array->last[d]));
+            first[d] = extreme_of(OP_MIN, first[d], expr_variable(use->array->first[d]));
+            last[d] = extreme_of(OP_MAX, last[d], expr_variable(use->array->last[d]));
         }
     }
     for (int d = 0; flow->uses->len > 1 && d < array->rank; d++) {

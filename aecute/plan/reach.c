@@ -82,3 +82,23 @@ bool find_reach(Model *model, const Access *access, Expr *distance, int band_ran
     return is_typically_small(model, access, band_rank, reach->least) &&
            is_typically_small(model, access, band_rank, reach->most);
 }
+
+int followed_axis(const Stage *stage, Expr *index)
+{
+    index = effects_expand(stage->draft->model->effects, index);
+    int followed = -1;
+    for (int axis = 0; axis < stage->rank; axis++)
+        if (expr_uses(index, stage->draft->band[axis]->stmt->variable))
+            followed = followed < 0 ? axis : MAX_AXES;
+    return followed;
+}
+
+Expr *extreme_of(Op op, Expr *known, Expr *value)
+{
+    return !known || expr_equal(known, value) ? value : expr_binary(op, known, value);
+}
+
+void reach_extend(Reach *reach, const Reach *other)
+{
+    *reach = (Reach){extreme_of(OP_MIN, reach->least, other->least), extreme_of(OP_MAX, reach->most, other->most)};
+}

@@ -137,6 +137,8 @@ static bool print(const char *text, size_t length)
 static bool print_explanations(Ir *ir, const Options *options, const GPtrArray *plans)
 {
     FOR_EACH (Plan, plan, plans) {
+        if (options->backend->leave_remarks)
+            options->backend->leave_remarks(ir, plan);
         const char *text = plan_explain(ir, plan, options->backend->explain);
         if (!print(text, strlen(text)))
             return false;

@@ -70,6 +70,8 @@ typedef struct {
     void (*finish)(Printer *printer, const char *stem, GPtrArray *device_files);
     /* Sentences for --explain on how a stage that has no obstacle is vectorised, or why not. May be NULL. */
     GPtrArray *(*explain)(Ir *ir, const Stage *stage);
+    /* Before --explain: adds to the stages' `remarks` what the target makes of the plan as a whole. May be NULL. */
+    void (*leave_remarks)(Ir *ir, const Plan *plan);
 } Backend;
 
 /* For `run`, while the user's memory is as it was: falls back if the C text `condition` holds, because of the C string

@@ -3,6 +3,13 @@
 
 #include "aecute/ir/walk.h"
 #include "backends/cpu/tile.h"
+#include "backends/cpu/time_loops.h"
+
+/* The `data` of a stage's site. That of the kernel's is the TimeLoops. */
+typedef struct {
+    const TimeLoops *loops;
+    TileRecords records;
+} CpuStage;
 
 static bool runs_in_line(const Stage *stage)
 {
@@ -89,7 +96,8 @@ static void define(StageSite *site)
     Ir *ir = site->ir;
     Printer *printer = site->printer;
     const Stage *stage = site->stage;
-    TileRecords *records = site->data = ir_alloc(ir, sizeof *records);
+    CpuStage *own = site->data = IR_NEW(ir, CpuStage, .loops = site->data);
+    TileRecords *records = &own->records;
     records->inputs = print_record(printer, ir_format(ir, "%s_inputs", site->prefix), stage->inputs);
     records->totals = print_record(printer, ir_format(ir, "%s_totals", site->prefix), stage->reductions->totals);
     const char *code = print_tile_functions(site, records);
@@ -103,20 +111,42 @@ static void define(StageSite *site)
 static void run(StageSite *site)
 {
     Printer *printer = site->printer;
-    const TileRecords *records = site->data;
+    const CpuStage *own = site->data;
+    const TileRecords *records = &own->records;
     print_line(printer, "%s ae_inputs = %s;", records->inputs->type, c_record_value(printer, records->inputs));
     print_line(printer, "%s ae_totals = %s;", records->totals->type, c_record_value(printer, records->totals));
+    bool may_queue = print_queueing(own->loops, site);
     print_line(printer, "ae_cpu_run(&ae_launch, &%s, &ae_band, ae_arrays, &ae_inputs, &ae_totals);", site->prefix);
+    if (may_queue)
+        print_close(printer);
     print_record_load(printer, records->totals, "ae_totals.");
+}
+
+static void prepare(StageSite *site)
+{
+    prepare_time_loops(site->data = find_time_loops(site->ir, site->plan));
+}
+
+static bool print_control(StageSite *site, const Stmt *stmt)
+{
+    return print_time_loop(site->data, site->printer, stmt);
+}
+
+static void leave_remarks(Ir *ir, const Plan *plan)
+{
+    find_time_loops(ir, plan);
 }
 
 const Backend cpu_backend = {
     .name = "cpu",
-    .headers = (const char *const[]){"aecute/cpu.h", "aecute/cpu_workspace.h", "aecute/vector.h", NULL},
+    .headers = (const char *const[]){"aecute/cpu_queue.h", "aecute/cpu_workspace.h", "aecute/vector.h", NULL},
     .libraries = (const char *const[]){"-laecute_cpu", "-L" AECUTE_OPENMP_DIRECTORY, "-l" AECUTE_OPENMP_NAME, NULL},
     .fusion = FUSE_CACHED,
     .runs_in_line = runs_in_line,
+    .prepare = prepare,
     .define = define,
     .run = run,
+    .print_control = print_control,
+    .leave_remarks = leave_remarks,
     .explain = explain_tile_functions,
 };

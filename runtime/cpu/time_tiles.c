@@ -1,0 +1,148 @@
+/* Runs queued launches as one stage. Its first axis is their order and the others are the slanted levels. All axes
+ * carry, so threads form a pipeline: one takes a tile through some launches, and the next through the following ones.
+ */
+#include "runtime/cpu/queued.h"
+
+#include <math.h>
+#include <omp.h>
+#include <stdatomic.h>
+#include <unistd.h>
+
+/* In launches that a tile goes through at once. */
+enum { LEAST_DEPTH = 2, GREATEST_DEPTH = 64 };
+/* Fewer rows than this bring too many new ones into the cache at each step. */
+enum { FEWEST_ROWS = 12 };
+enum { USUAL_CACHE_BYTES = 512 << 10, MAX_CUT_LEVELS = AE_MAX_AXES - 1 };
+
+double ae_cache_bytes(void)
+{
+    static atomic_long bytes;
+    if (!bytes) {
+        long reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
+        bytes = reported > 0 ? reported : USUAL_CACHE_BYTES;
+    }
+    return (double)bytes;
+}
+
+double ae_box_bytes(const AeArray *array)
+{
+    double bytes = array->bytes;
+    for (int d = 0; d < array->rank; d++)
+        bytes *= (double)ae_max(array->dimensions[d].last - array->dimensions[d].first + 1, 0);
+    return bytes;
+}
+
+typedef struct {
+    const Queued *queued;
+    int count;
+    int levels[AE_MAX_AXES]; /* of the axes after the first */
+    AeBand band;
+} Slanted;
+
+/* False if it has no iteration in the tile. */
+static bool part_in_tile(const Slanted *slanted, const Entry *entry, const AeTile *tile, AeTile *part)
+{
+    for (int axis = 0; axis < entry->band.rank; axis++) {
+        part->first[axis] = entry->band.axes[axis].first;
+        part->end[axis] = entry->band.axes[axis].end;
+    }
+    for (int axis = 1; axis < slanted->band.rank; axis++) {
+        int level = slanted->levels[axis], own = entry->axes[level];
+        ae_index first = ae_max(tile->first[axis] - entry->shift[level], ae_entry_first(entry, level));
+        ae_index end = ae_min(tile->end[axis] - entry->shift[level], ae_entry_end(entry, level));
+        if (first >= end)
+            return false;
+        if (own >= 0) {
+            part->first[own] = first;
+            part->end[own] = end;
+        }
+    }
+    return true;
+}
+
+static void run_tile(const void *inputs, const AeTile *tile, void *totals)
+{
+    const Slanted *slanted = inputs;
+    const Entry *entries = slanted->queued->entries;
+    AeTile part = {.streaming = false};
+    for (const Entry *entry = entries + tile->first[0]; entry < entries + tile->end[0]; entry++)
+        if (part_in_tile(slanted, entry, tile, &part))
+            entry->code->tile(entry->inputs, &part, totals);
+}
+
+static void add_axis(Slanted *slanted, const Entry *largest, int level)
+{
+    AeAxis axis = largest->band.axes[largest->axes[level]];
+    axis.carries = true;
+    for (const Entry *entry = slanted->queued->entries; entry < slanted->queued->entries + slanted->count; entry++) {
+        axis.first = ae_min(axis.first, ae_entry_first(entry, level) + entry->shift[level]);
+        axis.end = ae_max(axis.end, ae_entry_end(entry, level) + entry->shift[level]);
+    }
+    slanted->levels[slanted->band.rank] = level;
+    slanted->band.axes[slanted->band.rank++] = axis;
+}
+
+/* What a tile uses in one step should fill half the cache. Rows stay whole unless that leaves too few of them. Returns
+ * how many axes are cut. */
+static int choose_extents(Slanted *slanted, const Entry *largest)
+{
+    double bytes = 0, share = 1;
+    for (int i = 0; i < slanted->queued->array_count; i++)
+        bytes += ae_box_bytes(&slanted->queued->arrays[i]);
+    double wanted = ae_cache_bytes() / 2 / bytes; /* of all the iterations */
+    int cut = 0;
+    for (int index = slanted->band.rank - 1; index > 0; index--) {
+        AeAxis *axis = &slanted->band.axes[index];
+        int level = slanted->levels[index];
+        double own = (double)(ae_entry_end(largest, level) - ae_entry_first(largest, level)), outer = 1;
+        for (int other = 1; other < index; other++)
+            outer *= (double)(ae_entry_end(largest, slanted->levels[other]) -
+                              ae_entry_first(largest, slanted->levels[other]));
+        double room = wanted / share * own * outer; /* for the iterations of this axis and those outside it */
+        bool is_row = index == slanted->band.rank - 1;
+        double extent =
+            is_row ? room / pow(index > 2 ? FEWEST_ROWS * 2 / 3 : FEWEST_ROWS, index - 1) : pow(room, 1.0 / index);
+        ae_index multiple = ae_max(largest->code->shape.multiple[largest->axes[level]], 1);
+        ae_index size = ae_max((ae_index)(extent / (double)multiple + 0.5), 1) * multiple;
+        if (axis->requested <= 0)
+            axis->requested = (double)size < own ? size : axis->end - axis->first;
+        share *= fmin((double)axis->requested / own, 1);
+        cut += axis->requested < axis->end - axis->first;
+    }
+    return cut;
+}
+
+static const Entry *largest_entry(const Queued *queued, int count, double *work)
+{
+    const Entry *largest = queued->entries;
+    for (const Entry *entry = queued->entries; entry < queued->entries + count; entry++) {
+        *work += entry->band.work * ae_band_iterations(&entry->band);
+        largest = ae_band_iterations(&entry->band) > ae_band_iterations(&largest->band) ? entry : largest;
+    }
+    return largest;
+}
+
+void ae_run_queued(AeLaunch *launch, const Queued *queued, int count)
+{
+    double work = 0;
+    const Entry *largest = largest_entry(queued, count, &work);
+    Slanted slanted = {queued, count, {0}, {.rank = 1}};
+    for (int level = AE_LEVELS - 1; level >= 0 && slanted.band.rank <= MAX_CUT_LEVELS; level--)
+        if (largest->axes[level] >= 0 && !queued->uncut[level])
+            add_axis(&slanted, largest, level);
+    int cut = choose_extents(&slanted, largest), threads = omp_get_max_threads();
+    /* With one axis cut, only the first gives threads anything to do side by side. */
+    int pieces = cut > 1 ? 1 : threads, rounds = (count - 1) / (pieces * GREATEST_DEPTH) + 1;
+    int depth = (count - 1) / (pieces * rounds) + 1;
+    char no_totals[1];
+    if (count == 1 || (pieces > 1 && depth < LEAST_DEPTH)) {
+        for (const Entry *entry = queued->entries; entry < queued->entries + count; entry++)
+            ae_cpu_run(launch, &(AeCpuStage){.code = entry->stage->code}, &entry->band, NULL, entry->inputs, no_totals);
+        return;
+    }
+    slanted.band.axes[0] = (AeAxis){0, count, depth, -1, true};
+    slanted.band.work = work / ae_band_iterations(&slanted.band);
+    AeCpuCode code[AE_CPU_LEVELS] = {{.tile = run_tile, .lanes = largest->code->lanes}};
+    ae_cpu_run(launch, &(AeCpuStage){.code = code}, &slanted.band, NULL, &slanted, no_totals);
+    ae_report_add(launch, "time_tiled", count);
+}
