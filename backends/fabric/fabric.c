@@ -31,9 +31,13 @@ static void define(StageSite *site)
 {
     Ir *ir = site->ir;
     const FabricKernel *kernel = site->data;
-    FabricStage *stage = site->data =
-        IR_NEW(ir, FabricStage, .site = site, .regions = known_regions(ir, kernel->regions, site->stage),
-               .only_resides = !list_has(site->plan->stages, site->stage));
+    FabricStage *stage = site->data = IR_NEW(ir, FabricStage, .site = site, .wavefront = wavefront_of(ir, site->stage),
+                                             .only_resides = !list_has(site->plan->stages, site->stage));
+    if (stage->wavefront)
+        wavefront_define(stage->wavefront, site);
+    if (!wavefront_needs_tiles(stage->wavefront))
+        return;
+    stage->regions = known_regions(ir, kernel->regions, site->stage);
     stage->views = views_new(ir, stage->regions);
     FOR_EACH (Control, control, kernel->controls)
         stage->resides |= g_hash_table_contains(control->residence->visits, site->stage);
@@ -95,7 +99,7 @@ static bool print_control(StageSite *site, const Stmt *stmt)
     return false;
 }
 
-static void run(StageSite *site)
+static void run_tiles(StageSite *site)
 {
     Printer *printer = site->printer;
     const FabricStage *stage = site->data;
@@ -109,9 +113,16 @@ static void run(StageSite *site)
     print_record_load(printer, stage->totals, "ae_totals.");
 }
 
+static void run(StageSite *site)
+{
+    wavefront_run(((const FabricStage *)site->data)->wavefront, site, run_tiles);
+}
+
 static GPtrArray *explain(Ir *ir, const Stage *stage)
 {
     GPtrArray *sentences = ir_list(ir);
+    if (wavefront_explain(wavefront_of(ir, stage), sentences))
+        return sentences;
     const Version *general = stage->versions->pdata[stage->versions->len - 1];
     Nests nests = choose_nests(ir, stage, stmt_duplicate(ir, general->tile), true);
     g_ptr_array_add(sentences, ir_format(ir, "A PE runs a tile in %s.", describe_nests(ir, &nests)));
@@ -121,7 +132,7 @@ static GPtrArray *explain(Ir *ir, const Stage *stage)
 const Backend fabric_backend = {
     .name = "fabric",
     .fusion = FUSE_TILES,
-    .headers = (const char *const[]){"aecute/fabric_residence.h", NULL},
+    .headers = (const char *const[]){"aecute/fabric_residence.h", "aecute/fabric_wavefront.h", NULL},
     .libraries = (const char *const[]){"-laecute_fabric", AECUTE_BOOST_CONTEXT, NULL},
     .copies_arrays = true,
     .prepare = prepare,

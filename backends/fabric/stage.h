@@ -3,11 +3,13 @@
 
 #include "backends/common/backend.h"
 #include "backends/common/views.h"
+#include "backends/fabric/wavefront.h"
 
 typedef struct {
     StageSite *site;
-    GPtrArray *regions; /* Region */
-    const View *views;  /* one for each */
+    Wavefront *wavefront; /* may be NULL */
+    GPtrArray *regions;   /* Region */
+    const View *views;    /* one for each */
     const Record *inputs, *totals;
     Expr *allocated; /* the most bytes that a tile's code allocates, from the inputs and the tile's bounds */
     bool allocates_more;
