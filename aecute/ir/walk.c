@@ -282,3 +282,13 @@ void stmt_remove(Stmt *stmt, bool unwanted(const Stmt *stmt, void *context), voi
         g_ptr_array_set_size(block->statements, (int)kept);
     }
 }
+
+static bool is_of_kind(const Stmt *stmt, void *kind)
+{
+    return stmt->kind == *(StmtKind *)kind;
+}
+
+void stmt_remove_kind(Stmt *stmt, StmtKind kind)
+{
+    stmt_remove(stmt, is_of_kind, &kind);
+}

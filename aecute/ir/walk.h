@@ -54,3 +54,4 @@ Stmt *stmt_copy(Ir *ir, const Stmt *stmt);
 Stmt *stmt_duplicate(Ir *ir, const Stmt *stmt);
 /* Takes out of every block the statements for which `unwanted` holds. */
 void stmt_remove(Stmt *stmt, bool unwanted(const Stmt *stmt, void *context), void *context);
+void stmt_remove_kind(Stmt *stmt, StmtKind kind);

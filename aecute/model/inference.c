@@ -7,12 +7,6 @@
 
 #include <string.h>
 
-static bool is_annotation(const Stmt *stmt, void *unused)
-{
-    (void)unused;
-    return stmt->kind == STMT_ANNOTATION;
-}
-
 /* Puts an AE_SPACE into the nest; its origin is that of the innermost loop. */
 static void mark_nest(Ir *ir, Stmt *body, const Inference *inference)
 {
@@ -79,7 +73,7 @@ void infer_annotations(isl_ctx *isl, Ir *ir, const Stmt *body, const GPtrArray *
                        const GPtrArray *inferences, bool for_source)
 {
     Stmt *marked = stmt_duplicate(ir, body);
-    stmt_remove(marked, is_annotation, NULL);
+    stmt_remove_kind(marked, STMT_ANNOTATION);
     FOR_EACH (Inference, inference, inferences) {
         inference->enclosures = ir_list(ir);
         if (inference->count)

@@ -53,12 +53,6 @@ static void regions_to_loops(Stmt *body, GHashTable *whole)
     }
 }
 
-static bool is_requirement(const Stmt *stmt, void *unused)
-{
-    (void)unused;
-    return stmt->kind == STMT_REQUIRE;
-}
-
 Prover *prover_new(isl_ctx *isl, Ir *ir, const Stmt *body, const GPtrArray *assumptions, Diagnostics *diagnostics)
 {
     Stmt *copy = stmt_copy(ir, body);
@@ -69,7 +63,7 @@ Prover *prover_new(isl_ctx *isl, Ir *ir, const Stmt *body, const GPtrArray *assu
     IndexRules rules = {.may_require = true, .loads_fixed = true};
     widen_indices(ir, copy, &rules);
     /* A claim is about the runs in which nothing wraps; the others fall back. */
-    stmt_remove(copy, is_requirement, NULL);
+    stmt_remove_kind(copy, STMT_REQUIRE);
     tidy(ir, copy);
     GHashTable *flat_shapes = split_subscripts(ir, copy, &rules);
     Model *model = model_build(isl, ir, copy, assumptions, true);

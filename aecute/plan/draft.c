@@ -138,12 +138,6 @@ static Expr *drop_lifted_check(Expr *expr, void *lifted)
     return expr->kind == EXPR_CHECKED && g_hash_table_contains(lifted, expr->check) ? expr->operands[0] : expr;
 }
 
-static bool is_requirement(const Stmt *stmt, void *unused)
-{
-    (void)unused;
-    return stmt->kind == STMT_REQUIRE;
-}
-
 /* Macros such as MAX repeat an access under a condition. */
 static bool is_implied(const Model *model, const Site *site)
 {
@@ -199,7 +193,7 @@ static bool lift_requirements(Draft *draft, GHashTable *required, Caution *cauti
     }
     require_modest_inputs(draft, model, required);
     stmt_extend(draft->setup, tests);
-    stmt_remove(draft->core, is_requirement, NULL);
+    stmt_remove_kind(draft->core, STMT_REQUIRE);
     stmt_rewrite(draft->core, drop_lifted_check, lifted);
     return true;
 }

@@ -11,12 +11,6 @@
 /* Each is compiled for every instruction set; further combinations run the general version. */
 enum { MAX_VERSIONS = 24 };
 
-static bool is_annotation(const Stmt *stmt, void *unused)
-{
-    (void)unused;
-    return stmt->kind == STMT_ANNOTATION;
-}
-
 static Expr *drop_extents(Expr *expr, void *unused)
 {
     (void)unused;
@@ -30,7 +24,7 @@ static Expr *drop_extents(Expr *expr, void *unused)
 
 void strip_for_printing(Stmt *block)
 {
-    stmt_remove(block, is_annotation, NULL);
+    stmt_remove_kind(block, STMT_ANNOTATION);
     stmt_rewrite(block, drop_extents, NULL);
 }
 
