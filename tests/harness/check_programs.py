@@ -110,7 +110,8 @@ def machines(target: str) -> list[Environment]:
         return [{}, {"AECUTE_OPENCL_SHAPE": "group"}, {"AECUTE_OPENCL_SHAPE": "single"}]
     if target == "cell":
         return [{}, {"AECUTE_SPES": "1", "AECUTE_CELL_SEED": "1"}, {"AECUTE_SPES": "6", "AECUTE_CELL_SEED": "2"},
-                {"AECUTE_CELL_CACHE_ONLY": "1", "AECUTE_CELL_SEED": "3"}]
+                {"AECUTE_CELL_CACHE_ONLY": "1", "AECUTE_CELL_SEED": "3"},
+                {"AECUTE_CELL_TINY_WINDOWS": "1", "AECUTE_SPES": "3", "AECUTE_CELL_SEED": "4"}]
     if target == "fabric":
         return [{}, {"AECUTE_FABRIC": "3x5"}, {"AECUTE_FABRIC": "4x3", "AECUTE_FABRIC_DEPTH": "1"}]
     return [{}, *({"AECUTE_CPU": name, "OMP_NUM_THREADS": threads} for name in instruction_sets() for threads in "12")]
@@ -123,7 +124,7 @@ def variations(target: str, kernels: Sequence[str]) -> Iterator[Environment]:
         for machine, tile in zip(machines(target), ["3x7x2", "5x33x3", "3x7x2"]):
             yield machine | {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels)}
     if target == "cell":
-        for machine, tile in zip(machines(target), ["3x7x2", "5x33x3", "5x33x3", "3x7x2"]):
+        for machine, tile in zip(machines(target), ["3x7x2", "5x33x3", "5x33x3", "3x7x2", "5x33x3"]):
             yield machine | {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels)}
     if target == "cpu":
         for tile in AWKWARD_TILES:

@@ -158,6 +158,7 @@ static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *r
         add_word(words, "AECUTE_SPES=%d", spes[setting]);
         add_word(words, "AECUTE_CELL_SEED=%d", setting);
         add_word(words, "AECUTE_CELL_CACHE_ONLY=%d", setting == SETTINGS - 1 && setup->optimisation == 1);
+        add_word(words, "AECUTE_CELL_TINY_WINDOWS=%d", setting == SETTINGS - 1 && setup->optimisation != 1);
     }
     if (setting == 1)
         g_strv_builder_add(words, "AECUTE_VERIFY=1");
