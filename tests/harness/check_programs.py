@@ -130,6 +130,8 @@ def variations(target: str, kernels: Sequence[str]) -> Iterator[Environment]:
         for tile in AWKWARD_TILES:
             yield {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels), "OMP_NUM_THREADS": "2",
                    "AECUTE_THREADS": "all"}
+            yield {"AECUTE_TILE": ",".join(f"{name}:{tile}" for name in kernels), "OMP_NUM_THREADS": "2",
+                   "AECUTE_THREADS": "all", "AECUTE_TIME_TILING": "always"}
         yield {"AECUTE_THREADS": "all", "OMP_NUM_THREADS": "3"}
         yield {"AECUTE_VERIFY": "1"}
 

@@ -166,7 +166,7 @@ static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *r
         add_word(words, "AECUTE_FABRIC=%s", fabrics[setting]);
     } else {
         add_word(words, "OMP_NUM_THREADS=%d", setting);
-        g_strv_builder_add(words, "AECUTE_THREADS=all");
+        g_strv_builder_add_many(words, "AECUTE_THREADS=all", "AECUTE_TIME_TILING=always", NULL);
         add_tiles(words, recipes, count, setting);
     }
 }
