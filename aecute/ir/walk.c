@@ -283,12 +283,12 @@ void stmt_remove(Stmt *stmt, bool unwanted(const Stmt *stmt, void *context), voi
     }
 }
 
-static bool is_of_kind(const Stmt *stmt, void *kind)
+static bool is_statement_of_kind(const Stmt *stmt, void *kind)
 {
     return stmt->kind == *(StmtKind *)kind;
 }
 
 void stmt_remove_kind(Stmt *stmt, StmtKind kind)
 {
-    stmt_remove(stmt, is_of_kind, &kind);
+    stmt_remove(stmt, is_statement_of_kind, &kind);
 }
