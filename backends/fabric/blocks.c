@@ -1,21 +1,27 @@
 /* Lowers the vectoriser's code to one PE operation for each of its own. Scalars and loads are operands where they are,
- * and an operation writes straight to its destination, so only intermediate results need blocks of their own. */
+ * and a chain of operations works in its destination, so few intermediate results need blocks of their own. */
 #include "backends/fabric/blocks.h"
 
 #include "aecute/ir/walk.h"
 #include "aecute/passes/polynomial.h"
 #include "backends/common/vector_varying.h"
 #include "backends/common/views.h"
+#include "backends/fabric/harmless.h"
+
+enum { ALONG_ROWS = 1, ALONG_COLUMNS = 2 };
 
 typedef struct {
-    Expr *value;  /* in the lane at hand */
-    bool strided; /* its innermost stride is not 1 */
+    Expr *value;    /* in the lane at hand */
+    bool strided;   /* its innermost stride is not 1 */
+    bool is_unread; /* of a target: what is computed for it does not read it, so it may hold intermediate results */
 } Operand;
 
 typedef struct {
     Ir *ir;
     const Block *block;
     const Lanes *lanes;
+    const BlockPlan *plan;
+    bool thin; /* the block is one row or column of the lanes */
     Stmt *out;
     GPtrArray *blocks;        /* Variable: all that need allocating */
     GPtrArray *spare, *taken; /* of those, the ones for intermediate results */
@@ -35,7 +41,7 @@ static Variable *new_block(Lowering *lowering, const Type *element, const char *
 
 static Operand whole_block(const Lowering *lowering, Variable *block)
 {
-    return (Operand){expr_element(block->element, expr_variable(block), lowering->block->lane), false};
+    return (Operand){expr_element(block->element, expr_variable(block), lowering->block->lane), false, true};
 }
 
 /* It is free again after the present statement. */
@@ -84,7 +90,8 @@ static Operand memory_operand(Lowering *lowering, const Expr *access)
     }
     Subscript subscript = {position, expr_index(lowering->ir, 1), expr_index(lowering->ir, 0),
                            in_elements ? access->type->bytes : 1};
-    return (Operand){expr_access(access->type, &(Place){.base = place.base, .rank = 1, .subscripts = {subscript}}),
+    return (Operand){.value =
+                         expr_access(access->type, &(Place){.base = place.base, .rank = 1, .subscripts = {subscript}}),
                      !expr_is_integer(step, in_elements ? 1 : access->type->bytes)};
 }
 
@@ -98,15 +105,60 @@ static bool is_operand(const Expr *vector)
     return vector->kind == EXPR_VARIABLE || vector_op(vector) == VECTOR_SPLAT || is_plain_load(vector);
 }
 
+/* A bit for each axis of the lanes along which the value may change. */
+static unsigned varying_axes(const Lowering *lowering, const Expr *vector)
+{
+    unsigned axes = 0;
+    VectorOp op = vector_op(vector);
+    if (is_plain_load(vector))
+        for (int axis = 0; axis < lowering->lanes->axes; axis++)
+            axes |= (unsigned)!expr_is_integer(vector->operands[2 + axis], 0) << axis;
+    else if (op == VECTOR_OFFSETS)
+        axes = 1U << vector->operands[0]->integer;
+    else if (vector->kind == EXPR_VARIABLE || (op && op != VECTOR_SPLAT))
+        axes = ALONG_ROWS | ALONG_COLUMNS;
+    else if (!op)
+        for (int i = 0; i < vector->count; i++)
+            axes |= varying_axes(lowering, vector->operands[i]);
+    return axes;
+}
+
+/* Such as alpha * a[i][k], which is the same in all the columns of a row. */
+static bool is_thin(const Lowering *lowering, const Expr *vector)
+{
+    return lowering->lanes->axes == 2 && !lowering->thin &&
+           varying_axes(lowering, vector) != (ALONG_ROWS | ALONG_COLUMNS);
+}
+
+/* Computes it for one row or column only, in `holder`. */
+static Operand compute_thin(Lowering *lowering, Operand holder, Expr *vector)
+{
+    const Block *whole = lowering->block;
+    bool by_row = varying_axes(lowering, vector) == ALONG_ROWS;
+    int first = by_row ? FIRST_COLUMN : FIRST_ROW;
+    Expr *part[RECTANGLE_BOUNDS] = {whole->part[0], whole->part[1], whole->part[2], whole->part[3]};
+    part[first + 1] = expr_plus(part[first], 1);
+    Block block = block_part(lowering->out, whole, part);
+    block.lane = by_row ? whole->row : whole->column;
+    Lowering thin = *lowering;
+    thin.block = &block;
+    thin.thin = true;
+    holder = whole_block(&thin, holder.value->operands[0]->variable);
+    compute(&thin, holder, vector);
+    return (Operand){.value = holder.value, by_row};
+}
+
 static Operand operand(Lowering *lowering, Expr *vector)
 {
     if (vector->kind == EXPR_VARIABLE)
         return *(Operand *)g_hash_table_lookup(lowering->operands, vector->variable);
     if (vector_op(vector) == VECTOR_SPLAT)
-        return (Operand){settled(lowering, "scalar", vector->operands[0]), false};
+        return (Operand){.value = settled(lowering, "scalar", vector->operands[0]), false};
     if (is_plain_load(vector))
         return memory_operand(lowering, vector->operands[1]);
     Operand result = temporary(lowering, vector->type->lane);
+    if (is_thin(lowering, vector))
+        return compute_thin(lowering, result, vector);
     compute(lowering, result, vector);
     return result;
 }
@@ -164,28 +216,6 @@ static Expr *zero_of(const Type *type)
     return expr_convert(type, expr_index(type->ir, 0));
 }
 
-/* The operation on scalars, defined for whatever idle lanes hold. */
-static Expr *harmless(const Expr *vector, Expr **operands)
-{
-    Expr node = *vector;
-    const Type *type = node.type = vector->type->lane;
-    node.operands = operands;
-    if (type->kind != TYPE_INTEGER || vector->kind == EXPR_SELECT || vector->kind == EXPR_CONVERT)
-        return expr_node(node);
-    const Type *wrapping = type_integer(type->ir, type->bytes, false);
-    if (vector->kind == EXPR_CALL) /* abs */
-        return expr_select(expr_binary(OP_LESS, operands[0], zero_of(type)),
-                           expr_convert(type, expr_unary(OP_NEGATE, expr_convert(wrapping, operands[0]))), operands[0]);
-    if (node.op == OP_SHIFT_LEFT || node.op == OP_SHIFT_RIGHT)
-        operands[1] = expr_binary(OP_BIT_AND, operands[1], expr_integer(operands[1]->type, 8 * type->bytes - 1));
-    if (node.op != OP_NEGATE && node.op != OP_SHIFT_LEFT && (node.op < OP_ADD || node.op > OP_MULTIPLY))
-        return expr_node(node);
-    for (int i = 0; i < (node.op == OP_SHIFT_LEFT ? 1 : node.count); i++)
-        operands[i] = expr_convert(wrapping, operands[i]);
-    node.type = wrapping;
-    return expr_convert(type, expr_node(node));
-}
-
 /* An integer's promotion, and a further conversion of that, are one operation. */
 static Expr *without_promotion(Expr *vector, int i)
 {
@@ -195,23 +225,52 @@ static Expr *without_promotion(Expr *vector, int i)
     return promotes ? inner->operands[0] : inner;
 }
 
-static void compute_operation(Lowering *lowering, Operand target, Expr *vector)
+static bool is_multiply_add(const Lowering *lowering, const Expr *vector, int product)
 {
-    Expr **operands = ir_alloc(lowering->ir, vector->count * sizeof *operands);
+    const Type *type = vector->type->lane;
+    return lowering->plan->contracts && type->kind == TYPE_FLOAT && type->bytes == (int)sizeof(float) &&
+           (expr_is_binary(vector, OP_ADD) || expr_is_binary(vector, OP_SUBTRACT)) &&
+           expr_is_binary(vector->operands[product], OP_MULTIPLY);
+}
+
+/* The operation in one lane. The first operand that must be computed goes to `*spare`, if that may hold it. The operand
+ * at `fused`, if any, is part of the same instruction. */
+static Operand scalar_form(Lowering *lowering, Expr *vector, Operand *spare, int fused)
+{
+    Expr node = *vector;
+    node.type = vector->type->lane;
+    node.operands = ir_alloc(lowering->ir, vector->count * sizeof *node.operands);
     bool strided = false;
     for (int i = 0; i < vector->count; i++) {
-        Operand input = operand(lowering, without_promotion(vector, i));
-        operands[i] = input.value;
+        Expr *part = without_promotion(vector, i);
+        Operand input = *spare;
+        if (i == fused) {
+            input = scalar_form(lowering, part, spare, -1);
+        } else if (spare->is_unread && !spare->strided && spare->value->type == part->type->lane && !is_operand(part) &&
+                   !is_thin(lowering, part)) {
+            compute(lowering, *spare, part);
+            spare->is_unread = false;
+        } else {
+            input = operand(lowering, part);
+        }
+        node.operands[i] = input.value;
         strided |= input.strided;
     }
-    emit(lowering, NULL, target, (Operand){harmless(vector, operands), strided}, vector);
+    return (Operand){.value = expr_harmless(expr_node(node)), strided};
+}
+
+static void compute_operation(Lowering *lowering, Operand target, Expr *vector)
+{
+    int fused = is_multiply_add(lowering, vector, 1) ? 1 : is_multiply_add(lowering, vector, 0) ? 0 : -1;
+    Operand spare = target, value = scalar_form(lowering, vector, &spare, fused);
+    emit(lowering, NULL, target, value, fused < 0 ? vector : vector->operands[fused]);
 }
 
 static void compute_masked_load(Lowering *lowering, Operand target, Expr *load)
 {
     Operand mask = operand(lowering, load->operands[0]), memory = memory_operand(lowering, load->operands[1]);
     Expr *value = expr_select(mask.value, memory.value, zero_of(memory.value->type));
-    emit(lowering, NULL, target, (Operand){value, mask.strided || memory.strided}, value);
+    emit(lowering, NULL, target, (Operand){.value = value, mask.strided || memory.strided}, value);
 }
 
 static void compute(Lowering *lowering, Operand target, Expr *vector)
@@ -222,7 +281,7 @@ static void compute(Lowering *lowering, Operand target, Expr *vector)
         emit(lowering, NULL, target, operand(lowering, vector), target.value);
     } else if (op == VECTOR_OFFSETS) {
         Expr *offset = expr_convert(vector->type->lane, offset_along(lowering, (int)vector->operands[0]->integer));
-        emit(lowering, NULL, target, (Operand){offset, true}, target.value);
+        emit(lowering, NULL, target, (Operand){.value = offset, true}, target.value);
     } else if (op == VECTOR_LOAD) {
         compute_masked_load(lowering, target, vector);
     } else if (op == VECTOR_EACH) {
@@ -236,7 +295,11 @@ static void compute(Lowering *lowering, Operand target, Expr *vector)
 static void lower_store(Lowering *lowering, Expr *const *operands)
 {
     if (vector_is_all(operands[0])) {
-        compute(lowering, memory_operand(lowering, operands[1]), operands[2]);
+        Operand target = memory_operand(lowering, operands[1]);
+        const Expr *base = place_of(operands[1]).base;
+        target.is_unread =
+            !operands[1]->layout->array && base->kind == EXPR_VARIABLE && !expr_uses(operands[2], base->variable);
+        compute(lowering, target, operands[2]);
         return;
     }
     Operand mask = operand(lowering, operands[0]), value = operand(lowering, operands[2]);
@@ -260,19 +323,32 @@ static void lower_declaration(Lowering *lowering, const Stmt *stmt)
 {
     Variable *variable = stmt->variable;
     Operand *holder = ir_alloc(lowering->ir, sizeof *holder);
-    if (!g_hash_table_contains(lowering->assigned, variable) && is_lasting(lowering, stmt->value)) {
+    Variable *home = g_hash_table_lookup(lowering->plan->homes, variable);
+    bool is_fixed = !home && !g_hash_table_contains(lowering->assigned, variable);
+    if (is_fixed && is_lasting(lowering, stmt->value)) {
         *holder = operand(lowering, stmt->value);
     } else {
-        *holder = whole_block(lowering, new_block(lowering, variable->type->lane, variable->name));
-        compute(lowering, *holder, stmt->value);
+        *holder = whole_block(lowering, home ? home : new_block(lowering, variable->type->lane, variable->name));
+        if (is_fixed && is_thin(lowering, stmt->value))
+            *holder = compute_thin(lowering, *holder, stmt->value);
+        else
+            compute(lowering, *holder, stmt->value);
     }
     g_hash_table_insert(lowering->operands, variable, holder);
+}
+
+static void lower_assignment(Lowering *lowering, const Stmt *stmt)
+{
+    Operand target = operand(lowering, stmt->target);
+    target.is_unread = !expr_uses(stmt->value, stmt->target->variable);
+    compute(lowering, target, stmt->value);
 }
 
 static void find_any(Lowering *lowering, Expr *any, const Expr *call)
 {
     Operand mask = operand(lowering, call->operands[0]);
-    emit(lowering, mask.value, (Operand){any, mask.strided}, (Operand){expr_bool(lowering->ir, true), false}, any);
+    emit(lowering, mask.value, (Operand){.value = any, mask.strided},
+         (Operand){.value = expr_bool(lowering->ir, true), false}, any);
 }
 
 static Stmt *lower_body(const Lowering *lowering, const Stmt *body)
@@ -344,7 +420,7 @@ static void lower_stmt(Lowering *lowering, const Stmt *stmt)
     else if (stmt->kind == STMT_DECLARE && stmt->variable->type->lane)
         lower_declaration(lowering, stmt);
     else if (stmt->kind == STMT_ASSIGN && stmt->target->type->lane)
-        compute(lowering, operand(lowering, stmt->target), stmt->value);
+        lower_assignment(lowering, stmt);
     else
         stmt_append(lowering->out, ir_copy(lowering->ir, stmt, sizeof *stmt));
     free_temporaries(lowering, 0);
@@ -361,21 +437,34 @@ static GHashTable *find_assigned(Ir *ir, const Stmt *code)
     return assigned;
 }
 
-int64_t lower_to_blocks(Stmt *into, const Block *block, const Lanes *lanes, const Stmt *code, const Stmt *afterwards)
+int64_t allocate_blocks(Stmt *into, const Block *block, const GPtrArray *variables)
 {
-    Ir *ir = block->rows->type->ir;
-    Lowering lowering = {ir,          block,       lanes,        stmt_block(ir),         ir_list(ir),
-                         ir_list(ir), ir_list(ir), ir_table(ir), find_assigned(ir, code)};
-    lower_stmt(&lowering, code);
-    if (!stmt_is_empty(afterwards))
-        for_each_lane(&lowering, vector_all(ir), stmt_duplicate(ir, afterwards));
-
     int64_t lane_bytes = 0;
-    FOR_EACH (Variable, variable, lowering.blocks) {
-        Expr *count = expr_multiply(block->rows, block->columns);
-        stmt_append(into, stmt_allocate(variable, expr_multiply(count, expr_index(ir, variable->element->bytes))));
+    FOR_EACH (Variable, variable, variables) {
+        Expr *bytes = expr_index(variable->type->ir, variable->element->bytes);
+        stmt_append(into, stmt_allocate(variable, expr_multiply(expr_multiply(block->rows, block->columns), bytes)));
         lane_bytes += variable->element->bytes;
     }
+    return lane_bytes;
+}
+
+int64_t lower_to_blocks(Stmt *into, const Block *block, const Lanes *lanes, const Stmt *code, const BlockPlan *plan)
+{
+    Ir *ir = block->rows->type->ir;
+    Lowering lowering = {ir,
+                         block,
+                         lanes,
+                         plan,
+                         false,
+                         stmt_block(ir),
+                         ir_list(ir),
+                         ir_list(ir),
+                         ir_list(ir),
+                         ir_table(ir),
+                         find_assigned(ir, code)};
+    lower_stmt(&lowering, code);
+
+    int64_t lane_bytes = allocate_blocks(into, block, lowering.blocks);
     stmt_extend(into, lowering.out);
     if (lowering.blocks->len)
         stmt_append(into, stmt_release(lowering.blocks->pdata[0]));

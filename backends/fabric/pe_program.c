@@ -95,7 +95,7 @@ static Choice *print_version(const FabricStage *stage, const Version *version, i
     Nests nests = choose_nests(ir, site->stage, tile, !is_small);
     use_views(ir, tile, stage->regions, stage->views);
     FOR_EACH (Nest, nest, nests.nests)
-        *block_bytes = larger(*block_bytes, expr_add(nests.window_bytes, run_as_lanes(ir, site->stage, nest)));
+        *block_bytes = larger(*block_bytes, expr_add(nests.window_bytes, run_as_lanes(site, nest)));
     Choice *choice = IR_NEW(ir, Choice, version->when, ir_format(ir, "%s_tile%d", site->prefix, number));
     if (nests.block_lanes)
         choice->when =
