@@ -1,4 +1,4 @@
-foreach(name machine diagnosis progress sharing)
+foreach(name machine diagnosis pipe progress sharing)
   aecute_unit_test(fabric_${name} SOURCES ${name}_test.c LIBRARIES aecute_fabric)
 endforeach()
 

@@ -1,8 +1,10 @@
 /* Runs a PE's program. Its clock runs ahead of the network's: what it sends or receives becomes a transfer that is due
  * at the program's own cycle, and only waiting for one gives way to the network. */
-#include "simulator.h"
+#include "pipe.h"
 
 #include <string.h>
+
+static const AeType ANY_TYPE = AE_CONTROL + 1;
 
 static Core *core_of(AePe *pe)
 {
@@ -18,18 +20,25 @@ static _Noreturn void halt(Core *core)
 
 #define FAIL(core, fault, ...) (ae_sim_fault((core)->site->fabric, fault, (core)->site, __VA_ARGS__), halt(core))
 
+static void stall(Core *core, const AeTransfer *transfer, uint64_t until)
+{
+    uint64_t waited = until > core->pe.cycle ? until - core->pe.cycle : 0;
+    if (core->track && waited > 1)
+        ae_sim_trace_wait(core, transfer, until);
+    core->pe.cycle += waited;
+    *(core->serving ? &core->idle : &core->stalled) += waited;
+}
+
 static void await(Core *core, AeTransfer *transfer)
 {
     if (!transfer->done) {
+        AeFabric *fabric = core->site->fabric;
+        fabric->latest = core->pe.cycle > fabric->latest ? core->pe.cycle : fabric->latest;
         core->awaited = transfer;
         ae_coroutine_yield(core->site->coroutine);
         core->awaited = NULL;
     }
-    uint64_t waited = transfer->end > core->pe.cycle ? transfer->end - core->pe.cycle : 0;
-    if (core->track && waited > 1)
-        ae_sim_trace_wait(core, transfer, transfer->end);
-    core->pe.cycle += waited;
-    *(core->serving ? &core->idle : &core->stalled) += waited;
+    stall(core, transfer, transfer->end);
 }
 
 /* NULL for an input that no route serves, where a receiver waits for ever. */
@@ -69,6 +78,7 @@ static void start(Core *core, AeTransfer *transfer, int socket, AeDirection dire
     *transfer = (AeTransfer){.task.is_transfer = true,
                              .sends = direction == AE_SENDS,
                              .started = true,
+                             .any_type = type == ANY_TYPE,
                              .type = type,
                              .queue = queue,
                              .core = core,
@@ -77,10 +87,15 @@ static void start(Core *core, AeTransfer *transfer, int socket, AeDirection dire
                              .socket = socket,
                              .block = *block};
     transfer->done = !transfer->left;
-    if (user && !transfer->done) {
-        *user = &transfer->task;
+    if (queue && queue->pipe)
+        stall(core, transfer, queue->pipe->ends[transfer->sends].free);
+    if (!user || transfer->done)
+        return;
+    *user = &transfer->task;
+    if (!queue->pipe)
         agenda_add(&core->site->fabric->agenda, &transfer->task, core->pe.cycle, TURN_NEW);
-    }
+    else if (!ae_pipe_start(queue->pipe, transfer))
+        halt(core);
 }
 
 /* The cycle in which the wavelet moves is the first of the operation's own. */
@@ -115,9 +130,22 @@ static size_t value_bytes(Core *core, AeType type)
     return type < AE_I32 ? 2 : 4;
 }
 
-void ae_send(AePe *pe, int socket, AeType type, const void *value)
+/* The pipe through which a value can take the short way, or NULL. */
+static Pipe *short_way(const Core *core, Buffer *const *queues, int socket, AeType type)
 {
-    Core *core = core_of(pe);
+    bool is_plain = type >= AE_I32 && type <= AE_F32 && !core->half.present && !core->track;
+    return is_plain && (unsigned)socket < MAX_SOCKETS && queues[socket] ? queues[socket]->pipe : NULL;
+}
+
+/* A scalar operation whose wavelet moves at `cycle`. */
+static void pass_scalar(Core *core, uint64_t cycle)
+{
+    core->stalled += cycle - core->pe.cycle;
+    core->pe.cycle = cycle + AE_SCALAR;
+}
+
+__attribute__((noinline)) static void send_value(Core *core, int socket, AeType type, const void *value)
+{
     size_t bytes = value_bytes(core, type);
     uint16_t halves[2] = {core->half.bits};
     if (core->half.present && core->half.socket == socket && core->half.type == type) {
@@ -136,13 +164,41 @@ void ae_send(AePe *pe, int socket, AeType type, const void *value)
     core->half.socket = socket;
     core->half.type = type;
     core->half.bits = halves[0];
-    ae_charge(pe, AE_SCALAR);
+    ae_charge(&core->pe, AE_SCALAR);
+}
+
+void ae_send(AePe *pe, int socket, AeType type, const void *value)
+{
+    Core *core = core_of(pe);
+    Pipe *pipe = short_way(core, core->wires->outputs, socket, type);
+    if (!pipe || pipe->has_transfer || pipe->count == pipe->capacity) {
+        send_value(core, socket, type, value);
+        return;
+    }
+    Slot wavelet = {.type = (uint8_t)type, .bytes = AE_WAVELET_BYTES};
+    memcpy(&wavelet.bits, value, sizeof wavelet.bits);
+    pass_scalar(core, pipe_push(pipe, wavelet, pe->cycle));
+}
+
+__attribute__((noinline)) static void receive_value(Core *core, int socket, AeType type, void *value)
+{
+    flush_half(core);
+    move_scalar(core, socket, AE_RECEIVES, type, value, value_bytes(core, type));
 }
 
 void ae_receive(AePe *pe, int socket, AeType type, void *value)
 {
-    flush_half(core_of(pe));
-    move_scalar(core_of(pe), socket, AE_RECEIVES, type, value, value_bytes(core_of(pe), type));
+    Core *core = core_of(pe);
+    Pipe *pipe = short_way(core, core->wires->inputs, socket, type);
+    const Slot *wavelet = pipe && !pipe->has_transfer && pipe->count ? pipe_first(pipe) : NULL;
+    if (!wavelet || wavelet->type != type || wavelet->bytes != AE_WAVELET_BYTES || pipe->ends[RECEIVING].queue->taken) {
+        receive_value(core, socket, type, value);
+        return;
+    }
+    memcpy(value, &wavelet->bits, sizeof wavelet->bits);
+    uint64_t cycle = pipe_next_cycle(pipe, RECEIVING, pe->cycle);
+    pipe_pop(pipe, cycle);
+    pass_scalar(core, cycle);
 }
 
 void ae_send_control(AePe *pe, int socket, uint32_t bits)
@@ -155,8 +211,7 @@ static AeWavelet next_wavelet(Core *core, int socket, bool serving)
 {
     uint32_t bits = 0;
     flush_half(core);
-    start(core, &core->blocking, socket, AE_RECEIVES, AE_BYTES, &(AeBlock){.first = &bits, .bytes = sizeof bits});
-    core->blocking.any_type = true;
+    start(core, &core->blocking, socket, AE_RECEIVES, ANY_TYPE, &(AeBlock){.first = &bits, .bytes = sizeof bits});
     core->serving = serving;
     complete_scalar(core);
     core->serving = false;
@@ -267,7 +322,7 @@ static void account(Site *site)
 static void run_program(void *argument)
 {
     Site *site = argument;
-    Core core = {.pe = {0, site->x, site->y, site->parameters}, .site = site};
+    Core core = {.pe = {0, site->x, site->y, site->parameters}, .site = site, .wires = site->wires};
     site->core = &core;
     core.track = ae_sim_trace_track(site);
     site->program->main(&core.pe);

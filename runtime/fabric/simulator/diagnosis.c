@@ -131,7 +131,8 @@ void ae_sim_explain_deadlock(Site *first)
 {
     enum { SHOWN = 16 };
     AeFabric *fabric = first->fabric;
-    ae_sim_fault(fabric, AE_FAULT_DEADLOCK, NULL, "deadlock at cycle %llu:", (unsigned long long)fabric->agenda.now);
+    uint64_t cycle = fabric->latest > fabric->agenda.now ? fabric->latest : fabric->agenda.now;
+    ae_sim_fault(fabric, AE_FAULT_DEADLOCK, NULL, "deadlock at cycle %llu:", (unsigned long long)cycle);
     size_t cut = 0;
     int waits = 0;
     for (const Site *site = first; site;) {

@@ -1,5 +1,5 @@
 /* The life of a fabric: made, run, cleared and freed. */
-#include "simulator.h"
+#include "pipe.h"
 
 #include <stdlib.h>
 #include <unistd.h>
@@ -48,12 +48,45 @@ void ae_fabric_free(AeFabric *fabric)
 static void begin_run(AeFabric *fabric)
 {
     ae_agenda_reset(&fabric->agenda);
-    fabric->last_finish = 0;
+    fabric->last_finish = fabric->latest = 0;
     fabric->programs = fabric->finished = 0;
     for (const Site *site = fabric->sites; site; site = site->next)
         fabric->programs += site->program != NULL;
     ae_sim_progress_begin_run(fabric);
     ae_sim_wire(fabric);
+    ae_pipes_lay(fabric);
+}
+
+/* Looks after a run from time to time. The search for a deadlock takes long, so it comes at ever longer gaps. */
+typedef struct {
+    size_t steps, next_search;
+} Watch;
+
+static void watch_steps(AeFabric *fabric, Watch *watch, size_t steps)
+{
+    watch->steps += steps;
+    if (fabric->progress.wanted)
+        ae_sim_progress_step(fabric, (int)steps);
+    if (watch->steps >= watch->next_search && !fabric->fault) {
+        ae_pipes_show(fabric);
+        ae_sim_look_for_deadlock(fabric);
+        watch->next_search = 2 * watch->steps;
+    }
+}
+
+/* Until nothing can move, or there is a fault. A program that is ready may add to the next cycle, so it runs first. */
+static void simulate(AeFabric *fabric)
+{
+    enum { FIRST_SEARCH = 1 << 16, SEARCH_PER_PROGRAM = 1024 };
+    Watch watch = {0, FIRST_SEARCH + (size_t)fabric->programs * SEARCH_PER_PROGRAM};
+    do {
+        watch_steps(fabric, &watch, ae_sim_perform_cycle(fabric));
+        while (fabric->ready && !fabric->fault) {
+            ae_sim_resume(ae_pipes_take_ready(fabric)->site);
+            watch_steps(fabric, &watch, 1);
+        }
+    } while (!fabric->fault && ae_agenda_advance(&fabric->agenda));
+    ae_pipes_show(fabric);
 }
 
 static void end_run(AeFabric *fabric)
@@ -74,7 +107,7 @@ bool ae_fabric_run(AeFabric *fabric)
     for (Site *site = fabric->sites; site && !fabric->fault; site = site->next)
         if (site->program)
             ae_sim_start(site);
-    ae_sim_simulate(fabric);
+    simulate(fabric);
     if (!fabric->fault)
         ae_sim_diagnose(fabric);
     end_run(fabric);

@@ -1,8 +1,6 @@
 /* Moves wavelets, cycle by cycle. A wavelet on its way holds a slot in the buffer that it goes to, and a slot that is
  * emptied can be filled from the next cycle, so the order of the moves within a cycle decides only who gets a link. */
-#include "simulator.h"
-
-#include <string.h>
+#include "transfer.h"
 
 static Slot *free_slot(Buffer *buffer)
 {
@@ -82,48 +80,9 @@ static void forward(Agenda *agenda, Buffer *buffer)
     await_first(agenda, buffer, agenda->now + 1);
 }
 
-static void next_run(AeTransfer *transfer)
-{
-    const AeBlock *block = &transfer->block;
-    transfer->moved = 0;
-    for (int level = 0; transfer->left; level++) {
-        if (++transfer->position[level] < block->counts[level]) {
-            transfer->run += block->strides[level];
-            return;
-        }
-        transfer->run -= (ptrdiff_t)(block->counts[level] - 1) * block->strides[level];
-        transfer->position[level] = 0;
-    }
-}
-
-/* Copies up to `wanted` bytes between a wavelet and the transfer's block, and returns how many. */
-static size_t copy_bytes(AeTransfer *transfer, char *wavelet, size_t wanted)
-{
-    size_t copied = 0;
-    while (copied < wanted && transfer->left) {
-        char *memory = transfer->run + transfer->moved;
-        char *to = transfer->sends ? wavelet + copied : memory, *from = transfer->sends ? memory : wavelet + copied;
-        bool whole = wanted - copied == AE_WAVELET_BYTES && transfer->block.bytes - transfer->moved >= AE_WAVELET_BYTES;
-        size_t bytes = whole ? AE_WAVELET_BYTES : 1;
-        if (whole)
-            memcpy(to, from, AE_WAVELET_BYTES);
-        else
-            *to = *from;
-        copied += bytes;
-        transfer->left -= bytes;
-        transfer->moved += bytes;
-        if (transfer->moved == transfer->block.bytes)
-            next_run(transfer);
-    }
-    return copied;
-}
-
 static void finish(Agenda *agenda, AeTransfer *transfer)
 {
-    *(transfer->sends ? &transfer->queue->feeder : &transfer->queue->drainer) = NULL;
-    transfer->done = true;
-    transfer->end = agenda->now + 1;
-    if (transfer->core->awaited == transfer)
+    if (finish_transfer(transfer, agenda->now + 1))
         ae_sim_resume(transfer->core->site);
 }
 
@@ -131,9 +90,7 @@ static void send_wavelet(Agenda *agenda, AeTransfer *transfer)
 {
     if (!has_room(agenda, transfer->queue))
         return;
-    Slot wavelet = {.type = (uint8_t)transfer->type};
-    wavelet.bytes = (uint8_t)copy_bytes(transfer, (char *)&wavelet.bits, AE_WAVELET_BYTES);
-    push(agenda, transfer->queue, wavelet);
+    push(agenda, transfer->queue, pack_wavelet(transfer));
     if (transfer->left)
         agenda_add(agenda, &transfer->task, agenda->now + 1, TURN_NEW);
     else
@@ -148,19 +105,8 @@ static void receive_wavelet(Agenda *agenda, AeTransfer *transfer)
         await_first(agenda, queue, agenda->now);
         return;
     }
-    size_t available = (size_t)(wavelet->bytes - queue->taken);
-    if (transfer->any_type) {
-        transfer->type = wavelet->type;
-        transfer->left = transfer->block.bytes = available;
-    } else if (transfer->type != wavelet->type) {
-        ae_sim_reject_type(transfer, wavelet->type);
-        return;
-    }
-    queue->taken += (uint8_t)copy_bytes(transfer, (char *)&wavelet->bits + queue->taken, available);
-    if (queue->taken == wavelet->bytes) {
-        queue->taken = 0;
+    if (unpack_wavelet(transfer, wavelet))
         pop(agenda, queue);
-    }
     if (transfer->left)
         await_first(agenda, queue, agenda->now + 1);
     else
@@ -210,23 +156,13 @@ static void perform(AeFabric *fabric, const TaskList *list)
     }
 }
 
-/* The search for a deadlock among programs that are not the last to run takes time, so it comes at ever longer gaps. */
-void ae_sim_simulate(AeFabric *fabric)
+size_t ae_sim_perform_cycle(AeFabric *fabric)
 {
-    enum { FIRST_SEARCH = 1 << 16, SEARCH_PER_PROGRAM = 1024 };
-    Agenda *agenda = &fabric->agenda;
-    size_t performed = 0, next_search = FIRST_SEARCH + (size_t)fabric->programs * SEARCH_PER_PROGRAM;
-    do {
-        for (Turn turn = 0; turn < TURNS; turn++) {
-            const TaskList *list = &agenda->near[agenda->now % NEAR_CYCLES][turn];
-            perform(fabric, list);
-            performed += list->count;
-            if (fabric->progress.wanted)
-                ae_sim_progress_step(fabric, (int)list->count);
-        }
-        if (performed >= next_search && !fabric->fault) {
-            ae_sim_look_for_deadlock(fabric);
-            next_search = 2 * performed;
-        }
-    } while (!fabric->fault && ae_agenda_advance(agenda));
+    size_t performed = 0;
+    for (Turn turn = 0; turn < TURNS; turn++) {
+        const TaskList *list = &fabric->agenda.near[fabric->agenda.now % NEAR_CYCLES][turn];
+        perform(fabric, list);
+        performed += list->count;
+    }
+    return performed;
 }

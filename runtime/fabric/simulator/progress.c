@@ -22,7 +22,7 @@ static void show(AeFabric *fabric, double seconds)
 {
     char line[WIDEST_LINE];
     (void)snprintf(line, room_on_line(), "aecute: %d s, modelled cycle %llu, %d of %d PEs done%s%s", (int)seconds,
-                   (unsigned long long)fabric->clock + fabric->agenda.now, fabric->finished, fabric->programs,
+                   (unsigned long long)fabric->clock + fabric->latest, fabric->finished, fabric->programs,
                    fabric->job ? ": " : "", fabric->job ? fabric->job : "");
     for (char *next = line; *next; next++)
         *next = iscntrl((unsigned char)*next) ? '?' : *next;

@@ -15,11 +15,13 @@ enum { MAX_SOCKETS = 2 * AE_QUEUES, NO_COLOR = -1 };
 
 typedef struct Site Site;
 typedef struct Core Core;
+typedef struct Pipe Pipe;
 
 /* One direction of a link or a ramp. */
 typedef struct {
     uint64_t free; /* the cycle from which it can take another wavelet */
-    uint64_t wavelets;
+    uint64_t wavelets : 56;
+    uint64_t colors : 8; /* that share it */
 } Link;
 
 typedef struct {
@@ -44,6 +46,7 @@ struct Buffer {
     Task *feeder, *drainer; /* a buffer, or at the two ends the present transfer, if any */
     Buffer *outputs[PORTS];
     Site *site;
+    Pipe *pipe;   /* of a queue at either end of one */
     Buffer *next; /* of the run */
     Slot slots[];
 };
@@ -70,7 +73,9 @@ typedef enum { MARK_NONE, MARK_FOLLOWED, MARK_ALIVE, MARK_EXPLAINED } Mark;
 struct Core {
     AePe pe;
     Site *site;
+    struct Wires *wires; /* the site's */
     AeTransfer *awaited;
+    Core *next_ready;
     bool serving;
     Mark mark;              /* of the search for a deadlock */
     int track;              /* in the trace, or 0 */
@@ -101,7 +106,7 @@ typedef struct Memory {
 } Memory;
 
 /* The wiring of a site, which each run makes anew. */
-typedef struct {
+typedef struct Wires {
     Link arriving[PORTS], down_ramp;
     Buffer *inputs[MAX_SOCKETS], *outputs[MAX_SOCKETS]; /* by socket; NULL where no route serves it */
     Buffer *routers[AE_COLORS];
@@ -151,6 +156,9 @@ struct AeFabric {
     Pool layout_pool, run_pool;
 
     Buffer *buffers, **last_buffer;
+    Pipe *pipes;
+    Core *ready, **last_ready; /* whose waits on pipes have ended */
+    uint64_t latest;           /* the cycle that any program has reached */
     Agenda agenda;
     Stacks stacks;
     uint64_t last_finish;
@@ -204,8 +212,8 @@ Memory *ae_sim_find_symbol(const Site *site, const char *symbol);
 void ae_sim_wire(AeFabric *fabric);
 
 /* network.c */
-/* Until nothing can move, or there is a fault. */
-void ae_sim_simulate(AeFabric *fabric);
+/* Does what is due in the present cycle, and returns how many tasks that was. */
+size_t ae_sim_perform_cycle(AeFabric *fabric);
 
 /* core.c */
 void ae_sim_start(Site *site);

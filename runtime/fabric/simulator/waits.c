@@ -55,8 +55,8 @@ static Wait wait_of(const Core *core)
 {
     const AeTransfer *transfer = core->awaited;
     const Buffer *queue = transfer->queue;
-    if (transfer->task.due || !queue)
-        return (Wait){transfer->task.due, NULL};
+    if (transfer->done || transfer->task.due || !queue)
+        return (Wait){transfer->done || transfer->task.due, NULL};
     if (transfer->sends)
         return wait_for_room(queue);
     const Buffer *source = ae_sim_source_of(queue), *stuck = ae_sim_stuck_before(queue, source);

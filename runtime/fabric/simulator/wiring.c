@@ -27,6 +27,7 @@ static void connect(Buffer *from, Buffer *to, Link *link, int latency)
     from->outputs[from->output_count++] = to;
     to->feeder = &from->task;
     to->link = link;
+    link->colors++;
     to->latency = (uint8_t)latency;
     to->slow = from->site != to->site && (from->site->is_host || to->site->is_host);
 }
