@@ -132,10 +132,9 @@ static void emit(Schedule *schedule, Expr *guard, Expr *target, Expr *value, con
         emit_by_lane(schedule, target, value);
     } else {
         Cost cost = operation_cost(model);
-        Width width = width_of(schedule, is_masked ? expr_select(guard, value, target) : model, target, value);
-        width = is_strided(schedule, guard) ? WIDTH_SINGLE : width;
-        VectorOperation operation = {is_masked ? guard : NULL, target, value, cost == COST_FREE ? COST_SCALAR : cost,
-                                     width};
+        value = is_masked ? expr_select(guard, value, target) : value;
+        Width width = width_of(schedule, is_masked ? value : model, target, value);
+        VectorOperation operation = {NULL, target, value, cost == COST_FREE ? COST_SCALAR : cost, width};
         stmt_append(schedule->out, stmt_vector(schedule->block, &operation));
         schedule->of_width[width]++;
     }
