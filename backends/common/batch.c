@@ -8,9 +8,9 @@
 
 /* Iterations that are sorted together, and the classes of length that they are sorted into. */
 enum { SORTED = 1024, CLASSES = 64 };
-enum { FEWEST_IN_A_GROUP = 4, MOST_BYTES = 1 << 26, MAX_NODES = 1500 };
+enum { FEWEST_IN_A_GROUP = 4, MOST_BYTES = 1 << 26, MAX_NODES = 1500, SHORT_LOOP = 96 };
 /* Lanes must beat scalar code by this much on paper, since they also fill their buffers. */
-static const double MARGIN = 1.5;
+static const double MARGIN = 1.5, GAIN_OF_DIAGONALS = 4;
 
 static Expr *number(const Batch *batch, int64_t value)
 {
@@ -99,6 +99,8 @@ typedef struct {
     GroupCode wide, narrow;
     Expr *fits; /* NULL if there is no narrow code */
     MemorySource *source;
+    Stmt *alone;        /* runs one iteration by itself */
+    bool has_diagonals; /* in lanes of its own */
 } Choices;
 
 static void append_group(const Batch *batch, const Group *group, const Choices *choices, Stmt *block)
@@ -110,16 +112,21 @@ static void append_group(const Batch *batch, const Group *group, const Choices *
     bytes = stmt_let(block, "bytes", bytes);
     Expr *pays = expr_and(expr_binary(OP_GREATER_EQUAL, group->count, number(batch, FEWEST_IN_A_GROUP)),
                           expr_binary(OP_LESS_EQUAL, bytes, number(batch, MOST_BYTES)));
+    /* Half a group is worth less than its iterations' own anti-diagonals, unless those are short. */
+    Expr *is_short = expr_bool(ir, !choices->has_diagonals);
     FOR_EACH (Spread, spread, batch->spreads)
-        if (spread->counts_turns)
-            pays = expr_and(
-                pays, expr_binary(OP_LESS_EQUAL, expr_variable(spread->most), number(batch, type_max(batch->turn))));
+        if (spread->counts_turns) {
+            Expr *most = expr_variable(spread->most);
+            is_short = expr_or(is_short, expr_binary(OP_LESS, most, number(batch, SHORT_LOOP)));
+            pays = expr_and(pays, expr_binary(OP_LESS_EQUAL, most, number(batch, type_max(batch->turn))));
+        }
+    pays = expr_and(pays, expr_or(is_short, expr_binary(OP_GREATER, group->count, number(batch, batch->width / 2))));
     Stmt *lanes = stmt_block(ir), *alone = stmt_block(ir);
     Expr *memory = stmt_let(lanes, "memory", choices->source(bytes));
     Stmt *wide = in_memory(&choices->wide, memory);
     stmt_append(lanes, choices->fits ? stmt_if(choices->fits, in_memory(&choices->narrow, memory), wide) : wide);
     stmt_append(alone, stmt_declare(batch->loop->variable, group->iteration));
-    stmt_extend(alone, batch->loop->body);
+    stmt_extend(alone, choices->alone);
     stmt_append(block,
                 stmt_if(pays, lanes, stmt_copy(ir, stmt_for(batch->lane, number(batch, 0), group->count, alone))));
 }
@@ -165,34 +172,52 @@ static bool needs_its_own_lanes(const Batch *batch)
     return nodes <= MAX_NODES && has_serial_rows && batch->buffers->len;
 }
 
+/* Returns the code for the whole loop, or NULL. */
+static Stmt *in_groups(Ir *ir, const Stage *stage, const Stmt *loop, const VectorUnit *unit, Choices *choices,
+                       VectorTile *tile)
+{
+    Batch *batch = batch_of(ir, loop, unit->bytes);
+    if (!batch || !even_out(batch) || !needs_its_own_lanes(batch))
+        return NULL;
+    Group group;
+    Stmt *groups = stmt_block(ir);
+    Stmt *body = append_groups(batch, length_of(batch) && !stage->reductions->partials->len, groups, &group);
+    Expr *sentinel = NULL;
+    choices->fits = fits_half_words(batch, &sentinel);
+    if (choices->fits && !plan_group(&choices->narrow, in_half_words(batch, sentinel), batch, &group, unit))
+        choices->fits = NULL;
+    Costs scalar = {.unit = unit, .lanes = 1, .definitions = ir_table(ir)};
+    if (!plan_group(&choices->wide, batch, batch, &group, unit) ||
+        choices->wide.cost * MARGIN * (tile->lanes > 1 ? GAIN_OF_DIAGONALS : 1) > code_cost(&scalar, batch->core))
+        return NULL;
+    choices->has_diagonals = tile->lanes > 1;
+    append_group(batch, &group, choices, body);
+
+    int lanes = choices->fits ? choices->narrow.lanes : choices->wide.lanes;
+    tile->lanes = MAX(tile->lanes, lanes);
+    tile->multiples[stage->rank - 1] = batch->width;
+    const char *narrow = choices->fits ? ir_format(ir, ", or in %d where its integers fit 16 bits", lanes) : "";
+    g_ptr_array_insert(tile->notes, 0,
+                       ir_format(ir, "The loop over '%s' runs as a batch in %d lanes%s (line %d).",
+                                 loop->variable->name, choices->wide.lanes, narrow, loop->at.line));
+    return groups;
+}
+
 void vectorize_batch(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit, MemorySource *source,
                      VectorTile *tile)
 {
     Stmt *code = stmt_copy(ir, version->tile), *loop = NULL;
     for (int axis = 0; !stage->parts && axis < stage->rank; axis++)
         loop = (loop ? loop->body : code)->statements->pdata[0];
-    Batch *batch = loop && loop->parallel && !tile->multiples[stage->rank - 1] ? batch_of(ir, loop, unit->bytes) : NULL;
-    if (!batch || !even_out(batch) || !needs_its_own_lanes(batch))
+    if (!loop || !loop->parallel || tile->multiples[stage->rank - 1])
         return;
-    Group group;
-    Stmt *groups = stmt_block(ir),
-         *body = append_groups(batch, length_of(batch) && !stage->reductions->partials->len, groups, &group);
-    Choices choices = {.source = source};
-    Expr *sentinel = NULL;
-    choices.fits = fits_half_words(batch, &sentinel);
-    if (choices.fits && !plan_group(&choices.narrow, in_half_words(batch, sentinel), batch, &group, unit))
-        choices.fits = NULL;
-    Costs scalar = {.unit = unit, .lanes = 1, .definitions = ir_table(ir)};
-    if (!plan_group(&choices.wide, batch, batch, &group, unit) ||
-        choices.wide.cost * MARGIN > code_cost(&scalar, batch->core))
-        return;
-    append_group(batch, &group, &choices, body);
-
-    int lanes = choices.fits ? choices.narrow.lanes : choices.wide.lanes;
-    *tile = (VectorTile){.code = code, .lanes = lanes, .notes = ir_list(ir)};
-    tile->multiples[stage->rank - 1] = batch->width;
-    const char *narrow = choices.fits ? ir_format(ir, ", or in %d where its integers fit 16 bits", lanes) : "";
-    g_ptr_array_add(tile->notes, ir_format(ir, "The loop over '%s' runs as a batch in %d lanes%s (line %d).",
-                                           loop->variable->name, choices.wide.lanes, narrow, loop->at.line));
-    *loop = *groups;
+    VectorTile better = {.code = code, .lanes = 1, .notes = ir_list(ir)};
+    Choices choices = {.source = source, .alone = stmt_copy(ir, loop->body)};
+    nest_recurrences(ir, stage, unit, source, choices.alone, &better);
+    const Stmt *groups = in_groups(ir, stage, loop, unit, &choices, &better);
+    loop->body = choices.alone;
+    if (groups)
+        *loop = *groups;
+    if (better.lanes > 1)
+        *tile = better;
 }

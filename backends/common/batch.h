@@ -1,5 +1,6 @@
-/* Lanes across a batch: each lane runs one whole iteration of a parallel loop whose own loops must run in order, with
- * its own arrays and its own lengths. */
+/* Lanes for a parallel loop whose own loops must run in order. Each lane runs one whole iteration, with its own arrays
+ * and its own lengths; or, where iterations are few or must gather, each runs its recurrences along their
+ * anti-diagonals. */
 #pragma once
 
 #include "backends/common/vector_tile.h"
