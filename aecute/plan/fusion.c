@@ -4,7 +4,7 @@
 #include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
 #include "aecute/plan/pipeline.h"
-#include "aecute/plan/scratch.h"
+#include "aecute/plan/privates.h"
 
 enum { MAX_MEMBERS = 24 };
 
@@ -12,6 +12,7 @@ typedef struct {
     Ir *ir;
     Plan *plan;
     FusionStyle style;
+    bool is_spare; /* a stage with private arrays stands in for the code in hand */
 } Fuser;
 
 /* The statements from `first` to `last` of a block: stages, with declarations between them. */
@@ -161,7 +162,7 @@ static guint replace_run(const Fuser *fuser, const Run *run, Stage *stage)
     Ir *ir = fuser->ir;
     Stmt *code = stmt_block(ir), *separately = stmt_block(ir);
     for (guint i = run->first; i <= run->last; i++)
-        stmt_append(statement_at(run->block, i)->kind == STMT_STAGE ? separately : code, statement_at(run->block, i));
+        stmt_append(statement_at(run->block, i)->kind == STMT_DECLARE ? code : separately, statement_at(run->block, i));
     stand_in(fuser->plan, stage, separately, code);
     g_ptr_array_remove_range(run->block->statements, run->first, run->last - run->first + 1);
     for (guint i = 0; i < code->statements->len; i++)
@@ -215,22 +216,26 @@ static void fuse_in_block(const Fuser *fuser, Stmt *block, const Whereabouts *ou
 {
     for (guint i = 0; i < block->statements->len;) {
         Stmt *stmt = statement_at(block, i);
-        if (stmt->kind == STMT_STAGE) {
+        if (!stmt_contains(stmt, STMT_STAGE)) {
+            i++;
+            continue;
+        }
+        Whereabouts here = whereabouts(fuser->ir, block, i, i, outer);
+        Stage *private = fuser->is_spare ? NULL : with_private_scratch(&here, stmt);
+        if (stmt->kind == STMT_STAGE && !private) {
             i = fuse_from(fuser, block, i, outer);
             continue;
         }
-        if (stmt_contains(stmt, STMT_STAGE)) {
-            FOR_EACH_BLOCK (inner, stmt) {
-                Whereabouts inside = within(fuser->ir, whereabouts(fuser->ir, block, i, i, outer), stmt, inner);
-                fuse_in_block(fuser, inner, &inside);
-            }
+        FOR_EACH_BLOCK (inner, stmt) {
+            Whereabouts inside = within(fuser->ir, whereabouts(fuser->ir, block, i, i, outer), stmt, inner);
+            fuse_in_block(&(Fuser){fuser->ir, fuser->plan, fuser->style, fuser->is_spare || private}, inner, &inside);
         }
-        i++;
+        i = private ? replace_run(fuser, &(Run){.block = block, .first = i, .last = i}, private) : i + 1;
     }
 }
 
 void fuse_stages(Ir *ir, Plan *plan, FusionStyle style)
 {
     if (style != FUSE_NOTHING)
-        fuse_in_block(&(Fuser){ir, plan, style}, plan->control, &(Whereabouts){plan, ir_list(ir), false});
+        fuse_in_block(&(Fuser){ir, plan, style, false}, plan->control, &(Whereabouts){plan, ir_list(ir), false});
 }

@@ -14,7 +14,8 @@ typedef enum {
     FUSE_CACHED, /* the same on a processor with caches: rows of the tile's arrays are whole, aligned lines */
 } FusionStyle;
 
-/* Adds the fused stages to the plan's control and to the end of its stages, and leaves remarks for explanations. */
+/* Adds the fused stages, and those with private scratch (privates.h), to the plan's control and to the end of its
+ * stages, and leaves remarks for explanations. */
 void fuse_stages(Ir *ir, Plan *plan, FusionStyle style);
 
 /* The tile of a stage that has parts declares scalars and arrays, whose sizes follow from the inputs and the tile's

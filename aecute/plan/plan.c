@@ -5,7 +5,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/model/proofs.h"
 #include "aecute/passes/passes.h"
-#include "aecute/plan/draft.h"
+#include "aecute/plan/interchange.h"
 
 /* A launch costs about as much as this many iterations of a short loop. */
 enum { FEWEST_ITERATIONS_FOR_A_LAUNCH = 64 };
@@ -84,7 +84,7 @@ static Gain plan_loop(Planner *planner, Stmt *loop)
         plan_inside(planner, loop, &control);
         return become_control(loop, control, "no AE_SPACE names its counter", GAIN_NESTS);
     }
-    Draft *draft = draft_stage(planner, loop);
+    Draft *draft = with_sums_inside(draft_stage(planner, loop));
     const Stmt *pieces = cut_around_pivot(draft, loop);
     if (pieces) {
         *loop = *stmt_if(expr_bool(planner->ir, true), (Stmt *)pieces, NULL);

@@ -45,6 +45,20 @@ static bool is_kernels_own(const Draft *draft, const Array *array)
            g_hash_table_contains(draft->planner->effects->changed, base->variable);
 }
 
+bool may_store_scratch(const Planner *planner, const Stmt *loop)
+{
+    Effects *effects = effects_of(planner->ir, loop, loop);
+    FOR_EACH (Expr, store, effects->stores) {
+        if (effects_local_targets(planner->effects, store) && !effects_local_targets(effects, store))
+            return true;
+        FOR_EACH (Expr, pointer, planner->scratch)
+            FOR_EACH_PART (part, effects_expand(planner->effects, store->operands[0]))
+                if (expr_equal(part, pointer))
+                    return true;
+    }
+    return false;
+}
+
 /* Otherwise a later turn of the loop around it might need elements that only an earlier one has stored. */
 static bool is_same_in_every_turn(const Draft *draft, const Access *access)
 {

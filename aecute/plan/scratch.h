@@ -18,6 +18,8 @@ typedef enum {
 
 /* Appends the loads of a part of the control, and of its stages. */
 void collect_loads(const Stmt *control, GPtrArray *loads);
+/* A quick test, which errs towards true. */
+bool may_store_scratch(const Planner *planner, const Stmt *loop);
 /* Of an array of the draft, provided that the stretch reads only what it has stored itself. */
 Fate fate_of(const Whereabouts *where, const Draft *draft, const Array *array);
 /* A bool that is true if the AE_SCRATCH arrays overlap nothing else that the kernel uses, for which the plan gets its

@@ -3,6 +3,7 @@
 
 #include "aecute/ir/walk.h"
 #include "backends/common/batch.h"
+#include "backends/common/staircase.h"
 #include "backends/common/vector_parts.h"
 #include "backends/common/vector_print.h"
 #include "backends/common/wavefront.h"
@@ -41,6 +42,7 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
                                             : vectorize_parts(vectorize_version, ir, stage, &own, unit,
                                                               expr_variable(code.streaming));
         vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
+        stagger_rows(ir, stage, &own, &tile);
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
         code.lanes = MAX(code.lanes, tile.lanes);
         for (int axis = 0; axis < stage->rank; axis++) {

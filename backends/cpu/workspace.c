@@ -2,6 +2,8 @@
 #include "backends/cpu/workspace.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/passes/polynomial.h"
+#include "aecute/plan/fusion.h"
 #include "backends/common/locals.h"
 #include "backends/common/views.h"
 
@@ -89,14 +91,27 @@ static int64_t bytes_of_iteration(Ir *ir, const Stage *stage)
     return MAX(bytes / iterations, 1);
 }
 
+/* Of the first part, on both sides together. */
+static int halo_along(Ir *ir, const Stage *stage, int index)
+{
+    enum { ASSUMED_HALO = 8 };
+    const Axis *part = &((const Stage *)stage->parts->pdata[0])->axes[index], *own = &stage->axes[index];
+    Expr *excess = expr_subtract(expr_subtract(expr_variable(part->tile_end), expr_variable(part->tile_first)),
+                                 expr_subtract(expr_variable(own->tile_end), expr_variable(own->tile_first)));
+    GHashTable *widest = widest_parts(ir, ((const Version *)stage->versions->pdata[0])->tile);
+    excess = expr_collected(expr_substitute(excess, widest));
+    return excess->kind == EXPR_INTEGER ? (int)excess->integer : ASSUMED_HALO;
+}
+
 /* Long rows suit main memory, and many rows make light of the halo. */
 void fit_fused_tile(Ir *ir, const Stage *stage, int *largest)
 {
-    enum { FEWEST_ROWS = 32, MOST_ROWS = 64, PLANES = 12, SHORTEST_ROW = 128, LONGEST_ROW = 2048 };
+    enum { FEWEST_ROWS = 16, MOST_ROWS = 64, ROWS_FOR_A_HALO = 5, PLANES = 12, SHORTEST_ROW = 128, LONGEST_ROW = 4096 };
     int iterations = (int)(FUSED_TILE_BYTES / bytes_of_iteration(ir, stage)), inner = stage->rank - 1;
+    int rows = inner ? CLAMP(ROWS_FOR_A_HALO * halo_along(ir, stage, inner - 1), FEWEST_ROWS, MOST_ROWS) : FEWEST_ROWS;
     for (int axis = 0; axis < inner - 1; axis++)
         iterations /= largest[axis] = axis == inner - 2 ? PLANES : 1;
-    largest[inner] = CLAMP(iterations / FEWEST_ROWS / SHORTEST_ROW * SHORTEST_ROW, SHORTEST_ROW, LONGEST_ROW);
+    largest[inner] = CLAMP(iterations / rows / SHORTEST_ROW * SHORTEST_ROW, SHORTEST_ROW, LONGEST_ROW);
     if (inner)
-        largest[inner - 1] = CLAMP(iterations / largest[inner], FEWEST_ROWS, MOST_ROWS);
+        largest[inner - 1] = CLAMP(iterations / largest[inner], rows, MOST_ROWS);
 }
