@@ -21,6 +21,7 @@ typedef struct {
 
     Stmt *tile_arrays; /* declarations that follow those of a tile's bounds; empty unless the stage has parts */
 
+    bool is_batch; /* its vector code takes what local memory there is */
     int lanes, multiples[MAX_AXES], largest[MAX_AXES];
     GPtrArray *notes; /* char *: the vectoriser's, on wide vectors */
     int rows;
@@ -177,8 +178,6 @@ bool is_rectangular(const Stmt *loop, const Axis *axis);
 Stmt *strided_for(Variable *counter, Expr *first, Expr *end, Expr *step, Stmt *body);
 /* Runs `code` with partials of its own and merges them into the work-item's, so that it need not come in order. */
 Stmt *as_share(const DeviceStage *stage, Stmt *code);
-/* The same for a block that declares its partials itself. */
-Stmt *merged_into_partials(const DeviceStage *stage, Stmt *share);
 /* NULL unless it is an access to one of the stage's arrays. */
 const Region *accessed_region(const DeviceStage *stage, const Expr *expr);
 /* The same element of the array as `example` has, but at other indices. */
@@ -190,7 +189,10 @@ Expr *private_array(const Type *element, const char *name, int64_t count, Stmt *
 Expr *local_array(const DeviceStage *stage, LocalBytes *taken, const Type *element, const char *name, LocalBytes bytes,
                   Stmt *into);
 Stmt *counting_loop(Ir *ir, const char *name, int64_t count, Stmt *into);
-/* Of such an array. */
+/* The start of all that a tile has. A pointer that is declared as an address from there leads into local memory. */
+Expr *local_memory(Ir *ir);
+bool is_local_memory(const Expr *pointer);
+/* Of a private or a local array. */
 Expr *element_at(Expr *array, Expr *index);
 /* Each variable has an array of its own. */
 void declare_from_arrays(Stmt *into, const GPtrArray *variables, const GPtrArray *arrays, Expr *index);

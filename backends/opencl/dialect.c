@@ -166,6 +166,8 @@ static bool print_declaration(Dialect *dialect, const Stmt *stmt)
 {
     Printer *printer = dialect->printer;
     Variable *variable = stmt->variable;
+    if (stmt->value && stmt->value->kind == EXPR_ADDRESS && is_local_memory(stmt->value->operands[0]))
+        set_space(dialect->stage, variable, "__local");
     if (declares_array(stmt))
         print_object(dialect, stmt);
     else if (g_hash_table_contains(dialect->stage->spaces, variable)) /* the value is its offset in local memory */

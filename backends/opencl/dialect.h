@@ -12,6 +12,7 @@ typedef struct {
     const DeviceStage *stage; /* that is being printed */
     GHashTable *tables;       /* Variable.constants -> the name of the table */
     int scratch_objects;      /* so far in this kernel */
+    bool has_long_vectors;    /* the form at hand is compiled by clang */
     int lanes, widest;        /* 0 outside vector code */
     int lane;                 /* at hand */
 } Dialect;

@@ -1,51 +1,25 @@
 /* While a kernel runs, the device may have newer data than the host, or a copy that the host makes stale. So the host's
  * part of the plan tells the runtime of each byte that it touches. */
 #include "aecute/ir/walk.h"
+#include "backends/common/announce.h"
 #include "backends/common/locals.h"
 #include "backends/opencl/device_stage.h"
-
-static Expr *announced(Expr *access, const char *function)
-{
-    Ir *ir = access->type->ir;
-    Place place = place_of(access);
-    Expr *arguments[] = {expr_address(&place), expr_index(ir, access->type->bytes)};
-    return expr_access(access->type, &(Place){.base = expr_call(type_pointer(ir), function, 2, arguments)});
-}
-
-static Expr *announce_load(Expr *expr, void *unused)
-{
-    (void)unused;
-    if (expr->kind == EXPR_CALL && g_str_equal(expr->function, "ae_peek")) {
-        Expr *address = expr_call(expr->operands[0]->type, "ae_cl_before_load", 2, expr->operands);
-        return expr_with_operands(expr, (Expr *[]){address, expr->operands[1]});
-    }
-    const Expr *base = expr->kind == EXPR_ACCESS ? expr->operands[0] : NULL;
-    if (!base || base->kind == EXPR_CALL || (base->kind == EXPR_VARIABLE && base->variable->constants))
-        return expr;
-    return announced(expr, "ae_cl_before_load");
-}
-
-Expr *with_announced_loads(Expr *expr)
-{
-    return expr_rewrite(expr, announce_load, NULL);
-}
 
 static Stmt *runtime_call(Ir *ir, const char *function, int count, Expr *const *arguments)
 {
     return stmt_evaluate(expr_call(type_void(ir), function, count, arguments));
 }
 
-static void announce_accesses(Stmt *code)
+static void announce(Stmt *code)
 {
-    if (!code)
-        return;
-    stmt_rewrite(code, announce_load, NULL);
-    FOR_EACH_STMT (stmt, code)
-        if (stmt->target && stmt->target->kind == EXPR_ACCESS) {
-            Expr *call = stmt->target->operands[0];
-            Place place = {.base = expr_call(call->type, "ae_cl_before_store", call->count, call->operands)};
-            stmt->target = expr_access(stmt->target->type, &place);
-        }
+    announce_accesses(code, "ae_cl_before_load", "ae_cl_before_store");
+}
+
+Expr *with_announced_loads(Expr *expr)
+{
+    Stmt *holder = stmt_evaluate(expr);
+    announce(holder);
+    return holder->value;
 }
 
 /* What the device holds of an object must not be written back once the stack has other uses for its place. */
@@ -87,13 +61,13 @@ void share_memory_with_device(Ir *ir, const Plan *plan)
         g_ptr_array_insert(stage->original->statements, 0, runtime_call(ir, "ae_cl_release", 0, NULL));
         if (stage->obstacle)
             continue;
-        announce_accesses(stage->setup);
-        announce_accesses(stage->inspect);
-        announce_accesses(stage->finish);
+        announce(stage->setup);
+        announce(stage->inspect);
+        announce(stage->finish);
         announce_tables(ir, stage);
     }
     forget_objects(ir, plan->control);
-    announce_accesses(plan->control);
+    announce(plan->control);
     g_ptr_array_insert(plan->control->statements, 0, runtime_call(ir, "ae_cl_enter_kernel", 0, NULL));
     stmt_append(plan->control, runtime_call(ir, "ae_cl_leave", 0, NULL));
 }

@@ -1,6 +1,7 @@
 /* Pieces of IR that the shapes share. */
 #include "aecute/ir/walk.h"
 #include "backends/common/views.h"
+#include "backends/common/wavefront_block.h"
 #include "backends/opencl/device_stage.h"
 
 void set_space(const DeviceStage *stage, Variable *pointer, const char *space)
@@ -47,24 +48,10 @@ Stmt *strided_for(Variable *counter, Expr *first, Expr *end, Expr *step, Stmt *b
     return loop;
 }
 
-Stmt *merged_into_partials(const DeviceStage *stage, Stmt *share)
-{
-    const Reductions *reductions = stage->stage->reductions;
-    stmt_extend(share, reductions->merge);
-    share = stmt_copy(stage->ir, share);
-    for (guint i = 0; i < reductions->totals->len; i++)
-        stmt_replace(share, reductions->totals->pdata[i], expr_variable(reductions->partials->pdata[i]));
-    return share;
-}
-
 Stmt *as_share(const DeviceStage *stage, Stmt *code)
 {
     const Reductions *reductions = stage->stage->reductions;
-    if (!reductions->partials->len)
-        return code;
-    Stmt *share = stmt_duplicate(stage->ir, reductions->start);
-    stmt_append(share, code);
-    return merged_into_partials(stage, share);
+    return reductions->partials->len ? reductions_share(stage->ir, reductions, stmt_as_block(stage->ir, code)) : code;
 }
 
 const Region *accessed_region(const DeviceStage *stage, const Expr *expr)
@@ -112,6 +99,16 @@ Expr *local_array(const DeviceStage *stage, LocalBytes *taken, const Type *eleme
     taken->fixed += (bytes.fixed + ALIGNMENT - 1) & -ALIGNMENT;
     taken->each += (bytes.each + ALIGNMENT - 1) & -ALIGNMENT;
     return expr_variable(pointer);
+}
+
+Expr *local_memory(Ir *ir)
+{
+    return expr_call(type_pointer(ir), "ae_local_memory", 0, NULL);
+}
+
+bool is_local_memory(const Expr *pointer)
+{
+    return expr_equal(pointer, local_memory(pointer->type->ir));
 }
 
 Expr *element_at(Expr *array, Expr *index)

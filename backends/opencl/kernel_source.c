@@ -9,8 +9,7 @@ typedef struct {
 static const struct {
     const char *condition, *description;
 } forms[FORMS] = {
-    [FORM_WIDE_VECTORS] = {"defined(AE_SHAPE_VECTOR) && AE_FLOAT_LANES >= 16",
-                           "vector: a work-item for each tile, with vectors of 64 bytes"},
+    [FORM_WIDE_VECTORS] = {"defined(AE_LONG_VECTORS)", "vector: a work-item for each tile, with vectors of 64 bytes"},
     [FORM_VECTORS] = {"defined(AE_SHAPE_VECTOR)", "vector: a work-item for each tile, with vectors of 32 bytes"},
     [FORM_GROUP] = {"defined(AE_SHAPE_GROUP)", "group: a work-group for each tile"},
     [FORM_TEAM] = {NULL, "group, for few iterations with long loops: a work-group for each iteration"},
@@ -92,6 +91,7 @@ static void print_kernel(Dialect *dialect, const DeviceVersion *version, const R
     if (form != FORM_SINGLE)
         print_tile(dialect, form);
     dialect->scratch_objects = 0;
+    dialect->has_long_vectors = form == FORM_WIDE_VECTORS;
     print_stmt(printer, reductions->start);
     print_stmt(printer, version->code[form]);
     if (reductions->totals->len)
@@ -104,7 +104,11 @@ static void print_includes(Printer *printer, int needs)
     print_line(printer, "#ifndef AE_EMBEDDED");
     if (needs & NEEDS_STRICT)
         print_line(printer, "#pragma OPENCL FP_CONTRACT OFF");
-    const char *headers[] = {"scalar", "grid", "stage", needs & NEEDS_COMPLEX ? "complex" : NULL,
+    const char *headers[] = {"scalar",
+                             "grid",
+                             "stage",
+                             "long_vectors",
+                             needs & NEEDS_COMPLEX ? "complex" : NULL,
                              needs & NEEDS_WIDE ? "wide" : NULL};
     for (size_t i = 0; i < G_N_ELEMENTS(headers); i++)
         if (headers[i])

@@ -39,7 +39,7 @@ bool is_reserved_in_opencl(const char *name)
 {
     static const char words[] =
         " global local constant private generic kernel kernel_exec uniform pipe complex imaginary vec_step read_only"
-        " write_only read_write barrier min max abs clamp select shuffle any all isnan M_PI_2 M_PI_4 M_SQRT1_2"
+        " write_only read_write barrier min max abs clamp select shuffle shuffle2 any all isnan M_PI_2 M_PI_4 M_SQRT1_2"
         " CL_VERSION_1_0 CL_VERSION_1_1 CL_VERSION_1_2 CL_VERSION_2_0 CL_VERSION_3_0 ";
     return has_word(words, name, strlen(name)) || has_width(name) || is_device_function(name) ||
            (looks_predefined(name) && !is_numbered(name));

@@ -138,8 +138,8 @@ static void print_versions(StageSite *site, const DeviceStage *stage)
     print_blank(site->printer);
     print_line(site->printer, "static AeClVersion %s_versions[] = {", site->prefix);
     FOR_EACH (DeviceVersion, version, stage->versions)
-        print_line(site->printer, "    {%d, {%s, %s}, %d, %s, %d, %d, %s, %s},", version->lanes,
-                   c_extents(ir, version->multiples), c_extents(ir, version->largest), version->rows,
+        print_line(site->printer, "    {%d, {%s, %s}, %d, %d, %s, %d, %d, %s, %s},", version->lanes,
+                   c_extents(ir, version->multiples), c_extents(ir, version->largest), version->is_batch, version->rows,
                    version->staging_sizes ? ir_format(ir, "%s_staged", version->name) : "0", version->prefers_team,
                    version->line, c_entry(ir, version->name, version->group_bytes),
                    c_entry(ir, version->code[FORM_TEAM] ? ir_format(ir, "%s_team", version->name) : NULL,

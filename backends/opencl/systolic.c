@@ -133,8 +133,10 @@ static void merge_rows(const Chain *chain, Stmt *into)
     const Reductions *reductions = chain->stage->stage->reductions;
     Expr *own;
     Stmt *body = for_each_row(chain, into, &own), *share = stmt_block(chain->ir);
-    declare_from_arrays(share, reductions->partials, chain->partials, own);
-    stmt_extend(body, merged_into_partials(chain->stage, share));
+    for (guint i = 0; i < reductions->partials->len; i++)
+        stmt_append(share, stmt_assign(expr_variable(reductions->partials->pdata[i]),
+                                       element_at(chain->partials->pdata[i], own)));
+    stmt_append(body, as_share(chain->stage, share));
 }
 
 static GPtrArray *declare_links(const Chain *chain, LocalBytes *local, Stmt *into)

@@ -1,7 +1,11 @@
 /* The shape `vector`: a work-item runs a tile with the shared vectoriser's code. */
 #include "aecute/ir/walk.h"
+#include "backends/common/batch.h"
 #include "backends/common/vector_parts.h"
+#include "backends/common/wavefront.h"
 #include "backends/opencl/device_stage.h"
+
+enum { RECURRENCE_BUFFER_BYTES = 80 << 10 };
 
 static const VectorUnit units[] = {
     [FORM_WIDE_VECTORS] = {"64-byte vectors", ISA_OPENCL, .bytes = 64, .registers = 32, .max_copies = 16,
@@ -19,6 +23,14 @@ static void note_choices(DeviceVersion *version, const VectorTile *vectors)
         version->multiples[axis] = MAX(version->multiples[axis], vectors->multiples[axis]);
         version->largest[axis] = MAX(version->largest[axis], vectors->largest[axis]);
     }
+}
+
+static Stmt *as_wavefront(DeviceStage *stage, DeviceVersion *version, const VectorUnit *unit)
+{
+    VectorTile vectors = vectorize_recurrence(stage->ir, stage->stage, unit, RECURRENCE_BUFFER_BYTES);
+    note_choices(version, &vectors);
+    use_buffers(stage, vectors.code);
+    return vectors.code;
 }
 
 static Stmt *vectorized(const DeviceStage *stage, DeviceVersion *version, Stmt *tile, const VectorUnit *unit)
@@ -50,8 +62,9 @@ static Stmt *with_private_sums(const DeviceStage *stage, DeviceVersion *version,
 
 Stmt *vector_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile, Form form)
 {
-    Stmt *code = count_summed_arrays(stage->stage) ? with_private_sums(stage, version, tile, &units[form])
-                                                   : vectorized(stage, version, tile, &units[form]);
+    Stmt *code = stage->recurrence                   ? as_wavefront(stage, version, &units[form])
+                 : count_summed_arrays(stage->stage) ? with_private_sums(stage, version, tile, &units[form])
+                                                     : vectorized(stage, version, tile, &units[form]);
     code = stmt_as_block(stage->ir, code);
     lower_checks(stage, code);
     return guarded(stage, code);

@@ -12,6 +12,20 @@ static const char *integers_name(const Dialect *dialect, int bytes, bool is_sign
     return type_name(dialect, type_vector(type_integer(dialect->ir, bytes, is_signed)));
 }
 
+/* Beyond the vectors of OpenCL; see <aecute/opencl_c/long_vectors.h>. */
+static bool is_long(const Dialect *dialect)
+{
+    return dialect->lanes > 16;
+}
+
+/* `how` is "convert" or "as". */
+static const char *cast_text(const Dialect *dialect, const char *how, const char *type, const char *operand)
+{
+    if (!is_long(dialect))
+        return TEXT(dialect, "%s_%s(%s)", how, type, operand);
+    return TEXT(dialect, "__builtin_%s(%s, %s)", g_str_equal(how, "as") ? "astype" : "convertvector", operand, type);
+}
+
 static int lane_bytes(const Dialect *dialect, const Type *type)
 {
     return type->kind == TYPE_BOOL ? dialect->widest : type->bytes;
@@ -20,7 +34,7 @@ static int lane_bytes(const Dialect *dialect, const Type *type)
 /* A mask whose lanes have `from` bytes, with lanes of `to`. */
 static const char *resized(const Dialect *dialect, int to, int from, const char *mask)
 {
-    return to == from ? mask : TEXT(dialect, "convert_%s(%s)", integers_name(dialect, to, true), mask);
+    return to == from ? mask : cast_text(dialect, "convert", integers_name(dialect, to, true), mask);
 }
 
 static const char *splat_text(const Dialect *dialect, const Type *type, const char *scalar)
@@ -39,8 +53,9 @@ static const char *lane_text(const Dialect *dialect, const Expr *vector)
 {
     if (vector_op(vector) == VECTOR_OFFSETS)
         return TEXT(dialect, "((%s)%d)", type_name(dialect, vector->type->lane), dialect->lane);
-    return TEXT(dialect, vector->type->kind == TYPE_BOOL ? "((%s).s%x != 0)" : "(%s).s%x",
-                c_expr(dialect->printer, vector), dialect->lane);
+    const char *text =
+        TEXT(dialect, is_long(dialect) ? "(%s)[%d]" : "(%s).s%x", c_expr(dialect->printer, vector), dialect->lane);
+    return vector->type->kind == TYPE_BOOL ? TEXT(dialect, "(%s != 0)", text) : text;
 }
 
 /* The element that a load or a store has for the lane at hand. */
@@ -90,8 +105,11 @@ static const char *lowest_pointer(Dialect *dialect, const Expr *operation)
 
 static const char *in_memory_order(const Dialect *dialect, const Expr *operation, const char *text)
 {
-    return direction_of(operation) > 0 ? text
-                                       : TEXT(dialect, "(%s).s%s", text, &"fedcba9876543210"[16 - dialect->lanes]);
+    if (direction_of(operation) > 0)
+        return text;
+    if (is_long(dialect))
+        return TEXT(dialect, "AE_REVERSED(%s)", text);
+    return TEXT(dialect, "(%s).s%s", text, &"fedcba9876543210"[16 - dialect->lanes]);
 }
 
 static const char *load_text(Dialect *dialect, const Expr *load)
@@ -123,19 +141,22 @@ static const char *pick_text(Dialect *dialect, const Expr *pick)
 static const char *extract_text(const Dialect *dialect, const Expr *vector, const Expr *index)
 {
     const char *indices = type_name(dialect, type_integer(dialect->ir, lane_bytes(dialect, vector->type), false));
-    return TEXT(dialect,
-                vector->type->kind == TYPE_BOOL ? "(shuffle(%s, (%s2)(%s)).s0 != 0)" : "shuffle(%s, (%s2)(%s)).s0",
-                text_of(dialect, vector), indices, text_of(dialect, index));
+    const char *lanes = text_of(dialect, vector), *lane = text_of(dialect, index);
+    const char *text = dialect->has_long_vectors ? TEXT(dialect, "(%s)[%s]", lanes, lane)
+                                                 : TEXT(dialect, "shuffle(%s, (%s2)(%s)).s0", lanes, indices, lane);
+    return vector->type->kind == TYPE_BOOL ? TEXT(dialect, "(%s != 0)", text) : text;
 }
 
 static const char *shuffle_text(const Dialect *dialect, const Expr *shuffle)
 {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "shuffle2(%s, %s, (%s)(", text_of(dialect, shuffle->operands[0]),
-                    text_of(dialect, shuffle->operands[1]), integers_name(dialect, shuffle->type->bytes, false));
+    g_autoptr(GString) sources = g_string_new(NULL);
     for (int i = 2; i < shuffle->count; i++)
-        g_string_append_printf(text, "%s%d", i > 2 ? ", " : "", (int)shuffle->operands[i]->integer);
-    return ir_own_string(dialect->ir, g_string_append(text, "))"));
+        g_string_append_printf(sources, "%s%d", i > 2 ? ", " : "", (int)shuffle->operands[i]->integer);
+    const char *first = text_of(dialect, shuffle->operands[0]), *second = text_of(dialect, shuffle->operands[1]);
+    if (dialect->has_long_vectors)
+        return TEXT(dialect, "__builtin_shufflevector(%s, %s, %s)", first, second, sources->str);
+    return TEXT(dialect, "shuffle2(%s, %s, (%s)(%s))", first, second,
+                integers_name(dialect, shuffle->type->bytes, false), sources->str);
 }
 
 static const char *conversion_text(const Dialect *dialect, const Type *type, const Expr *operand)
@@ -144,8 +165,8 @@ static const char *conversion_text(const Dialect *dialect, const Type *type, con
     if (type->kind == TYPE_BOOL)
         return resized(dialect, dialect->widest, operand->type->bytes,
                        TEXT(dialect, "(%s != %s)", text, splat_text(dialect, operand->type, "0")));
-    return TEXT(dialect, "convert_%s(%s%s)", type_name(dialect, type), operand->type->kind == TYPE_BOOL ? "-" : "",
-                text);
+    return cast_text(dialect, "convert", type_name(dialect, type),
+                     operand->type->kind == TYPE_BOOL ? TEXT(dialect, "-%s", text) : text);
 }
 
 /* Signed lanes are computed as unsigned ones, which wrap. `left` may be NULL. */
@@ -154,8 +175,9 @@ static const char *wrapping_text(const Dialect *dialect, const Type *type, const
     if (type->kind != TYPE_INTEGER || !type->is_signed)
         return TEXT(dialect, "(%s %s %s)", left ? left : "", op_spelling(op), right);
     const char *bits = integers_name(dialect, type->bytes, false);
-    return TEXT(dialect, "as_%s(%s %s as_%s(%s))", type_name(dialect, type),
-                left ? TEXT(dialect, "as_%s(%s)", bits, left) : "", op_spelling(op), bits, right);
+    return cast_text(dialect, "as", type_name(dialect, type),
+                     TEXT(dialect, "%s %s %s", left ? cast_text(dialect, "as", bits, left) : "", op_spelling(op),
+                          cast_text(dialect, "as", bits, right)));
 }
 
 static const char *binary_text(const Dialect *dialect, const Expr *expr)
@@ -163,7 +185,7 @@ static const char *binary_text(const Dialect *dialect, const Expr *expr)
     const Type *type = expr->operands[0]->type;
     const char *left = text_of(dialect, expr->operands[0]), *right = text_of(dialect, expr->operands[1]);
     if (expr->operands[1]->type != type)
-        right = TEXT(dialect, "convert_%s(%s)", type_name(dialect, type), right);
+        right = cast_text(dialect, "convert", type_name(dialect, type), right);
     switch (expr->op) {
     case OP_MIN:
     case OP_MAX:
@@ -213,7 +235,8 @@ static const char *operation_text(Dialect *dialect, const Expr *expr)
     default:
         if (!g_str_has_suffix(expr->function, "abs"))
             g_error("OpenCL has no vector form of %s", expr->function);
-        return TEXT(dialect, "as_%s(abs(%s))", type_name(dialect, expr->type), text_of(dialect, operands[0]));
+        return cast_text(dialect, "as", type_name(dialect, expr->type),
+                         TEXT(dialect, "abs(%s)", text_of(dialect, operands[0])));
     }
 }
 
@@ -256,7 +279,8 @@ static void print_whole_store(Dialect *dialect, const Expr *store, const Expr *v
     const Expr *access = store->operands[1];
     const char *text = c_expr(dialect->printer, value), *pointer = lowest_pointer(dialect, store);
     if (value->type->kind == TYPE_BOOL)
-        text = TEXT(dialect, "convert_uchar%d(-%s)", dialect->lanes, text_of(dialect, value));
+        text = cast_text(dialect, "convert", integers_name(dialect, 1, false),
+                         TEXT(dialect, "-%s", text_of(dialect, value)));
     text = in_memory_order(dialect, store, text);
     if (vector_op(store) == VECTOR_STREAM)
         print_line(dialect->printer, "ae_stream(%s, %d, %s, %s, %s);", type_name(dialect, access->type), dialect->lanes,

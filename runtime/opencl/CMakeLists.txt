@@ -6,7 +6,7 @@ endif()
 
 # The device's headers go into the library as text, so that a program needs no file beside it.
 set(embedded "")
-foreach(name scalar grid stage complex wide)
+foreach(name scalar grid stage long_vectors complex wide)
   set(header ${PROJECT_SOURCE_DIR}/runtime/include/aecute/opencl_c/${name}.h)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${header})
   file(READ ${header} bytes HEX)

@@ -57,6 +57,7 @@ static cl_program build(const Device *device, const AeClProgram *program, AeClSh
                             scalar_header,
                             grid_header,
                             stage_header,
+                            long_vectors_header,
                             program->needs & AE_CL_COMPLEX ? complex_header : "\n",
                             program->needs & AE_CL_WIDE ? wide_header : "\n",
                             "#line 1\n",

@@ -45,6 +45,7 @@ static void plan_vector(Job *job)
     ae_tiling_choose(&job->tiling, launch, &job->band, &shape, workers,
                      (ae_index)(launch->verifying ? PLENTY_OF_TILES : fmin(affordable, PLENTY_OF_TILES)));
     job->grid.streaming = ae_results_stream(job->arrays, job->stage->array_count);
+    job->grid.staged_bytes = job->version->is_batch ? ae_job_staging_room(job) : 0;
 }
 
 /* Its kernel walks the tiles itself. */

@@ -52,6 +52,7 @@ typedef struct {
     /* vector */
     int lanes;
     AeTileShape tile;
+    _Bool is_batch; /* its lanes have their arrays in local memory, if there is enough */
     /* group: the rows that a work-item has at a time, and the bytes that a tile would stage */
     int rows;
     ae_index (*staged_bytes)(const void *inputs, const AeTile *tile);

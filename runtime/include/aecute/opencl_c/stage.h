@@ -62,6 +62,7 @@ AE_INLINE void ae_find_tile(AeTile *tile, const AeGrid grid, long number, const 
 #define ae_band_end(axis) ae_grid.end[axis]
 #define ae_tile_size(axis) ae_grid.size[axis]
 #define ae_streaming() (ae_grid.streaming != 0)
+#define ae_local_memory() 0UL
 #define ae_staging_room() ae_grid.staged_bytes
 #define ae_item(dimension) ((long)get_local_id(dimension))
 #define ae_items(dimension) ((long)get_local_size(dimension))
@@ -123,15 +124,15 @@ AE_DEFINE_ADD(ae_add_double, double, ulong, atom_cmpxchg)
 /* Hints for vector code, which take effect where the device is an x86 processor. */
 
 #if defined(__clang__) && defined(__x86_64__)
-#define ae_prefetch(address) __builtin_prefetch((const void *)((size_t)(address) + 1280))
-#define ae_stream(T, lanes, address, vector, wanted)                                   \
-    do {                                                                               \
-        __global T *ae_address = (address);                                            \
-        const T##lanes ae_streamed = (vector);                                         \
-        if ((size_t)ae_address & ((sizeof(T##lanes) - 1) | ((size_t)(wanted) - 1)))    \
-            ae_prefetch(ae_address), vstore##lanes(ae_streamed, 0, ae_address);        \
-        else                                                                           \
-            __builtin_nontemporal_store(ae_streamed, (__global T##lanes *)ae_address); \
+#define ae_prefetch(address) __builtin_prefetch((const void *)(size_t)(address))
+#define ae_stream(T, lanes, address, vector, wanted)                                           \
+    do {                                                                                       \
+        __global T *ae_address = (address);                                                    \
+        const T##lanes ae_streamed = (vector);                                                 \
+        if ((size_t)ae_address & ((sizeof(T##lanes) - 1) | ((size_t)(wanted) - 1)))            \
+            ae_prefetch((size_t)ae_address + 1280), vstore##lanes(ae_streamed, 0, ae_address); \
+        else                                                                                   \
+            __builtin_nontemporal_store(ae_streamed, (__global T##lanes *)ae_address);         \
     } while (0)
 #define ae_fence() __asm__ __volatile__("sfence" ::: "memory")
 #else
