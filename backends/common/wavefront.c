@@ -11,10 +11,10 @@
 
 enum {
     MOST_ROWS = 1024,
-    MOST_COLUMNS = 4096,
+    MOST_COLUMNS = 8192,
     FEWEST_NARROW_COLUMNS = 512, /* a narrower block would lose more to starting its strips than 16 bits gain */
     FEWEST_IN_LANES = 8,
-    SENTINEL = 1 << 14, /* a value on the border that is this far from 0 may stand for infinity */
+
 };
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     const Recurrence *recurrence;
     Block wide, narrow; /* either may have no graph */
     const Narrowed *narrowed;
+    bool sums_rows; /* so the wide way has its lanes along the row */
     int most_rows, fewest;
     Expr *first[2], *end[2]; /* of the block at hand */
     Expr *inner[2];          /* where the border ends, and the cells begin that lanes may run */
@@ -33,68 +34,10 @@ static Expr *number(const Tiler *tiler, int64_t value)
     return expr_index(tiler->ir, value);
 }
 
-/* Of the values that belong to the rows, or to the columns. */
-static GPtrArray *carried_by(const Tiler *tiler, int axis)
-{
-    return axis == DOWN ? tiler->recurrence->across : tiler->recurrence->down;
-}
-
-/* For each row or column in a range: `part`, with its values loaded from the edges or not, and then stored or not. */
-static Stmt *through_edges(const Tiler *tiler, int axis, Expr *first, Expr *end, bool loads, const Stmt *part,
-                           bool stores)
-{
-    Stmt *loop = stmt_for(axis_counter(tiler->stage, axis)->variable, first, end, NULL);
-    FOR_EACH (Carried, carried, carried_by(tiler, axis))
-        stmt_append(loop->body, stmt_declare(carried->value, loads ? carried->edge : NULL));
-    stmt_append(loop->body, stmt_duplicate(tiler->ir, part));
-    FOR_EACH (Carried, carried, carried_by(tiler, axis))
-        if (stores)
-            stmt_append(loop->body, stmt_assign(carried->edge, expr_variable(carried->value)));
-    return loop;
-}
-
-/* A sentinel would fail the guard, but is gone after one cell. So its row or column joins the border. */
-static void enter_tile(Tiler *tiler, Stmt *into, int axis)
-{
-    const Axis *own = &tiler->stage->axes[axis], *other = &tiler->stage->axes[!axis];
-    Expr *first = expr_variable(other->first);
-    tiler->inner[!axis] = stmt_let(into, "inner", expr_plus(first, tiler->recurrence->before[!axis]));
-    Stmt *part =
-        stmt_duplicate(tiler->ir, axis == DOWN ? tiler->recurrence->enter_row : tiler->recurrence->enter_column);
-    Expr *is_far = expr_bool(tiler->ir, false);
-    FOR_EACH (Carried, carried, carried_by(tiler, axis))
-        if (tiler->narrowed && !tiler->recurrence->before[!axis] && type_max(carried->value->type) > SENTINEL) {
-            const Type *bits = type_integer(tiler->ir, MAX(carried->value->type->bytes, 4), false);
-            Expr *raised = expr_plus(expr_convert(bits, expr_variable(carried->value)), SENTINEL);
-            is_far = expr_or(is_far, expr_binary(OP_GREATER, raised, expr_integer(bits, INT64_C(2) * SENTINEL)));
-        }
-    if (is_far->count)
-        stmt_append(part, stmt_if(is_far, stmt_assign(tiler->inner[!axis], expr_plus(first, 1)), NULL));
-    stmt_append(into, stmt_if(expr_binary(OP_EQUAL, expr_variable(other->tile_first), first),
-                              through_edges(tiler, axis, expr_variable(own->tile_first), expr_variable(own->tile_end),
-                                            false, part, true),
-                              NULL));
-}
-
-static void leave_tile(const Tiler *tiler, Stmt *into, int axis)
-{
-    const Axis *own = &tiler->stage->axes[axis], *other = &tiler->stage->axes[!axis];
-    const Stmt *part = axis == DOWN ? tiler->recurrence->leave_row : tiler->recurrence->leave_column;
-    if (stmt_is_empty(part))
-        return;
-    Stmt *loop =
-        through_edges(tiler, axis, expr_variable(own->tile_first), expr_variable(own->tile_end), true, part, false);
-    if (stmt_assigned_variables(tiler->ir, loop)->len)
-        loop = reductions_share(tiler->ir, tiler->stage->reductions, stmt_as_block(tiler->ir, loop));
-    stmt_append(into,
-                stmt_if(expr_binary(OP_EQUAL, expr_variable(other->tile_end), expr_variable(other->end)), loop, NULL));
-}
-
 static Stmt *scalar_block(const Tiler *tiler)
 {
-    Stmt *row =
-        through_edges(tiler, ALONG, tiler->first[ALONG], tiler->end[ALONG], true, tiler->recurrence->cell, true);
-    Stmt *rows = through_edges(tiler, DOWN, tiler->first[DOWN], tiler->end[DOWN], true, row, true);
+    Stmt *row = cells_of_row(tiler->stage, tiler->recurrence->cell, tiler->first[ALONG], tiler->end[ALONG]);
+    Stmt *rows = stmt_for(tiler->recurrence->row, tiler->first[DOWN], tiler->end[DOWN], row);
     return reductions_share(tiler->ir, tiler->stage->reductions, stmt_as_block(tiler->ir, rows));
 }
 
@@ -194,9 +137,13 @@ static void append_band(Tiler *tiler, Stmt *into)
         stmt_append(in_lanes, narrow_attempt(tiler, limit, most, is_due));
     if (tiler->wide.graph) {
         Stmt *wide = tiler->narrowed ? append_branch(in_lanes, is_due)->body : in_lanes;
-        choose_columns(tiler, wide, &tiler->wide, limit, number(tiler, tiler->wide.most_columns));
-        fill_tables(wide, &tiler->wide, NULL);
-        append_block(wide, &tiler->wide);
+        if (tiler->sums_rows) {
+            append_summed_rows(wide, &tiler->wide);
+        } else {
+            choose_columns(tiler, wide, &tiler->wide, limit, number(tiler, tiler->wide.most_columns));
+            fill_tables(wide, &tiler->wide, NULL);
+            append_block(wide, &tiler->wide);
+        }
         stmt_append(wide, stmt_assign(is_due, expr_bool(ir, false)));
     }
     stmt_append(body, stmt_if(is_due, scalar_block(tiler), NULL));
@@ -205,8 +152,8 @@ static void append_band(Tiler *tiler, Stmt *into)
 static Stmt *tile_code(Tiler *tiler, const Graph *graph)
 {
     Stmt *code = stmt_block(tiler->ir);
-    enter_tile(tiler, code, ALONG);
-    enter_tile(tiler, code, DOWN);
+    tiler->inner[DOWN] = enter_tile(code, tiler->stage, ALONG, tiler->narrowed);
+    tiler->inner[ALONG] = enter_tile(code, tiler->stage, DOWN, tiler->narrowed);
     Stmt *band = for_blocks(tiler, code, DOWN);
     stmt_append(band, stmt_assign(tiler->end[DOWN], expr_binary(OP_MIN, expr_plus(tiler->first[DOWN], tiler->most_rows),
                                                                 limit_of(tiler, DOWN))));
@@ -214,8 +161,8 @@ static Stmt *tile_code(Tiler *tiler, const Graph *graph)
         tiler->wide.keys = tiler->narrow.keys =
             find_block_keys(band, tiler->stage, graph, tiler->first[DOWN], tiler->end[DOWN], tiler->most_rows);
     append_band(tiler, band);
-    leave_tile(tiler, code, DOWN);
-    leave_tile(tiler, code, ALONG);
+    leave_tile(code, tiler->stage, DOWN);
+    leave_tile(code, tiler->stage, ALONG);
     return stmt_copy(tiler->ir, code);
 }
 
@@ -236,6 +183,7 @@ static Block plan_way(Tiler *tiler, const Graph *graph, const VectorUnit *unit, 
                  graph,
                  MIN(unit->bytes / graph->widest, unit->isa == ISA_OPENCL ? 16 : 32),
                  vectors_for(graph, unit),
+                 .steps_in_turn = 1,
                  .first = {tiler->first[0], tiler->first[1]},
                  .end = {tiler->end[0], tiler->end[1]},
                  .buffers = ir_table(tiler->ir)};
@@ -269,6 +217,9 @@ static bool is_worth_lanes(const Graph *graph, const VectorUnit *unit)
 static char *describe(const Tiler *tiler, const Graph *graph)
 {
     const Block *best = tiler->narrowed ? &tiler->narrow : &tiler->wide;
+    if (tiler->sums_rows)
+        return ir_format(tiler->ir, "The loop over '%s' runs in %d lanes, which add up its running sums (line %d).",
+                         tiler->stage->axes[ALONG].name, best->lanes, tiler->stage->at.line);
     GString *note = g_string_new(NULL);
     g_string_printf(note, "The anti-diagonals of '%s' and '%s' run in %d lanes, with %d rows in each",
                     tiler->stage->axes[DOWN].name, tiler->stage->axes[ALONG].name, best->lanes, best->vectors);
@@ -307,18 +258,22 @@ VectorTile vectorize_recurrence(Ir *ir, const Stage *stage, const VectorUnit *un
                    .first = {new_counter(ir, "block_top"), new_counter(ir, "block_left")},
                    .end = {new_counter(ir, "block_bottom"), new_counter(ir, "block_right")}};
     tiler.wide = plan_way(&tiler, graph, unit, buffer_bytes);
-    tiler.narrowed =
-        narrow_graph(ir, graph, expr_add(block_extent(&tiler.wide, DOWN), block_extent(&tiler.wide, ALONG)));
+    tiler.sums_rows = sums_along_rows(graph);
+    if (!tiler.sums_rows)
+        tiler.narrowed =
+            narrow_graph(ir, graph, expr_add(block_extent(&tiler.wide, DOWN), block_extent(&tiler.wide, ALONG)));
     if (tiler.narrowed)
         tiler.narrow = plan_way(&tiler, tiler.narrowed->graph, unit, buffer_bytes);
-    if (!is_worth_lanes(graph, unit))
+    if (!tiler.sums_rows && !is_worth_lanes(graph, unit))
         tiler.wide.graph = NULL;
     if (!tiler.narrowed && !tiler.wide.graph)
         return scalar_tile(ir, stage, "it needs integers of 64 bits");
 
-    const Block *best = tiler.narrowed ? &tiler.narrow : &tiler.wide;
+    Block *best = tiler.narrowed ? &tiler.narrow : &tiler.wide;
+    best->steps_in_turn = unit->registers > 16 ? 2 : 1;
     VectorTile tile = {.code = tile_code(&tiler, graph), .lanes = best->lanes, .notes = ir_list(ir)};
-    tile.multiples[DOWN] = best->lanes * best->vectors;
+    tile.multiples[DOWN] = tiler.sums_rows ? tiler.fewest : best->lanes * best->vectors;
+    tile.largest[ALONG] = tiler.sums_rows ? 0 : best->most_columns;
     g_ptr_array_add(tile.notes, describe(&tiler, graph));
     return tile;
 }

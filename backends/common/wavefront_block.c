@@ -81,16 +81,13 @@ static void append_strips(Stmt *into, const Block *block, Expr *width)
 {
     int64_t rows = (int64_t)block->lanes * block->vectors;
     Expr *first = new_counter(block->ir, "strip");
-    Stmt *loop = stmt_append(into, stmt_for(first->variable, block->first[DOWN], block->end[DOWN], NULL));
-    loop->step = block_number(block, rows);
-    loop->canonical = false;
+    Stmt *body = append_strided_loop(into, first, block->first[DOWN], block->end[DOWN], rows);
     Expr *beyond = expr_subtract(expr_plus(first, rows), block->end[DOWN]);
-    Strip strip = {block, NULL, stmt_let(loop->body, "idle", expr_binary(OP_MAX, beyond, block_number(block, 0))),
-                   width};
-    strip.top = stmt_let(loop->body, "top", expr_subtract(first, strip.idle));
-    enter_rows(loop->body, &strip);
-    append_steps(stmt_append(loop->body, stmt_block(block->ir)), &strip);
-    leave_rows(loop->body, &strip);
+    Strip strip = {block, NULL, stmt_let(body, "idle", expr_binary(OP_MAX, beyond, block_number(block, 0))), width};
+    strip.top = stmt_let(body, "top", expr_subtract(first, strip.idle));
+    enter_rows(body, &strip);
+    append_steps(stmt_append(body, stmt_block(block->ir)), &strip);
+    leave_rows(body, &strip);
 }
 
 void append_block(Stmt *into, const Block *block)

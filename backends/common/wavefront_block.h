@@ -20,6 +20,7 @@ typedef struct {
     const VectorUnit *unit;
     const Graph *graph;
     int lanes, vectors; /* a strip has `lanes` times `vectors` rows */
+    int steps_in_turn;  /* of the main loop: 1, or 2, which saves copying registers */
     int most_columns, table_elements;
     Expr *first[2], *end[2];
     const Keys *keys;
@@ -42,6 +43,7 @@ Expr *block_number(const Block *block, int64_t value);
 Expr *axis_counter(const Stage *stage, int axis);
 /* Appends a canonical loop, and returns its body. */
 Stmt *append_loop(Stmt *into, Expr *counter, Expr *first, Expr *end);
+Stmt *append_strided_loop(Stmt *into, Expr *counter, Expr *first, Expr *end, int64_t stride);
 Stmt *append_branch(Stmt *into, Expr *condition);
 Expr *new_counter(Ir *ir, const char *name);
 /* Declares a local array. */
@@ -50,6 +52,10 @@ Expr *buffer_at(const Variable *buffer, Expr *index);
 Expr *load_vector(const Variable *buffer, Expr *index);
 Stmt *store_vector(const Variable *buffer, Expr *index, Expr *vector);
 Stmt *vector_shape(Ir *ir, int lanes, int widest);
+/* An operation on constants and on variables, for which `vectors` has what stands for them. */
+Expr *expr_in_lanes(GHashTable *vectors, Expr *scalar);
+/* Fetches each matrix that `body` walks along, `bytes` ahead. */
+void prefetch_matrices(Stmt *into, const Block *block, const Stmt *body, int bytes);
 /* Lane i of the result is lane sources[i] of the two joined. */
 Expr *shuffle_vectors(Expr *first, Expr *second, int lanes, const int *sources);
 /* Runs `cells`, which keep source order among themselves, as a share of the reductions. */
@@ -61,6 +67,21 @@ int sweep_lanes(const VectorUnit *unit);
 Stmt *sweep_block(const Block *block, int axis, Stmt *body, const GPtrArray *scans);
 /* Appends to `body` the statements that take `value` into account. */
 void update_scan(Stmt *body, const Scan *scan, Expr *value);
+
+/* wavefront_edges.c */
+
+/* Puts into the edges the rows, or the columns, that start in the tile. Returns where the border ends on the other
+ * axis. A sentinel would fail the guard but is gone after one cell, so the line that meets one may join the border. */
+Expr *enter_tile(Stmt *into, const Stage *stage, int axis, bool avoids_sentinels);
+void leave_tile(Stmt *into, const Stage *stage, int axis);
+/* As scalars. */
+Stmt *cells_of_row(const Stage *stage, const Stmt *cell, Expr *first, Expr *end);
+
+/* wavefront_sums.c */
+
+/* Whether append_summed_rows can run a block, in place of append_block. */
+bool sums_along_rows(const Graph *graph);
+void append_summed_rows(Stmt *into, const Block *block);
 
 /* wavefront_tables.c */
 

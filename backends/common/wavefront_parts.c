@@ -24,6 +24,14 @@ Stmt *append_loop(Stmt *into, Expr *counter, Expr *first, Expr *end)
     return stmt_append(into, stmt_for(counter->variable, first, end, NULL))->body;
 }
 
+Stmt *append_strided_loop(Stmt *into, Expr *counter, Expr *first, Expr *end, int64_t stride)
+{
+    Stmt *loop = stmt_append(into, stmt_for(counter->variable, first, end, NULL));
+    loop->step = expr_index(counter->type->ir, stride);
+    loop->canonical = stride == 1;
+    return loop->body;
+}
+
 Stmt *append_branch(Stmt *into, Expr *condition)
 {
     return stmt_append(into, stmt_if(condition, NULL, NULL));
@@ -67,6 +75,37 @@ Stmt *vector_shape(Ir *ir, int lanes, int widest)
 {
     return stmt_evaluate(
         vector_call(VECTOR_SHAPE, type_void(ir), 2, (Expr *[]){expr_index(ir, lanes), expr_index(ir, widest)}));
+}
+
+Expr *expr_in_lanes(GHashTable *vectors, Expr *scalar)
+{
+    if (scalar->kind == EXPR_VARIABLE)
+        return g_hash_table_lookup(vectors, scalar->variable);
+    if (!scalar->count)
+        return vector_splat(scalar);
+    Expr node = *scalar, *operands[scalar->count];
+    for (int i = 0; i < scalar->count; i++)
+        operands[i] = expr_in_lanes(vectors, scalar->operands[i]);
+    node.type = type_vector(scalar->type);
+    node.operands = operands;
+    return expr_node(node);
+}
+
+void prefetch_matrices(Stmt *into, const Block *block, const Stmt *body, int bytes)
+{
+    const Recurrence *recurrence = block->stage->recurrence;
+    GHashTable *fetched = ir_table(block->ir);
+    FOR_EACH_EXPR (expr, body) {
+        const Expr *step = expr->kind == EXPR_ACCESS ? access_step(expr, recurrence->column) : NULL;
+        if (!step || step->kind != EXPR_INTEGER || !step->integer || !expr->layout->array ||
+            !expr_uses(expr, recurrence->row) ||
+            expr_contains(place_byte_offset((Place[]){place_of(expr)}), EXPR_CHECKED) ||
+            !g_hash_table_add(fetched, (void *)expr->layout->array))
+            continue;
+        Expr *ahead = expr_plus(expr_variable(recurrence->column), MAX(bytes / ABS(step->integer), 1));
+        Expr *access = expr_replace(expr, recurrence->column, ahead);
+        stmt_append(into, stmt_evaluate(vector_call(VECTOR_PREFETCH, type_void(block->ir), 1, &access)));
+    }
 }
 
 Expr *shuffle_vectors(Expr *first, Expr *second, int lanes, const int *sources)
@@ -132,12 +171,9 @@ Stmt *sweep_block(const Block *block, int axis, Stmt *body, const GPtrArray *sca
     int widest = MAX(widest_lane(code), 4), count = block->unit->bytes / widest;
     stmt_append(sweep, vector_shape(ir, count, widest));
     stmt_extend(sweep, before);
-    Stmt *loop = stmt_append(sweep, stmt_for(at->variable, block->first[axis], block->end[axis], NULL));
-    loop->step = block_number(block, count);
-    loop->canonical = false;
-    stmt_append(loop->body,
-                stmt_declare(counter->variable, expr_binary(OP_MIN, at, expr_plus(block->end[axis], -count))));
-    stmt_extend(loop->body, code);
+    Stmt *turn = append_strided_loop(sweep, at, block->first[axis], block->end[axis], count);
+    stmt_append(turn, stmt_declare(counter->variable, expr_binary(OP_MIN, at, expr_plus(block->end[axis], -count))));
+    stmt_extend(turn, code);
     if (!stmt_is_empty(after))
         stmt_extend(append_loop(sweep, lane, block_number(block, 0), block_number(block, count)), after);
     return sweep;

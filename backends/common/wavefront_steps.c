@@ -116,25 +116,11 @@ static GHashTable *gather_inputs(const Stepper *stepper, Stmt *into, GHashTable 
     return inputs;
 }
 
-static Expr *in_lanes(GHashTable *vectors, Expr *scalar)
-{
-    if (scalar->kind == EXPR_VARIABLE)
-        return g_hash_table_lookup(vectors, scalar->variable);
-    if (!scalar->count)
-        return vector_splat(scalar);
-    Expr node = *scalar, *operands[scalar->count];
-    for (int i = 0; i < scalar->count; i++)
-        operands[i] = in_lanes(vectors, scalar->operands[i]);
-    node.type = type_vector(scalar->type);
-    node.operands = operands;
-    return expr_node(node);
-}
-
 /* `active` is the mask of the rows that have a cell in this step, and `real` of those that are not idle. */
 static Expr *masked_out(const Stepper *stepper, const Flow *flow, GHashTable *vectors, Expr *active, Expr *real)
 {
     const Flow *twin = twin_of(stepper->graph, flow);
-    Expr *out = in_lanes(vectors, flow->out), *in = g_hash_table_lookup(vectors, flow->in->variable);
+    Expr *out = expr_in_lanes(vectors, flow->out), *in = g_hash_table_lookup(vectors, flow->in->variable);
     if (flow->kind == FLOW_DOWN)
         return expr_select(real, out, in);
     return expr_select(active, out,
@@ -149,7 +135,7 @@ static Stmt *vector_step(const Stepper *stepper, GHashTable *shifted, int vector
     GHashTable *vectors = gather_inputs(stepper, into, shifted, vector, offset);
     FOR_EACH (Value, value, graph_values(graph, SOURCE_OPERATION))
         g_hash_table_insert(vectors, value->variable,
-                            stmt_let(into, value->variable->name, in_lanes(vectors, value->expr)));
+                            stmt_let(into, value->variable->name, expr_in_lanes(vectors, value->expr)));
     Expr *active = NULL, *real = NULL;
     if (is_masked) {
         const Type *bits = type_integer(block->ir, graph->step->bytes, false);
@@ -162,24 +148,23 @@ static Stmt *vector_step(const Stepper *stepper, GHashTable *shifted, int vector
     FOR_EACH (Flow, flow, graph->flows)
         if (flow->kind == FLOW_STORE)
             stmt_append(into, store_vector(g_hash_table_lookup(block->buffers, flow->held),
-                                           stream_index(block, vector, offset), in_lanes(vectors, flow->out)));
+                                           stream_index(block, vector, offset), expr_in_lanes(vectors, flow->out)));
         else if (flow->kind != FLOW_DOWN || !twin_of(graph, flow))
             stmt_append(into, stmt_assign(register_of(stepper, flow->in, vector),
                                           is_masked ? masked_out(stepper, flow, vectors, active, real)
-                                                    : in_lanes(vectors, flow->out)));
+                                                    : expr_in_lanes(vectors, flow->out)));
     FOR_EACH (Value, value, graph_values(graph, SOURCE_COLUMN))
         stmt_append(into,
                     stmt_assign(register_of(stepper, value, vector), g_hash_table_lookup(vectors, value->variable)));
     return into;
 }
 
-/* The steps from `first` up to `end`. Unless they are masked, every row has a cell in each. */
-static Stmt *steps_between(const Stepper *stepper, Expr *first, Expr *end, bool is_masked)
+/* Unless it is masked, every row has a cell in it. Its run began at `first`. */
+static Stmt *one_step(const Stepper *stepper, Expr *first, Expr *step, bool is_masked)
 {
     const Block *block = stepper->block;
     int last = block->vectors - 1, sources[MAX_LANES];
-    Expr *step = new_counter(block->ir, "step");
-    Stmt *loop = stmt_for(step->variable, first, end, NULL), *body = loop->body;
+    Stmt *body = stmt_block(block->ir);
     Expr *entering = is_masked ? expr_binary(OP_MIN, step, expr_plus(stepper->strip->width, -1)) : step;
     Expr *leaving = expr_plus(step, 1 - (int64_t)block->lanes * block->vectors);
     for (int lane = 0; lane < block->lanes; lane++)
@@ -204,7 +189,16 @@ static Stmt *steps_between(const Stepper *stepper, Expr *first, Expr *end, bool 
                                       vector_call(VECTOR_EXTRACT, flow->held->type, 2, operands)));
     }
     stmt_append(body, stmt_assign(stepper->now, expr_add(stepper->now, in_all_lanes(stepper, block_number(block, 1)))));
-    return loop;
+    return body;
+}
+
+static void append_run(Stmt *into, const Stepper *stepper, Expr *first, Expr *end, bool is_masked)
+{
+    int count = is_masked ? 1 : stepper->block->steps_in_turn;
+    Expr *step = new_counter(stepper->block->ir, "step");
+    Stmt *turn = append_strided_loop(into, step, first, end, count);
+    for (int later = 0; later < count; later++)
+        stmt_append(turn, one_step(stepper, first, expr_plus(step, later), is_masked));
 }
 
 /* Where the run of steps from `first` ends. Without streams there are three: the rows start, all run, they finish. */
@@ -213,8 +207,11 @@ static Expr *end_of_run(const Stepper *stepper, Expr *first, Expr *all_started, 
     Expr *width = stepper->strip->width;
     if (has_streams(stepper->graph))
         return expr_binary(OP_MIN, expr_plus(first, stepper->block->lanes), steps);
+    Expr *odd = expr_binary(OP_BIT_AND, expr_subtract(width, all_started),
+                            block_number(stepper->block, stepper->block->steps_in_turn - 1));
+    Expr *all_running = expr_subtract(width, odd);
     return expr_select(expr_binary(OP_LESS, first, all_started), all_started,
-                       expr_select(expr_binary(OP_LESS, first, width), width, steps));
+                       expr_select(expr_binary(OP_LESS, first, all_running), all_running, steps));
 }
 
 void append_steps(Stmt *into, const Strip *strip)
@@ -232,8 +229,9 @@ void append_steps(Stmt *into, const Strip *strip)
         expr_and(expr_binary(OP_GREATER_EQUAL, first, all_started), expr_binary(OP_LESS_EQUAL, end, strip->width));
     is_full = stmt_let(run, "is_full", expr_and(expr_binary(OP_EQUAL, strip->idle, zero), is_full));
     read_streams(run, strip, first, is_full);
-    stmt_append(
-        run, stmt_if(is_full, steps_between(&stepper, first, end, false), steps_between(&stepper, first, end, true)));
+    Stmt *branch = append_branch(run, is_full);
+    append_run(branch->body, &stepper, first, end, false);
+    append_run(branch->otherwise, &stepper, first, end, true);
     write_streams(run, strip, first, is_full);
     stmt_append(run, stmt_assign(first, end));
 

@@ -103,24 +103,6 @@ static void transpose_within_pieces(Stmt *into, const Square *square, const Vari
         stmt_append(into, store_vector(buffer, line_index(square, piece, block_number(block, i)), vectors[i]));
 }
 
-/* The rows of a strip are too many for a processor to follow by itself. */
-static void prefetch_rows(Stmt *into, const Block *block, const Stmt *body)
-{
-    const Recurrence *recurrence = block->stage->recurrence;
-    GHashTable *fetched = ir_table(block->ir);
-    FOR_EACH_EXPR (expr, body) {
-        const Expr *step = expr->kind == EXPR_ACCESS ? access_step(expr, recurrence->column) : NULL;
-        if (!step || step->kind != EXPR_INTEGER || !step->integer || !expr->layout->array ||
-            !expr_uses(expr, recurrence->row) ||
-            expr_contains(place_byte_offset((Place[]){place_of(expr)}), EXPR_CHECKED) ||
-            !g_hash_table_add(fetched, (void *)expr->layout->array))
-            continue;
-        Expr *ahead = expr_plus(expr_variable(recurrence->column), MAX(PREFETCH_BYTES / ABS(step->integer), 1));
-        Expr *access = expr_replace(expr, recurrence->column, ahead);
-        stmt_append(into, stmt_evaluate(vector_call(VECTOR_PREFETCH, type_void(block->ir), 1, &access)));
-    }
-}
-
 /* Runs `body` for the cells that the row in a lane has in the square. */
 static Stmt *along_row(const Square *square, Expr *lane, const Stmt *body, GHashTable *spread, bool is_full)
 {
@@ -144,8 +126,8 @@ static Stmt *along_row(const Square *square, Expr *lane, const Stmt *body, GHash
     }
     stmt_append(into, stmt_declare(recurrence->row, expr_add(square->strip->top, number)));
     stmt_append(into, stmt_declare(recurrence->column, expr_add(block->first[ALONG], start)));
-    if (is_full)
-        prefetch_rows(into, block, body);
+    if (is_full) /* The rows of a strip are too many for a processor to follow by itself. */
+        prefetch_matrices(into, block, body, PREFETCH_BYTES);
     stmt_extend(into, vectorize(block->ir, body, &lanes));
     return scope;
 }

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "runtime/core/summed.h"
+#include "runtime/core/timeline.h"
 
 #include <aecute/cpu.h>
 
+#include <omp.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -15,7 +17,7 @@ typedef struct {
     const void *inputs;
     void *totals;
     AeTiling tiling;
-    bool streaming;
+    bool streaming, tracing;
     bool insists_on_threads; /* even on a busy machine */
 } Job;
 
@@ -24,7 +26,11 @@ static inline void ae_run_tile(const Job *job, const ae_index *place, const void
     AeTile tile;
     ae_tiling_tile(&job->tiling, place, &tile);
     tile.streaming = job->streaming;
+    ae_index begin = job->tracing ? ae_timeline_now() : 0;
     job->function(inputs, &tile, totals);
+    if (job->tracing)
+        ae_timeline_tile((Track){"Thread", omp_get_thread_num(), false}, job->tiling.band->rank, &tile, begin,
+                         ae_timeline_now());
 }
 
 #define SUMMING(job)                                                                                 \

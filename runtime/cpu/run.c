@@ -1,5 +1,6 @@
 /* Chooses the code, the number of threads and the tiles for a launch of a stage. */
 #include "runtime/cpu/job.h"
+#include "runtime/cpu/pipeline.h"
 
 #include <math.h>
 #include <omp.h>
@@ -10,9 +11,6 @@
  * being started and joined, and a tile for being claimed and set up. The last outlasts a time slice, so it
  * pays for threads even on a busy machine. */
 static const double WORK_FOR_A_THREAD = 32000, WORK_FOR_A_TILE = 6000, WORK_FOR_ALL_THREADS = 1e8;
-
-/* The most last-level cache that a core can count on. The system's figure is for all the cores of a socket. */
-static const double CACHE_BYTES = 32 << 20;
 
 /* Verification cuts even small work finely, so that its verdict does not depend on the machine or on timing. */
 enum { WORKERS_WHEN_VERIFYING = 64, PLENTY_OF_TILES = 1 << 30 };
@@ -77,25 +75,8 @@ const AeCpuCode *ae_cpu_code(const AeCpuStage *stage)
 
 static double total_work(const AeBand *band, const AeCpuCode *code)
 {
-    double work = band->work > 1 ? band->work : 1;
-    for (int axis = 0; axis < band->rank; axis++)
-        work *= (double)band->axes[axis].end - (double)band->axes[axis].first;
+    double work = fmax(band->work, 1) * ae_band_iterations(band);
     return code->lanes > 1 ? work / code->lanes : work;
-}
-
-/* Of the arrays that the stage writes and does not read. */
-static double result_bytes(const AeCpuStage *stage, const AeArray *arrays)
-{
-    double total = 0;
-    for (const AeArray *array = arrays; array && array < arrays + stage->array_count; array++) {
-        if (array->flags & AE_ARRAY_READ)
-            continue;
-        double bytes = array->bytes;
-        for (int d = 0; d < array->rank; d++)
-            bytes *= (double)array->dimensions[d].last - (double)array->dimensions[d].first + 1;
-        total += bytes;
-    }
-    return total;
 }
 
 static int choose_threads(const Job *job, double work)
@@ -130,7 +111,8 @@ __attribute__((noinline)) static void run_in_tiles(AeLaunch *launch, const AeCpu
     job.arrays = arrays;
     job.inputs = inputs;
     job.totals = totals;
-    job.streaming = result_bytes(stage, arrays) >= CACHE_BYTES;
+    job.streaming = ae_results_stream(arrays, stage->array_count);
+    job.tracing = launch->tracing;
 
     double work = total_work(band, code);
     if (all_threads)
@@ -139,11 +121,14 @@ __attribute__((noinline)) static void run_in_tiles(AeLaunch *launch, const AeCpu
     int threads = launch->verifying ? 1 : choose_threads(&job, work);
     if (launch->verifying)
         ae_tiling_choose(&job.tiling, launch, band, &code->shape, WORKERS_WHEN_VERIFYING, PLENTY_OF_TILES);
+    else if (!all_threads && ae_is_vector_wavefront(launch, band, &code->shape))
+        ae_pipeline_choose(&job.tiling, launch, band, &code->shape, threads, work);
     else
         ae_tiling_choose(&job.tiling, launch, band, &code->shape, threads,
                          threads > 1 ? (ae_index)fmin(work / WORK_FOR_A_TILE, PLENTY_OF_TILES) : 1);
     if (!job.tiling.total)
         return;
+    ae_report_tiling(launch, band, job.tiling.size);
     int team = threads > 1 && job.tiling.total > 1 ? ae_run_on_team(&job, threads) : 0;
     if (!team)
         run_alone(&job, launch->verifying);
@@ -158,7 +143,7 @@ __attribute__((noinline)) static void run_in_tiles(AeLaunch *launch, const AeCpu
 /* Whether the launch is so small that choosing its tiles would be much of its time. If so, `tile` is all of it. */
 static bool is_tiny(const AeLaunch *launch, const AeBand *band, AeTile *tile)
 {
-    if (launch->reporting || launch->verifying || launch->retiled || all_threads)
+    if (launch->reporting || launch->tracing || launch->verifying || launch->retiled || all_threads)
         return false;
     double work = band->work;
     for (int axis = 0; axis < band->rank; axis++) {

@@ -68,7 +68,7 @@ static float *random_floats(GRand *random, size_t count)
 
 static void compare_recurrences(void)
 {
-    enum { LONG = 5000, SIDE = 4000, SHORT = 1000 };
+    enum { LONG = 3000, SIDE = 4000, SHORT = 1000 };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
     g_autofree char *a = random_letters(random, LONG, DNA), *b = mutated(random, a, LONG, DNA);
     g_autofree float *series = random_floats(random, (size_t)2 * LONG),
