@@ -1,6 +1,6 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-find_package(Python3 3.10 REQUIRED COMPONENTS Interpreter)
+find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
 
 # Test programs stay beside their sources' build folder; bin/ holds the product alone.
 unset(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
@@ -17,6 +17,15 @@ function(aecute_unit_test name)
   set_tests_properties(unit/${name} PROPERTIES LABELS unit TIMEOUT 300)
 endfunction()
 
+# aecute_python_test(suite/name module)
+# A module of unittest cases in the calling folder, which may import tests/tools/support.py. Its label is the suite.
+function(aecute_python_test name module)
+  add_test(NAME ${name} COMMAND Python3::Interpreter -B -m unittest ${module} WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
+  cmake_path(GET name PARENT_PATH suite)
+  set_tests_properties(${name} PROPERTIES LABELS ${suite} TIMEOUT 1800 ENVIRONMENT
+                       "AECUTE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
+endfunction()
+
 # Every folder with a CMakeLists.txt is a suite, but for the benchmark.
 file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeLists.txt)
 list(TRANSFORM suites REPLACE /CMakeLists.txt "")
@@ -25,7 +34,7 @@ if(NOT AECUTE_EXAMPLES)
   list(REMOVE_ITEM suites examples)
 endif()
 if(NOT TARGET aecute_opencl)
-  list(REMOVE_ITEM suites opencl)
+  list(REMOVE_ITEM suites opencl manual)
 endif()
 foreach(suite IN LISTS suites)
   add_subdirectory(${suite})

@@ -1,5 +1,5 @@
-# find_package(Aecute) defines aecute_target_kernels, the generator Aecute::gen, the headers Aecute::plain, and the
-# runtimes Aecute::cpu, Aecute::fabric, Aecute::cell and, if it was built, Aecute::opencl.
+# find_package(Aecute) defines aecute_add_sources, the headers Aecute::plain, the runtimes Aecute::cpu, Aecute::fabric and
+# Aecute::cell, and, if they were built, Aecute::opencl and the generator Aecute::gen.
 include(CMakeFindDependencyMacro)
 find_dependency(Threads)
 find_dependency(OpenMP COMPONENTS C)
@@ -13,9 +13,13 @@ function(_aecute_import_runtime prefix name)
 endfunction()
 
 function(_aecute_import)
-  get_filename_component(prefix ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/../../.. ABSOLUTE)
-  add_executable(Aecute::gen IMPORTED)
-  set_target_properties(Aecute::gen PROPERTIES IMPORTED_LOCATION ${prefix}/bin/aecute-gen)
+  # CMake may have come by way of /lib, which on Debian is a link to /usr/lib.
+  get_filename_component(here ${CMAKE_CURRENT_FUNCTION_LIST_DIR} REALPATH)
+  get_filename_component(prefix ${here}/../../.. ABSOLUTE)
+  if(EXISTS ${prefix}/bin/aecute-gen)
+    add_executable(Aecute::gen IMPORTED)
+    set_target_properties(Aecute::gen PROPERTIES IMPORTED_LOCATION ${prefix}/bin/aecute-gen)
+  endif()
   add_library(Aecute::plain INTERFACE IMPORTED)
   target_include_directories(Aecute::plain INTERFACE ${prefix}/include)
   _aecute_import_runtime(${prefix} core Aecute::plain Threads::Threads m)
@@ -28,6 +32,6 @@ function(_aecute_import)
   endif()
 endfunction()
 
-if(NOT TARGET Aecute::gen)
+if(NOT TARGET Aecute::plain)
   _aecute_import()
 endif()

@@ -1,8 +1,13 @@
-add_library(aecute_tool STATIC tool.c targets.c output.c)
-target_link_libraries(aecute_tool PUBLIC aecute_backend_cpu aecute_backend_fabric aecute_backend_cell aecute_backend_opencl)
-target_compile_definitions(aecute_tool PRIVATE AECUTE_VERSION="${PROJECT_VERSION}")
+# The commands. Each links only the files of this library that it uses.
+file(GLOB sources CONFIGURE_DEPENDS *.c)
+list(FILTER sources EXCLUDE REGEX "/(gen|cc|compare)\\.c$")
+add_library(aecute_tool STATIC ${sources})
+target_link_libraries(aecute_tool PUBLIC aecute_backend_cpu aecute_backend_fabric aecute_backend_cell aecute_backend_opencl
+                      PkgConfig::JANSSON)
+target_compile_definitions(aecute_tool PUBLIC _DEFAULT_SOURCE PRIVATE AECUTE_VERSION="${PROJECT_VERSION}")
+target_compile_options(aecute_tool PUBLIC ${AECUTE_WARNINGS})
 
-add_executable(aecute-gen gen.c loop_edits.c patch.c suggest.c)
+add_executable(aecute-gen gen.c)
 target_link_libraries(aecute-gen PRIVATE aecute_tool aecute_frontend)
 # Linked whole, two layers that define one name are an error; otherwise the linker silently takes the first.
 get_property(layers GLOBAL PROPERTY AECUTE_LAYERS)
@@ -10,18 +15,13 @@ list(JOIN layers , layers)
 set_property(TARGET aecute-gen PROPERTY LINK_LIBRARY_OVERRIDE WHOLE_ARCHIVE,${layers})
 
 # It runs aecute-gen rather than link it, so that files without kernels do not wait for libclang to load.
-add_executable(aecute-cc cc.c cc_arguments.c)
+add_executable(aecute-cc cc.c)
 target_link_libraries(aecute-cc PRIVATE aecute_tool)
 get_property(runtimes GLOBAL PROPERTY AECUTE_RUNTIMES)
 add_dependencies(aecute-cc aecute-gen ${runtimes})
 
-foreach(target aecute_tool aecute-gen aecute-cc)
-  target_compile_options(${target} PRIVATE ${AECUTE_WARNINGS})
-  target_compile_definitions(${target} PRIVATE _DEFAULT_SOURCE)
-endforeach()
-
-# The tools find these from their own path.
-install(TARGETS aecute-gen aecute-cc RUNTIME DESTINATION bin)
-install(TARGETS ${runtimes} ARCHIVE DESTINATION lib)
-install(FILES ${PROJECT_SOURCE_DIR}/aecute/include/aecute.h DESTINATION include)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/runtime/include/aecute DESTINATION include)
+add_executable(aecute-compare compare.c)
+target_link_libraries(aecute-compare PRIVATE aecute_tool)
+add_dependencies(aecute-compare aecute-cc)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/share/aecute)
+file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/page ${PROJECT_BINARY_DIR}/share/aecute/page SYMBOLIC)

@@ -1,10 +1,10 @@
 /* aecute-cc: a C compiler that passes each source with kernels through aecute-gen, and links the runtime. */
 #include "aecute/tools/cc_arguments.h"
 #include "aecute/tools/output.h"
+#include "aecute/tools/process.h"
 #include "aecute/tools/tool.h"
 
 #include <glib/gstdio.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -14,65 +14,34 @@ static const char usage[] = "Usage:\n"
                             "  aecute-cc [OPTION...] [COMPILER ARGUMENTS]\n\n"
                             "Compiles and links like cc, generating the code for each source's kernels.\n\n"
                             "Options:\n"
-                            "  --target=TARGET  cpu (the default), fabric, cell or opencl\n"
+                            "  --target=TARGET  cpu (the default), fabric, cell, opencl, or plain to generate nothing\n"
                             "  --fp=MODE        strict (the default), contract (fuse multiply and add) or fast "
                             "(reorder too)\n"
                             "  --cc=COMMAND     The C compiler; else $AECUTE_CC, or cc\n"
-                            "  --version        Print the version\n"
+                            "  --version        Print the version, and the compiler's\n"
                             "  --help           Print this\n";
 
 typedef struct {
     Ir *ir;
     const CommandLine *line;
-    const Backend *backend;
+    const char *target, *fp, *compiler_option, *help, *version;
+    const Backend *backend; /* NULL for the plain build */
     FloatMode float_mode;
     char **compiler;
-    GPtrArray *temporaries; /* char *: folders, to be removed with their files */
 } Driver;
 
-/* The signal that asked the command to end. It does, once its child has and the temporaries are gone. */
-static volatile sig_atomic_t interruption;
-
-static void interrupt(int number)
+static int run_with(GPtrArray *command, Surroundings surroundings)
 {
-    interruption = number;
-}
-
-static void defer_signals(void)
-{
-    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP};
-    for (size_t i = 0; i < G_N_ELEMENTS(numbers); i++) {
-        struct sigaction action;
-        if (sigaction(numbers[i], NULL, &action) == 0 && action.sa_handler != SIG_IGN)
-            sigaction(numbers[i], &(struct sigaction){.sa_handler = interrupt}, NULL);
-    }
-}
-
-static const char *installed(const Driver *driver, const char *relative)
-{
-    return ir_own(driver->ir, tool_path(relative), g_free);
-}
-
-/* Returns the command's exit status. If `output` is given it receives what the command prints, and errors are hidden.
- */
-static int run(GPtrArray *command, char **output)
-{
-    g_ptr_array_add(command, NULL);
-    // NOLINTNEXTLINE(clang-analyzer-optin.core.EnumCastOutOfRange): GLib's flags are meant to be combined
-    GSpawnFlags flags = G_SPAWN_SEARCH_PATH | G_SPAWN_CHILD_INHERITS_STDIN | G_SPAWN_LEAVE_DESCRIPTORS_OPEN |
-                        (output ? G_SPAWN_STDERR_TO_DEV_NULL : 0);
-    g_autoptr(GError) error = NULL;
-    int status = 0;
-    if (interruption)
-        return EXIT_FAILURE;
-    if (!g_spawn_sync(NULL, (char **)command->pdata, NULL, flags, NULL, NULL, output, NULL, &status, &error)) {
-        if (!output)
-            tool_error("%s", error->message);
-        return EXIT_FAILURE;
-    }
-    if (WIFSIGNALED(status) && !interruption)
+    int status = process_wait(process_is_interrupted() ? 0 : process_start(command, surroundings));
+    if (WIFSIGNALED(status) && !process_is_interrupted())
         tool_error("'%s' was ended by a signal: %s", (char *)command->pdata[0], g_strsignal(WTERMSIG(status)));
     return WIFEXITED(status) ? WEXITSTATUS(status) : EXIT_FAILURE;
+}
+
+/* Returns the command's exit status. */
+static int run(GPtrArray *command)
+{
+    return run_with(command, (Surroundings){0});
 }
 
 static GPtrArray *compiler_command(const Driver *driver)
@@ -83,7 +52,7 @@ static GPtrArray *compiler_command(const Driver *driver)
     /* The code around the kernels then matches the plain build too, unless the user's own flags say otherwise. */
     if (driver->float_mode == FP_STRICT)
         command_add(command, "-ffp-contract=off", NULL);
-    command_add(command, ir_format(driver->ir, "-I%s", installed(driver, "include")), NULL);
+    command_add(command, ir_format(driver->ir, "-I%s", tool_path(driver->ir, "include")), NULL);
     return command;
 }
 
@@ -96,33 +65,33 @@ static bool may_have_kernels(const Driver *driver, const Argument *source)
         return false;
     if (strstr(text, "AE_KERNEL"))
         return true;
+    const char *folder = temporary_folder(driver->ir);
+    if (!folder)
+        return true;
+    const char *list = ir_format(driver->ir, "%s/headers", folder);
     GPtrArray *command = compiler_command(driver);
     command_add_roles(command, driver->line, ROLE_COMPILE);
     command_add(command, "-M", NULL);
     command_add_argument(command, source);
-    return run(command, &headers) == 0 && strstr(headers, "aecute.h");
+    return run_with(command, (Surroundings){.output = list, .errors = "/dev/null"}) == 0 &&
+           g_file_get_contents(list, &headers, NULL, NULL) && strstr(headers, "aecute.h");
 }
 
 /* Under the source's own name, from which the compiler derives those of its outputs. Returns NULL after a failure. */
 static const char *generate(Driver *driver, const Argument *source)
 {
     Ir *ir = driver->ir;
-    g_autoptr(GError) error = NULL;
-    char *directory = ir_own(ir, g_dir_make_tmp("aecute-XXXXXX", &error), g_free);
-    if (!directory) {
-        tool_error("%s", error->message);
+    const char *directory = temporary_folder(ir);
+    if (!directory)
         return NULL;
-    }
-    g_ptr_array_add(driver->temporaries, directory);
     g_autofree char *name = g_path_get_basename(source->text);
     const char *generated = ir_format(ir, "%s/%s", directory, name);
 
     GPtrArray *command = ir_list(ir);
-    command_add(command, installed(driver, "bin/aecute-gen"), "--target", driver->backend->name, "--fp",
-                driver->line->fp ? driver->line->fp : "strict", "--keep-includes", source->text, "-o", generated, "--",
-                NULL);
+    command_add(command, tool_path(driver->ir, "bin/aecute-gen"), "--target", driver->backend->name, "--fp",
+                driver->fp ? driver->fp : "strict", "--keep-includes", source->text, "-o", generated, "--", NULL);
     command_add_roles(command, driver->line, ROLE_COMPILE);
-    return run(command, NULL) == 0 ? generated : NULL;
+    return run(command) == 0 ? generated : NULL;
 }
 
 /* From the source itself, so that the file of dependencies names no temporary. */
@@ -135,7 +104,7 @@ static int write_dependencies(const Driver *driver, const Argument *source)
     /* Without -c, gcc names the file as it would for a link. */
     command_add(command, "-fsyntax-only", "-w", command_line_count(driver->line, ROLE_STOP) ? "-c" : NULL, NULL);
     command_add_argument(command, source);
-    return run(command, NULL);
+    return run(command);
 }
 
 /* To `object`, or if that is NULL as the command line says. */
@@ -148,7 +117,7 @@ static int compile_generated(const Driver *driver, const Argument *source, const
     if (object)
         command_add(command, "-c", "-o", object, NULL);
     command_add(command, "-x", "c", generated, NULL);
-    return run(command, NULL);
+    return run(command);
 }
 
 /* Compiles a source with kernels. For a link, its object then takes its place; otherwise nothing is left of it. */
@@ -170,8 +139,10 @@ static int compile_kernels(Driver *driver, Argument *source, bool links)
 
 static void add_runtime(const Driver *driver, GPtrArray *command)
 {
-    command_add(command, ir_format(driver->ir, "-L%s", installed(driver, "lib")), "-Wl,--push-state,--as-needed", NULL);
-    for (const char *const *library = driver->backend->libraries; *library; library++)
+    command_add(command, ir_format(driver->ir, "-L%s", tool_path(driver->ir, "lib")), "-Wl,--push-state,--as-needed",
+                NULL);
+    for (const char *const *library = driver->backend ? driver->backend->libraries : NULL; library && *library;
+         library++)
         command_add_argument(command, &(Argument){.role = ROLE_INPUT, .text = *library});
     command_add(command, "-laecute_core", "-lm", "-Wl,--pop-state", "-pthread", NULL);
 }
@@ -191,7 +162,7 @@ static int link_keeping_old_output(const Driver *driver, GPtrArray *command)
             output = output_name(argument);
     const char *kept = ir_format(driver->ir, "%s.aecute-%d", output, (int)getpid());
     bool is_kept = g_file_test(output, G_FILE_TEST_IS_REGULAR) && link(output, kept) == 0;
-    int status = run(command, NULL);
+    int status = run(command);
     if (is_kept && status)
         g_rename(kept, output);
     if (is_kept)
@@ -215,6 +186,13 @@ static bool check_output(const Driver *driver)
     return true;
 }
 
+static bool check_runtime(const Driver *driver)
+{
+    return !driver->backend || tool_has_runtime(driver->ir, driver->backend) ||
+           tool_error("cannot link for the target %s, since Aecute was built without its runtime",
+                      driver->backend->name);
+}
+
 static int compile(Driver *driver)
 {
     const CommandLine *line = driver->line;
@@ -222,11 +200,11 @@ static int compile(Driver *driver)
     bool has_inputs = command_line_count(line, ROLE_SOURCE | ROLE_INPUT);
     bool links =
         has_inputs && !only_reads && !command_line_count(line, ROLE_STOP) && !command_line_has(line, "-fsyntax-only");
-    if (!check_output(driver))
+    if (!check_output(driver) || (links && !check_runtime(driver)))
         return EXIT_FAILURE;
     int status = 0;
     FOR_EACH (Argument, argument, line->arguments)
-        if (argument->role == ROLE_SOURCE && !only_reads && may_have_kernels(driver, argument) &&
+        if (argument->role == ROLE_SOURCE && driver->backend && !only_reads && may_have_kernels(driver, argument) &&
             compile_kernels(driver, argument, links) != 0)
             status = EXIT_FAILURE;
     if (status || (has_inputs && !command_line_count(line, ROLE_SOURCE | ROLE_INPUT)))
@@ -236,22 +214,12 @@ static int compile(Driver *driver)
     command_add_roles(command, line, ~0);
     if (links && !command_line_has(line, "-r"))
         add_runtime(driver, command);
-    return links ? link_keeping_old_output(driver, command) : run(command, NULL);
-}
-
-static void remove_temporaries(const Driver *driver)
-{
-    FOR_EACH (char, path, driver->temporaries) {
-        g_autoptr(GDir) directory = g_dir_open(path, 0, NULL);
-        for (const char *name; directory && (name = g_dir_read_name(directory));)
-            g_unlink(ir_format(driver->ir, "%s/%s", path, name));
-        g_rmdir(path);
-    }
+    return links ? link_keeping_old_output(driver, command) : run(command);
 }
 
 static bool choose_compiler(Driver *driver)
 {
-    const char *command = driver->line->compiler ? driver->line->compiler : g_getenv("AECUTE_CC");
+    const char *command = driver->compiler_option ? driver->compiler_option : g_getenv("AECUTE_CC");
     command = command && *command ? command : "cc";
     /* A path with spaces is one word; anything else may be a command with arguments, such as "ccache gcc". */
     g_autofree char *quoted = g_file_test(command, G_FILE_TEST_IS_REGULAR) ? g_shell_quote(command) : NULL;
@@ -264,37 +232,40 @@ static bool choose_compiler(Driver *driver)
     return found || tool_error("cannot find the compiler '%s'; name one with --cc or AECUTE_CC", driver->compiler[0]);
 }
 
+/* Build systems read the compiler's part, to learn which it is. */
+static int print_versions(const Driver *driver)
+{
+    tool_print_version();
+    fflush(stdout);
+    GPtrArray *command = compiler_command(driver);
+    command_add(command, "--version", NULL);
+    return run(command);
+}
+
 static int drive(Driver *driver)
 {
-    const CommandLine *line = driver->line;
-    if (line->help || line->version) {
-        if (line->help)
-            fputs(usage, stdout);
-        else
-            tool_print_version();
-        return EXIT_SUCCESS;
-    }
-    if (!(driver->backend = tool_backend(line->target)) || !tool_float_mode(line->fp, &driver->float_mode) ||
-        !choose_compiler(driver))
+    if (driver->help)
+        return tool_print(usage, strlen(usage)) ? EXIT_SUCCESS : EXIT_FAILURE;
+    bool is_plain = driver->target && g_ascii_strcasecmp(driver->target, "plain") == 0;
+    if ((!is_plain && !(driver->backend = tool_backend(driver->target))) ||
+        !tool_float_mode(driver->fp, &driver->float_mode) || !choose_compiler(driver))
         return EXIT_FAILURE;
-    defer_signals();
-    int status = compile(driver);
-    remove_temporaries(driver);
-    return status;
+    process_defer_signals();
+    return driver->version ? print_versions(driver) : compile(driver);
 }
 
 int main(int count, char **arguments)
 {
     (void)count;
     g_set_prgname("aecute-cc");
-    Ir *ir = ir_new();
-    Driver driver = {.ir = ir, .line = command_line_parse(ir, arguments + 1), .temporaries = ir_list(ir)};
+    Driver driver = {.ir = ir_new()};
+    const OwnOption options[] = {{"--target", &driver.target, false},      {"--fp", &driver.fp, false},
+                                 {"--cc", &driver.compiler_option, false}, {"--help", &driver.help, true},
+                                 {"--version", &driver.version, true},     {0}};
+    driver.line = command_line_parse(driver.ir, arguments + 1, options);
     int status = driver.line ? drive(&driver) : EXIT_FAILURE;
     g_strfreev(driver.compiler);
-    ir_free(ir);
-    if (interruption) {
-        signal(interruption, SIG_DFL);
-        raise(interruption);
-    }
+    ir_free(driver.ir);
+    process_end_if_interrupted();
     return status;
 }

@@ -52,7 +52,7 @@ static bool expand(Ir *ir, char *const *words, GPtrArray *expanded, int depth)
         g_autoptr(GError) error = NULL;
         if (!*g_strstrip(g_strdelimit(text, "\r", ' ')))
             continue;
-        if (!g_shell_parse_argv(text, NULL, &inner, &error))
+        if (!g_shell_parse_argv(tool_skip_byte_order_mark(text), NULL, &inner, &error))
             return tool_error("cannot read the arguments in '%s': %s", *words + 1, error->message);
         if (!expand(ir, inner, expanded, depth + 1))
             return false;
@@ -60,21 +60,15 @@ static bool expand(Ir *ir, char *const *words, GPtrArray *expanded, int depth)
     return true;
 }
 
-/* Takes "--name=value" or "--name value". */
-static bool take_own_option(CommandLine *line, const char *const **word)
+static bool take_own_option(const OwnOption *option, const char *const **word)
 {
-    const struct {
-        const char *name, **value;
-    } options[] = {{"--target", &line->target}, {"--fp", &line->fp}, {"--cc", &line->compiler}};
-    for (size_t i = 0; i < G_N_ELEMENTS(options); i++) {
-        const char *rest = g_str_has_prefix(**word, options[i].name) ? **word + strlen(options[i].name) : NULL;
+    for (; option->name; option++) {
+        const char *rest = g_str_has_prefix(**word, option->name) ? **word + strlen(option->name) : NULL;
         if (rest && (*rest == '=' || !*rest)) {
-            *options[i].value = *rest ? rest + 1 : (*word)[1] ? *++*word : "";
+            *option->value = *rest ? rest + 1 : !option->is_flag && (*word)[1] ? *++*word : "";
             return true;
         }
     }
-    line->help |= strcmp(**word, "--help") == 0;
-    line->version |= strcmp(**word, "--version") == 0;
     return false;
 }
 
@@ -84,7 +78,7 @@ static Argument *file_argument(Ir *ir, const char *path, const char *language)
     return IR_NEW(ir, Argument, is_c ? ROLE_SOURCE : ROLE_INPUT, path, NULL, language);
 }
 
-CommandLine *command_line_parse(Ir *ir, char *const *words)
+CommandLine *command_line_parse(Ir *ir, char *const *words, const OwnOption *options)
 {
     GPtrArray *expanded = ir_list(ir);
     if (!expand(ir, words, expanded, 0))
@@ -94,7 +88,7 @@ CommandLine *command_line_parse(Ir *ir, char *const *words)
     CommandLine *line = IR_NEW(ir, CommandLine, .arguments = ir_list(ir));
     const char *language = NULL;
     for (const char *const *word = (const char *const *)expanded->pdata; *word; word++) {
-        if (take_own_option(line, &word))
+        if (take_own_option(options, &word))
             continue;
         const char *text = *word;
         bool has_value = is_among(text, with_value);

@@ -21,13 +21,19 @@ typedef struct {
 } Argument;
 
 typedef struct {
-    const char *target, *fp, *compiler; /* aecute-cc's own options, or NULL */
-    bool help, version;
     GPtrArray *arguments; /* Argument */
 } CommandLine;
 
-/* `words` is NULL-terminated; @FILE stands for the words in that file. Reports an error and returns NULL. */
-CommandLine *command_line_parse(Ir *ir, char *const *words);
+/* An option that is not the compiler's. It takes "--name=value" or "--name value", and sets `*value`. A flag takes no
+ * second word, and sets it to "" if it stands alone. */
+typedef struct {
+    const char *name, **value;
+    bool is_flag;
+} OwnOption;
+
+/* `words` is NULL-terminated; @FILE stands for the words in that file. An empty option ends `options`. Reports an
+ * error and returns NULL. */
+CommandLine *command_line_parse(Ir *ir, char *const *words, const OwnOption *options);
 /* How many arguments have one of the `roles`. */
 int command_line_count(const CommandLine *line, int roles);
 bool command_line_has(const CommandLine *line, const char *option);

@@ -29,14 +29,20 @@ static bool cannot_write(const char *path)
 
 bool output_is_allowed(const char *output, const char *input)
 {
-    GStatBuf written, read;
-    if (g_stat(output, &written) != 0)
-        return true;
-    if (S_ISDIR(written.st_mode))
+    if (g_file_test(output, G_FILE_TEST_IS_DIR))
         return tool_error("cannot write '%s': %s", output, g_strerror(EISDIR));
-    if (g_stat(input, &read) == 0 && written.st_dev == read.st_dev && written.st_ino == read.st_ino)
-        return tool_error("the output '%s' is the source file itself; name another with -o", output);
-    return true;
+    return !tool_is_same_file(output, input) ||
+           tool_error("the output '%s' is the source file itself; name another", output);
+}
+
+bool output_is_stream(const char *path)
+{
+    return g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR);
+}
+
+void output_add(Ir *ir, GPtrArray *outputs, const char *path, const char *text)
+{
+    g_ptr_array_add(outputs, IR_NEW(ir, Output, path, text, strlen(text)));
 }
 
 static bool write_and_close(FILE *stream, const char *path, const char *text, size_t length)
@@ -50,9 +56,9 @@ static bool write_and_close(FILE *stream, const char *path, const char *text, si
 static bool prepare(GArray *files, const char *path, const char *text, size_t length)
 {
     if (strcmp(path, "-") == 0)
-        return write_and_close(stdout, path, text, length);
+        return tool_print(text, length);
     /* Renaming would replace a device or a pipe, and a symbolic link rather than its file. */
-    if (g_file_test(path, G_FILE_TEST_EXISTS) && !g_file_test(path, G_FILE_TEST_IS_REGULAR))
+    if (output_is_stream(path))
         return write_and_close(fopen(path, "w"), path, text, length);
     char *resolved = realpath(path, NULL);
     Pending pending = {g_strdup(resolved ? resolved : path), NULL};
@@ -64,19 +70,13 @@ static bool prepare(GArray *files, const char *path, const char *text, size_t le
     return written;
 }
 
-bool output_write(const char *output, const char *input, const GString *host_text, const GPtrArray *device_files)
+bool output_write(const GPtrArray *outputs)
 {
     g_autoptr(GArray) files = g_array_new(false, false, sizeof(Pending));
     g_array_set_clear_func(files, release_pending);
-    g_autofree char *directory = g_path_get_dirname(output);
-    bool is_stream = g_file_test(output, G_FILE_TEST_EXISTS) && !g_file_test(output, G_FILE_TEST_IS_REGULAR);
-    FOR_EACH (DeviceFile, file, device_files) {
-        g_autofree char *path = g_build_filename(directory, file->name, NULL);
-        if (!is_stream && !(output_is_allowed(path, input) && prepare(files, path, file->text, strlen(file->text))))
+    FOR_EACH (Output, output, outputs)
+        if (!prepare(files, output->path, output->text, output->length))
             return false;
-    }
-    if (!prepare(files, output, host_text->str, host_text->len))
-        return false;
     for (guint i = 0; i < files->len; i++) {
         Pending *pending = &g_array_index(files, Pending, i);
         if (g_rename(pending->temporary, pending->path) != 0)

@@ -6,12 +6,17 @@
 #include "backends/opencl/opencl.h"
 
 /* The first is the default. */
-static const Backend *const backends[] = {&cpu_backend, &fabric_backend, &cell_backend, &opencl_backend};
+static const Backend *const backends[] = {&cpu_backend, &fabric_backend, &cell_backend, &opencl_backend, NULL};
+
+const Backend *const *tool_backends(void)
+{
+    return backends;
+}
 
 const Backend *tool_backend(const char *target)
 {
     g_autoptr(GString) names = g_string_new(NULL);
-    for (size_t i = 0; i < G_N_ELEMENTS(backends); i++) {
+    for (size_t i = 0; backends[i]; i++) {
         if (!target || g_ascii_strcasecmp(target, backends[i]->name) == 0)
             return backends[i];
         g_string_append_printf(names, "%s%s", i ? ", " : "", backends[i]->name);

@@ -19,10 +19,10 @@ typedef struct StageSite {
     const char
         *prefix;      /* "ae_k1_blur_stage1": starts the names of the stage's definitions, and is unique in the file */
     const char *stem; /* the host file's name without its folder and ".c": starts the names of device files */
-    GPtrArray *device_files; /* DeviceFile: the back end may add some */
-    bool approximates;       /* set by `define` if the target's own math functions may change the last digits */
-    bool may_fall_back;      /* the glue's */
-    void *data;              /* the back end's own, kept from one call to the next */
+    GPtrArray *device_files;     /* DeviceFile: the back end may add some */
+    bool approximates;           /* set by `define` if the target's own math functions may change the last digits */
+    bool surveys, may_fall_back; /* the glue's */
+    void *data;                  /* the back end's own, kept from one call to the next */
     /* The glue's: the stage as `replan` gives it, for when only the looseness of a box may have failed the test. */
     struct StageSite *unplanned;
 } StageSite;

@@ -17,6 +17,8 @@ static void print_head(Printer *printer, const SourceFile *source, const HostOpt
     print_prologue(printer, options->float_mode);
     for (const char *const *header = options->backend->headers; *header; header++)
         print_line(printer, "#include <%s>", *header);
+    if (options->surveys)
+        print_line(printer, "#include <aecute/survey.h>");
 }
 
 static void print_tail(Printer *printer, const HostOptions *options)

@@ -6,6 +6,7 @@
 typedef struct {
     const Backend *backend;
     FloatMode float_mode;
+    bool surveys;      /* see survey.h */
     const char *stem;  /* see StageSite */
     GPtrArray *macros; /* char *: those that the command line defines, which must not touch the generated code */
     /* The absolute folder of the source, if the host file lies elsewhere and its includes must be redirected. */

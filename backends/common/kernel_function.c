@@ -178,6 +178,7 @@ const char *print_kernel_function(Printer *printer, const Plan *plan, int number
                       .plan = plan,
                       .prefix = function.name,
                       .stem = options->stem,
+                      .surveys = options->surveys,
                       .device_files = options->device_files};
     if (options->backend->prepare)
         options->backend->prepare(&site);

@@ -2,6 +2,7 @@
 #include "backends/common/launch.h"
 
 #include "backends/common/printer_state.h"
+#include "backends/common/survey.h"
 
 static const char *label_of(const StageSite *site, const char *what)
 {
@@ -257,7 +258,11 @@ static void print_planned(StageSite *site, const Backend *backend)
     print_band(site);
     GHashTable *expected = print_expected_results(site);
     print_stmt(printer, stage->reductions->before);
+    if (site->surveys)
+        print_survey_begin(site);
     backend->run(site);
+    if (site->surveys)
+        print_survey_end(site);
     print_stmt(printer, stage->reductions->after);
     print_stmt(printer, stage->finish);
     print_comparison(site, expected);

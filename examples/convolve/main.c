@@ -1,4 +1,4 @@
-/* Filters a picture. The same source gives convolve-plain, convolve-cpu and convolve-fabric. */
+/* Filters a picture. The same source gives convolve-plain and the program of each target. */
 #include "convolve.h"
 #include "filter.h"
 #include "image.h"

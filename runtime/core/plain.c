@@ -12,13 +12,19 @@ bool ae_plain_end(void);
 static _Thread_local int depth;
 static _Thread_local AeLaunch launch;
 
-/* aecute-compare sets the variable to learn which of a program's output depends on how long its kernels take. The wait
- * is busy, so that it shows on the processor's clocks too. */
-static void delay_first_launch(void)
+/* aecute-compare sets the variable to learn which of a program's output depends on how long its kernels take. Every
+ * launch waits, so that the best of several shows it too, but ever less. The wait is busy, for the processor's clocks.
+ */
+static void delay(void)
 {
-    static const double DELAY_SECONDS = 1.1;
-    if (ae_setting_choice("AECUTE_DELAY", (const char *const[]){"0", "1", NULL}) == 1)
-        for (double end = ae_seconds() + DELAY_SECONDS; ae_seconds() < end;)
+    static const double FIRST_SECONDS = 1.1, LATER_SECONDS = 0.2;
+    static _Thread_local double launches;
+    static _Thread_local bool delays;
+    if (launches++ == 0)
+        delays = ae_setting_choice("AECUTE_DELAY", (const char *const[]){"0", "1", NULL}) == 1;
+    if (delays)
+        for (double end = ae_seconds() + (launches == 1 ? FIRST_SECONDS : LATER_SECONDS / launches);
+             ae_seconds() < end;)
             continue;
 }
 
@@ -26,8 +32,7 @@ bool ae_plain_begin(AeKernel *kernel)
 {
     if (depth++)
         return true;
-    if (!__atomic_load_n(&kernel->record, __ATOMIC_ACQUIRE))
-        delay_first_launch();
+    delay();
     ae_launch_begin(&launch, kernel);
     return true;
 }

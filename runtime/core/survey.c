@@ -102,7 +102,7 @@ void ae_survey_region(AeSurvey *survey, int region, int array, int dimension, ae
 typedef struct {
     const AeSurvey *survey;
     const AeArray *arrays;
-    const char *plan;
+    const char *const *facts;
 } Findings;
 
 static void write_field(FILE *file, const char *name, const ae_index *values, int count)
@@ -138,7 +138,12 @@ static void write_findings(FILE *file, const void *context)
     ae_json_string(file, kernel->name);
     fputs(", \"file\": ", file);
     ae_json_string(file, kernel->file);
-    fprintf(file, ", \"plan\": %s, \"axes\": [", findings->plan);
+    fputs(", \"facts\": [", file);
+    for (const char *const *fact = findings->facts; *fact; fact++) {
+        fputs(fact > findings->facts ? ", " : "", file);
+        ae_json_string(file, *fact);
+    }
+    fputs("], \"axes\": [", file);
     for (const AeAxis *axis = survey->band->axes; axis < survey->band->axes + rank; axis++)
         fprintf(file, "%s{\"first\": %lld, \"end\": %lld, \"carries\": %s}", axis > survey->band->axes ? ", " : "",
                 axis->first, axis->end, axis->carries ? "true" : "false");
@@ -158,8 +163,8 @@ static void write_findings(FILE *file, const void *context)
     fputs("]}", file);
 }
 
-void ae_survey_end(AeSurvey *survey, const AeArray *arrays, const char *plan)
+void ae_survey_end(AeSurvey *survey, const AeArray *arrays, const char *const *facts)
 {
     if (survey->band)
-        ae_timeline_mark("survey", write_findings, &(Findings){survey, arrays, plan}, 0);
+        ae_timeline_mark("survey", write_findings, &(Findings){survey, arrays, facts}, 0);
 }

@@ -1,7 +1,6 @@
 # The benchmark. It is built only on demand, as the target `bench`.
 unset(CMAKE_RUNTIME_OUTPUT_DIRECTORY)
 pkg_check_modules(STB REQUIRED IMPORTED_TARGET stb)
-pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 find_package(OpenMP REQUIRED COMPONENTS C)
 set(annotations ${PROJECT_SOURCE_DIR}/aecute/include)
 

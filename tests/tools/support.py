@@ -10,6 +10,7 @@ from typing import Any
 BUILD = Path(os.environ.get("AECUTE_BUILD", Path(__file__).resolve().parents[2] / "build"))
 GEN = BUILD / "bin" / "aecute-gen"
 CC = BUILD / "bin" / "aecute-cc"
+COMPARE = BUILD / "bin" / "aecute-compare"
 COMPILERS = ["gcc", "clang-19"]
 STRICT = ["-Wall", "-Wextra", "-pedantic", "-Werror"]
 
@@ -39,6 +40,8 @@ Completed = subprocess.CompletedProcess[str]
 class ToolTest(unittest.TestCase):
     """Each test runs in an empty folder, with a folder of its own for temporaries."""
 
+    patience = 120  # seconds for one command
+
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.temporaries = Path(self.enterContext(tempfile.TemporaryDirectory()))
@@ -58,12 +61,12 @@ class ToolTest(unittest.TestCase):
     def files(self) -> set[str]:
         return {path.name for path in self.folder.iterdir()}
 
-    def execute(self, *command: str | Path, status: int = 0, **environment: str) -> Completed:
+    def execute(self, *command: str | Path, status: int = 0, stdin: str = "", **environment: str) -> Completed:
         inherited = {name: value for name, value in os.environ.items() if not name.startswith("AECUTE_")}
         inherited |= {"TMPDIR": str(self.temporaries), "OMP_WAIT_POLICY": "passive"}
-        done = subprocess.run(command, cwd=self.folder, env=inherited | environment, capture_output=True,
-                              encoding="utf-8", errors="surrogateescape", timeout=120, check=False)
-        self.assertEqual(done.returncode, status, f"{command}: {done.stderr}")
+        done = subprocess.run(command, cwd=self.folder, env=inherited | environment, capture_output=True, input=stdin,
+                              encoding="utf-8", errors="surrogateescape", timeout=self.patience, check=False)
+        self.assertEqual(done.returncode, status, f"{command}: {done.stdout[-2000:]}{done.stderr}")
         return done
 
     def assert_one_error(self, text: str, *command: str | Path, **environment: str) -> None:

@@ -1,14 +1,17 @@
 """The command lines of aecute-gen and aecute-cc."""
-from support import CC, COMPILERS, GEN, MAIN, SCALE, STRICT, ToolTest
+import json
+
+from support import CC, COMPARE, COMPILERS, GEN, MAIN, SCALE, STRICT, ToolTest
 
 REFUSED = SCALE.replace("3 * in[i]", "opaque(i)").replace("void scale", "int opaque(int);\nvoid scale")
 
 
 class Generator(ToolTest):
     def test_help_and_version(self) -> None:
-        for tool in GEN, CC:
+        for tool in GEN, CC, COMPARE:
             self.assertIn("--target", self.execute(tool, "--help").stdout)
-            self.assertRegex(self.execute(tool, "--version").stdout, rf"^{tool.name} \d+\.\d+\.\d+\n$")
+            self.assertRegex(self.execute(tool, "--version").stdout, rf"^{tool.name} \d+\.\d+\.\d+\n")
+        self.assertIn("clang version", self.execute(CC, "--cc=clang-19", "--version").stdout)
 
     def test_a_mistake_gets_one_message_and_harms_nothing(self) -> None:
         self.write("scale.c", SCALE)
@@ -33,6 +36,34 @@ class Generator(ToolTest):
                 self.assert_one_error(text, GEN, *arguments)
         self.assertEqual((self.read("out.c"), self.read("scale.c")), ("precious", SCALE))
         self.assertEqual(self.files(), {"scale.c", "out.c", "link.c"})
+
+    def test_flags_from_a_compilation_database(self) -> None:
+        self.write("src/scale.c", '#include <factor.h>\n' + SCALE.replace("3 *", "(FACTOR + TERM + EXTRA) *"))
+        self.write("some headers/factor.h", "#define FACTOR 1000\n")
+        self.write("out/more.txt", "-DEXTRA=30")
+        entry = {"directory": str(self.folder / "out"), "file": "../src/scale.c"}
+        other = {"directory": "/", "file": "scale.c", "command": "cc -DTERM=1"}
+        commands: list[dict[str, object]] = [
+            {"command": "ccache gcc '-I../some headers' -DTERM=200 @more.txt -MD -MF x.d -o x.o -c ../src/scale.c"},
+            {"arguments": ["aecute-cc", "--target=cell", "-isystem", "../some headers", "-D", "TERM=200", "@more.txt"]}]
+        for command, path in zip(commands, ["out", "out/compile_commands.json"]):
+            self.write("out/compile_commands.json", "\ufeff" + json.dumps([other, entry | command], indent=1).replace("\n", "\r\n"))
+            self.assertIn("1230", self.execute(GEN, "-p", path, "src/scale.c", "-o", "-").stdout)
+        self.assertIn("1234", self.execute(GEN, "-p", "out", "src/scale.c", "-o", "-", "--", "-DEXTRA=34").stdout)
+        self.assert_one_error("has no entry for 'other.c'", GEN, "-p", "out", self.write("other.c", SCALE), "-o", "-")
+        self.assert_one_error("is not JSON: line 1", GEN, "-p", "other.c", "other.c", "-o", "-")
+        self.assert_one_error("src/compile_commands.json", GEN, "-p", "src", "other.c", "-o", "-")
+
+    def test_make_follows_the_depfile(self) -> None:
+        header = self.write("odd $(name) #1.h", "#define FACTOR 1000\n")
+        self.write("scale.c", f'#include "{header}"\n' + SCALE.replace("3 *", "FACTOR *"))
+        self.write("Makefile", f"out.c:\n\t'{GEN}' scale.c -o out.c --depfile out.d\n-include out.d\n")
+        self.execute("make")
+        self.execute("make", "-q")
+        self.execute("touch", "-d", "tomorrow", header)
+        self.execute("make", "-q", status=1)
+        self.assert_one_error("a file that the source includes", GEN, "scale.c", "-o", "out.c", "--depfile", header)
+        self.assert_one_error("a file of their own", GEN, "scale.c", "-o", "-", "--depfile", "out.d")
 
     def test_a_refusal_leaves_the_output(self) -> None:
         self.write("out.c", "precious")
@@ -69,6 +100,16 @@ class Compiler(ToolTest):
             self.execute(CC, f"--cc={compiler}", *STRICT, "main.o", "-L", ".", "-l", "scale")
             self.assertEqual(self.execute("./a.out").stdout, "9\n")
             self.assertEqual(self.report("./a.out")["scale"]["launches"], 1)
+
+    def test_cmake_takes_it_for_its_compiler(self) -> None:
+        self.write("CMakeLists.txt", "cmake_minimum_required(VERSION 3.25)\nproject(P C)\nadd_library(scale scale.c)\n"
+                                     "add_executable(program main.c)\ntarget_link_libraries(program scale)\n")
+        self.write("scale.c", SCALE)
+        self.write("main.c", MAIN)
+        self.execute("cmake", "-B", "out", "-G", "Ninja", CC=f"{CC} --target=fabric")
+        self.execute("cmake", "--build", "out")
+        self.assertEqual(self.report("out/program")["scale"]["target"], "fabric")
+        self.assertIn("no work to do", self.execute("cmake", "--build", "out").stdout)
 
     def test_shared_library(self) -> None:
         self.execute(CC, "-shared", "-fPIC", "source/scale.c", "-o", "libscale.so")

@@ -1,5 +1,5 @@
-/* What `aecute-gen --survey` adds to a launch: it samples the iteration space and the regions, for aecute-compare's
- * pictures, and marks them in AECUTE_TRACE. */
+/* What the generator adds, if it is given -DAECUTE_SURVEY, to a launch: it samples the iteration space and the regions,
+ * for aecute-compare's pictures, and marks them in AECUTE_TRACE. */
 #ifndef AECUTE_SURVEY_H
 #define AECUTE_SURVEY_H
 
@@ -29,7 +29,7 @@ void ae_survey_begin(AeSurvey *survey, AeLaunch *launch, const AeBand *band, dou
  * survey->inside[survey->probe] if the box meets the space. Otherwise it gives each dimension of each region. */
 _Bool ae_survey_next(AeSurvey *survey, AeTile *box);
 void ae_survey_region(AeSurvey *survey, int region, int array, int dimension, ae_index first, ae_index last);
-/* `plan` is a JSON object: what the generator knows of the stage. */
-void ae_survey_end(AeSurvey *survey, const AeArray *arrays, const char *plan);
+/* `facts` are what the generator knows of the stage: keys and values in turn, and then a null pointer. */
+void ae_survey_end(AeSurvey *survey, const AeArray *arrays, const char *const *facts);
 
 #endif

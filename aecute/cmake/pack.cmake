@@ -1,0 +1,28 @@
+# `cpack` makes a .deb and a tarball.
+set(CPACK_GENERATOR DEB TGZ)
+set(CPACK_PACKAGE_CONTACT "The Aecute project")
+set(CPACK_PACKAGE_DESCRIPTION "Turns annotated C loops into tiled, vectorised, data-moving code for the host CPU,
+a simulated wafer-scale fabric, Cell SPEs or an OpenCL device.")
+set(CPACK_RESOURCE_FILE_LICENSE ${PROJECT_SOURCE_DIR}/LICENSE)
+set(CPACK_STRIP_FILES ON)
+set(CPACK_VERBATIM_VARIABLES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+
+# What users' programs are compiled and linked with. dpkg-shlibdeps adds what the commands themselves load.
+set(needs gcc libc6-dev libboost-context-dev)
+if(TARGET aecute_opencl)
+  list(APPEND needs ocl-icd-opencl-dev)
+  set(CPACK_DEBIAN_PACKAGE_RECOMMENDS "pocl-opencl-icd | opencl-icd")
+endif()
+if(AECUTE_TOOLS)
+  set(CPACK_PACKAGE_NAME aecute)
+  set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+  set(CPACK_DEBIAN_PACKAGE_CONFLICTS aecute-runtime)
+  cmake_path(GET LibClang_RESOURCE_DIR FILENAME clang_version)
+  list(APPEND needs libclang-common-${clang_version}-dev)
+else()
+  set(CPACK_PACKAGE_NAME aecute-runtime)
+endif()
+list(JOIN needs ", " CPACK_DEBIAN_PACKAGE_DEPENDS)
+include(CPack)

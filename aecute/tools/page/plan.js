@@ -1,0 +1,142 @@
+// Pictures of a stage's plan, from a survey: its space and tiles, its precedence and its regions.
+
+const SAMPLES_A_SIDE = 32;
+
+const facts = (survey, name) => survey.facts.filter((_, index) => index % 2 && survey.facts[index - 1] === name);
+const extentOf = axis => axis.end - axis.first;
+const tileExtent = (survey, axis) => survey.tile_size[axis] || extentOf(survey.axes[axis]);
+const tileCounts = survey => survey.axes.map((axis, index) => Math.ceil(extentOf(axis) / tileExtent(survey, index)));
+
+// The first axis goes down and the second across; a single axis goes across.
+function spaceFrame(survey, area) {
+    const pair = values => survey.axes.length > 1 ? values.slice(0, 2) : [null, values[0]];
+    const {whole, box} = frame(area, ...pair(survey.axes.map(axis => [axis.first, axis.end])));
+    const names = pair(survey.axes.map((axis, index) => `${facts(survey, "axis")[index]}: ${number(extentOf(axis))}`));
+    return {whole, labels: axisLabels(whole, ...names),
+            box: (first, end, smallest) => box(...pair(first.map((value, axis) => [value, end[axis]])), smallest)};
+}
+
+function insideOfSpace(survey, {x, y, width, height}) {
+    const step = [width / SAMPLES_A_SIDE, height / SAMPLES_A_SIDE];
+    const squares = range(SAMPLES_A_SIDE ** 2).filter(sample => survey.inside[sample] === "1").map(sample => {
+        const place = [sample % SAMPLES_A_SIDE, Math.floor(sample / SAMPLES_A_SIDE)];
+        if (survey.axes.length === 1) place.reverse();
+        return `M${x + place[0] * step[0]} ${y + place[1] * step[1]}h${step[0]}v${step[1]}h${-step[0]}z`;
+    });
+    return svg("path", {d: squares.join(""), fill: colour("wash")});
+}
+
+// Where tiles are too many to tell apart, only every so many edges are drawn.
+function tileEdges(survey, space) {
+    const first = survey.axes.map(axis => axis.first), end = survey.axes.map(axis => axis.end);
+    return tileCounts(survey).slice(0, 2).map((count, axis) => {
+        const stride = Math.ceil(count / 64);
+        return range(Math.ceil(count / stride)).slice(1).map(index => {
+            const at = first[axis] + index * stride * tileExtent(survey, axis);
+            const {x, y, width, height} = space.box(first.with(axis, at), end.with(axis, at));
+            return line(x, y, x + width, y + height, colour("soft"), count > 24 ? 0.35 : 0.7);
+        });
+    });
+}
+
+function spaceCard(survey) {
+    const title = `Tiles on ${survey.target}`;
+    if (!survey.axes.length) return card("space", title, null, "The stage is one tile, which runs in source order.");
+    const space = spaceFrame(survey, {x: 20, y: 20, width: 186, height: 156});
+    const point = space.box(survey.iteration, survey.iteration.map(value => value + 1));
+    const count = tileCounts(survey).reduce((product, factor) => product * factor);
+    return card("space", title,
+        picture(210, 180, `The iteration space, cut into the tiles of ${survey.target}`, insideOfSpace(survey, space.whole),
+                rectangle(space.box(survey.tile_first, survey.tile_end, 2), {fill: colour("read"), opacity: 0.4}),
+                tileEdges(survey, space), rectangle(space.whole, {fill: "none", stroke: colour("soft")}), space.labels,
+                svg("circle", {cx: point.x + point.width / 2, cy: point.y + point.height / 2, r: 2.5, fill: colour("ink")})),
+        `${counted(count, "tile")} of ${shape(survey.axes.map((_, axis) => tileExtent(survey, axis)))}` +
+        (survey.axes.length > 2 ? `, along ${facts(survey, "axis").join(", ")}.` : "."));
+}
+
+// "i - 1, j" gives [-1, 0]; a predecessor at no fixed distance gives null.
+function offsetsOf(predecessor, counters) {
+    const parts = predecessor.split(", ").map(part => part.split(" "));
+    const offsets = parts.map(([name, sign = "+", distance = 0, more], index) =>
+        name === counters[index] && "+-".includes(sign) && !more ? Number(sign + distance) : NaN);
+    return parts.length === counters.length && !offsets.some(Number.isNaN) ? offsets : null;
+}
+
+function precedenceArrows(survey, counters, rows, columns) {
+    const known = facts(survey, "counters").length;
+    // Without a list of predecessors, the axes that carry say what waits for what.
+    const offsets = known ? facts(survey, "after").map(text => offsetsOf(text, counters)).filter(Boolean)
+        : survey.axes.length ? survey.axes.flatMap((axis, index) => axis.carries ? [counters.map((_, other) => -(other === index))] : [])
+        : [[-1]];
+    return offsets.map(offset => rows > 1 ? offset.slice(0, 2) : [0, offset[0]])
+        .filter(([down, across]) => (down || across) && Math.abs(down) <= rows / 2 && Math.abs(across) <= columns / 2);
+}
+
+function precedenceCaption(survey) {
+    const [counters] = facts(survey, "counters"), afters = facts(survey, "after");
+    if (afters.length) return `(${counters}) comes after (${afters.join("), (")}).`;
+    if (counters || (survey.axes.length && !survey.axes.some(axis => axis.carries))) return "No iteration waits for another.";
+    return "Iterations keep their source order along the arrows.";
+}
+
+function precedenceCard(survey) {
+    const counters = facts(survey, "counters")[0]?.split(", ") ?? facts(survey, "axis");
+    const rows = counters.length > 1 ? 5 : 1, columns = 5, gap = 34, middle = [(rows - 1) / 2, 2];
+    const arrows = precedenceArrows(survey, counters, rows, columns);
+    const at = (row, column) => [113 + (column - middle[1]) * gap, 100 + (row - middle[0]) * gap];
+    const nodes = range(rows).flatMap(row => range(columns).map(column => [row, column]));
+    const isMiddle = (row, column) => row === middle[0] && column === middle[1];
+    const into = (row, column, stroke, width) => arrows.map(([down, across]) => {
+        if (row + down < 0 || column + across < 0 || row + down >= rows || column + across >= columns) return null;
+        const [x1, y1] = at(row + down, column + across), [x2, y2] = at(row, column), short = 7 / Math.hypot(x2 - x1, y2 - y1);
+        return arrow(x1 + (x2 - x1) * short, y1 + (y2 - y1) * short, x2 - (x2 - x1) * short, y2 - (y2 - y1) * short, stroke, width);
+    });
+    const dots = nodes.map(([row, column]) => {
+        const [cx, cy] = at(row, column), precedes = arrows.some(([down, across]) => isMiddle(row - down, column - across));
+        return svg("circle", {cx, cy, r: 5, fill: colour(isMiddle(row, column) ? "ink" : precedes || !arrows.length ? "read" : "rule")});
+    });
+    const [x, y] = at(0, 0);
+    return card("precedence", "Precedence",
+        picture(210, 180, "Neighbouring iterations, with an arrow from each to those that wait for it",
+                nodes.map(node => into(...node, colour("rule"), 1)), into(...middle, colour("read"), 2), dots,
+                axisLabels({x: x - 9, y: y - 9, width: 4 * gap + 18, height: (rows - 1) * gap + 18},
+                           rows > 1 && counters[0], counters[rows > 1 ? 1 : 0] ?? "turns")),
+        precedenceCaption(survey));
+}
+
+const extentsOf = box => box.map(([first, last]) => Math.max(last - first + 1, 0));
+
+// The elements of one iteration, one by one if they are few enough.
+function magnified(extents, tint) {
+    const [rows, columns] = extents.length > 1 ? extents : [1, extents[0]];
+    if (!rows || !columns || rows > 15 || columns > 15) return null;
+    const side = Math.min(12, 46 / rows, 110 / columns);
+    return [label(96, 160, "end", "one iteration"), range(rows).map(row => range(columns).map(column =>
+        rectangle({x: 104 + column * side, y: 156 + (row - rows / 2) * side, width: side - 1, height: side - 1}, {fill: tint})))];
+}
+
+function regionCard(survey, region, index) {
+    const use = facts(survey, "use")[index], tint = colour({read: "read", written: "write"}[use] ?? "both");
+    const name = facts(survey, "region")[index], extents = extentsOf(region.array);
+    const shown = range(extents.length).sort((a, b) => extents[b] - extents[a]).slice(0, 2).sort((a, b) => a - b);
+    const pair = box => (shown.length > 1 ? [] : [null]).concat(shown.map(d => [box[d][0], box[d][1] + 1]));
+    const cells = magnified(shown.map(d => extentsOf(region.iteration)[d]), tint);
+    const {whole, box} = frame({x: 4, y: 4, width: 202, height: cells ? 122 : 172}, ...pair(region.array));
+    const part = (which, opacity) => extentsOf(which).every(Boolean) && rectangle(box(...pair(which), 3), {fill: tint, opacity});
+    const byData = facts(survey, "decided by")[index] === "data";
+    return card("region", [name, html("small", {}, use)],
+        picture(210, 180, `The part of ${name} that a tile and an iteration use`, rectangle(whole, {fill: colour("wash")}),
+                part(region.tile, 0.35), !byData && part(region.iteration, 1), cells),
+        byData ? `Data decides which elements; they lie within ${shape(extentsOf(region.tile))} of the stage's ${shape(extents)}.`
+            : `The iteration uses ${shape(extentsOf(region.iteration))}, its tile ${shape(extentsOf(region.tile))}, and the stage ${shape(extents)}.`);
+}
+
+// `surveys` are those of one stage, on each target.
+function stagePictures(surveys) {
+    const withRegions = surveys.filter(survey => survey.regions.length);
+    const tiles = withRegions.map(survey => tileCounts(survey).reduce((product, factor) => product * factor, 1));
+    return [cards("", precedenceCard(surveys[0]), surveys.map(spaceCard)),
+            withRegions.length && chooser("Regions of the marked iteration and its tile, on", withRegions.map(survey => survey.target),
+                index => cards("", withRegions[index].regions.map((region, place) => regionCard(withRegions[index], region, place))),
+                Math.max(tiles.findIndex(count => count >= 8), 0))];
+}
