@@ -10,10 +10,16 @@ typedef struct FarTask {
     Task *task;
 } FarTask;
 
-void ae_task_list_grow(TaskList *list)
+TaskPage *ae_agenda_add_page(Agenda *agenda, uint64_t cycle, Turn turn)
 {
-    list->capacity = 2 * list->capacity + 16;
-    list->tasks = ae_sim_resize(list->tasks, list->capacity * sizeof *list->tasks);
+    TaskList *list = &agenda->near[cycle % NEAR_CYCLES][turn];
+    TaskPage *page = agenda->spare ? agenda->spare : ae_sim_allocate(sizeof *page);
+    agenda->spare = page->next;
+    page->next = NULL;
+    page->count = 0;
+    *(list->last ? &list->last->next : &list->first) = page;
+    agenda->occupied[cycle % NEAR_CYCLES / CYCLES_PER_WORD] |= 1ULL << cycle % CYCLES_PER_WORD;
+    return list->last = page;
 }
 
 void ae_agenda_add_far(Agenda *agenda, Task *task, uint64_t cycle)
@@ -43,16 +49,40 @@ static Task *take_earliest(Agenda *agenda)
     return earliest;
 }
 
-bool ae_agenda_advance(Agenda *agenda)
+static void drop_cycle(Agenda *agenda, uint64_t cycle)
 {
     for (Turn turn = 0; turn < TURNS; turn++) {
-        TaskList *list = &agenda->near[agenda->now % NEAR_CYCLES][turn];
-        agenda->near_count -= list->count;
-        list->count = 0;
+        TaskList *list = &agenda->near[cycle % NEAR_CYCLES][turn];
+        if (!list->last)
+            continue;
+        list->last->next = agenda->spare;
+        agenda->spare = list->first;
+        *list = (TaskList){0};
     }
-    if (!agenda->near_count && !agenda->far_count)
+    agenda->occupied[cycle % NEAR_CYCLES / CYCLES_PER_WORD] &= ~(1ULL << cycle % CYCLES_PER_WORD);
+}
+
+/* UINT64_MAX if the wheel is empty. */
+static uint64_t next_near_cycle(const Agenda *agenda)
+{
+    for (uint64_t cycle = agenda->now; cycle - agenda->now < NEAR_CYCLES;) {
+        uint64_t later = agenda->occupied[cycle % NEAR_CYCLES / CYCLES_PER_WORD] >> cycle % CYCLES_PER_WORD;
+        if (later)
+            return cycle + (uint64_t)__builtin_ctzll(later);
+        cycle += CYCLES_PER_WORD - cycle % CYCLES_PER_WORD;
+    }
+    return UINT64_MAX;
+}
+
+bool ae_agenda_advance(Agenda *agenda)
+{
+    drop_cycle(agenda, agenda->now);
+    uint64_t next = next_near_cycle(agenda);
+    if (agenda->far_count && agenda->far[0].cycle < next)
+        next = agenda->far[0].cycle;
+    if (next == UINT64_MAX)
         return false;
-    agenda->now = agenda->near_count ? agenda->now + 1 : agenda->far[0].cycle;
+    agenda->now = next;
     while (agenda->far_count && agenda->far[0].cycle == agenda->now) {
         Task *task = take_earliest(agenda);
         task->due = false;
@@ -63,16 +93,18 @@ bool ae_agenda_advance(Agenda *agenda)
 
 void ae_agenda_reset(Agenda *agenda)
 {
-    for (int cycle = 0; cycle < NEAR_CYCLES; cycle++)
-        for (Turn turn = 0; turn < TURNS; turn++)
-            agenda->near[cycle][turn].count = 0;
-    agenda->now = agenda->near_count = agenda->far_count = 0;
+    for (uint64_t cycle; (cycle = next_near_cycle(agenda)) != UINT64_MAX;)
+        drop_cycle(agenda, cycle);
+    agenda->now = agenda->far_count = 0;
 }
 
 void ae_agenda_free(Agenda *agenda)
 {
-    for (int cycle = 0; cycle < NEAR_CYCLES; cycle++)
-        for (Turn turn = 0; turn < TURNS; turn++)
-            free(agenda->near[cycle][turn].tasks);
+    ae_agenda_reset(agenda);
+    while (agenda->spare) {
+        TaskPage *page = agenda->spare;
+        agenda->spare = page->next;
+        free(page);
+    }
     free(agenda->far);
 }

@@ -11,25 +11,32 @@ typedef struct {
     bool due;
 } Task;
 
+enum { TASKS_PER_PAGE = 510, NEAR_CYCLES = 4096, CYCLES_PER_WORD = 64 };
+
+typedef struct TaskPage {
+    struct TaskPage *next;
+    size_t count;
+    Task *tasks[TASKS_PER_PAGE];
+} TaskPage;
+
 typedef struct {
-    Task **tasks;
-    size_t count, capacity;
+    TaskPage *first, *last;
 } TaskList;
 
 /* Tasks that lost their turn at a link come first, which is how colors take turns. */
 typedef enum { TURN_LOST, TURN_NEW, TURNS } Turn;
 
-enum { NEAR_CYCLES = 32 };
-
 typedef struct {
     uint64_t now;
-    TaskList near[NEAR_CYCLES][TURNS]; /* by cycle, modulo NEAR_CYCLES */
-    size_t near_count;
+    TaskList near[NEAR_CYCLES][TURNS];                /* by cycle, modulo NEAR_CYCLES */
+    uint64_t occupied[NEAR_CYCLES / CYCLES_PER_WORD]; /* a bit for each of those that has tasks */
+    TaskPage *spare;
     struct FarTask *far; /* a heap */
     size_t far_count, far_capacity;
 } Agenda;
 
-void ae_task_list_grow(TaskList *list);
+/* Returns the new last page of that cycle's list. */
+TaskPage *ae_agenda_add_page(Agenda *agenda, uint64_t cycle, Turn turn);
 void ae_agenda_add_far(Agenda *agenda, Task *task, uint64_t cycle);
 
 /* Does nothing for a task that is due already: each waits for one thing, so it cannot be wanted sooner. */
@@ -42,11 +49,10 @@ static inline void agenda_add(Agenda *agenda, Task *task, uint64_t cycle, Turn t
         ae_agenda_add_far(agenda, task, cycle);
         return;
     }
-    TaskList *list = &agenda->near[cycle % NEAR_CYCLES][turn];
-    if (list->count == list->capacity)
-        ae_task_list_grow(list);
-    list->tasks[list->count++] = task;
-    agenda->near_count++;
+    TaskPage *page = agenda->near[cycle % NEAR_CYCLES][turn].last;
+    if (!page || page->count == TASKS_PER_PAGE)
+        page = ae_agenda_add_page(agenda, cycle, turn);
+    page->tasks[page->count++] = task;
 }
 
 /* Drops the tasks of the present cycle, and moves to the next that has any: false if there is none. */

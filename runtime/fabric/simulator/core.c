@@ -15,7 +15,7 @@ static Core *core_of(AePe *pe)
 static _Noreturn void halt(Core *core)
 {
     for (;;)
-        ae_coroutine_yield(core->site->coroutine);
+        ae_coroutine_yield(core->coroutine);
 }
 
 #define FAIL(core, fault, ...) (ae_sim_fault((core)->site->fabric, fault, (core)->site, __VA_ARGS__), halt(core))
@@ -35,7 +35,8 @@ static void await(Core *core, AeTransfer *transfer)
         AeFabric *fabric = core->site->fabric;
         fabric->latest = core->pe.cycle > fabric->latest ? core->pe.cycle : fabric->latest;
         core->awaited = transfer;
-        ae_coroutine_yield(core->site->coroutine);
+        transfer->is_awaited = true;
+        ae_coroutine_yield(core->coroutine);
         core->awaited = NULL;
     }
     stall(core, transfer, transfer->end);
@@ -52,11 +53,11 @@ static Buffer *queue_of(Core *core, int socket, AeDirection direction)
         FAIL(core, AE_FAULT_USAGE, "%s on socket '%s', which is not declared to",
              direction == AE_SENDS ? "sends" : "receives", declared->name);
     if (direction == AE_RECEIVES)
-        return site->wires->inputs[socket];
-    if (!site->wires->outputs[socket])
+        return core->wires->inputs[socket];
+    if (!core->wires->outputs[socket])
         FAIL(core, AE_FAULT_ROUTE, "sends on socket '%s', and no rule there takes color '%s' from the core",
              declared->name, site->fabric->color_names[site->socket_colors[socket]]);
-    return site->wires->outputs[socket];
+    return core->wires->outputs[socket];
 }
 
 /* How many 2D blocks, or with `level` 0 runs, there are. */
@@ -311,50 +312,66 @@ void ae_release(AePe *pe, void *memory)
         ae_sim_release(site, &site->allocations, memory);
 }
 
-static void account(Site *site)
-{
-    if (site->core->track)
-        ae_sim_trace_work(site->core);
-    ae_sim_account_core(site->core);
-    site->core = NULL;
-}
-
 static void run_program(void *argument)
 {
-    Site *site = argument;
-    Core core = {.pe = {0, site->x, site->y, site->parameters}, .site = site, .wires = site->wires};
-    site->core = &core;
-    core.track = ae_sim_trace_track(site);
-    site->program->main(&core.pe);
+    Core *core = argument;
+    core->site->program->main(&core->pe);
     for (int i = 0; i < AE_TRANSFERS; i++)
-        ae_wait(&core.pe, &core.beside[i]);
-    account(site);
+        ae_wait(&core->pe, &core->beside[i]);
 }
 
-void ae_sim_start(Site *site)
-{
-    site->coroutine = ae_coroutine_new(&site->fabric->stacks, run_program, site);
-    ae_sim_resume(site);
-}
-
-void ae_sim_resume(Site *site)
+static void resume(AeFabric *fabric, Core *core)
 {
     enum { STEPS_OF_A_PROGRAM = 1000 };
-    bool running = ae_coroutine_resume(site->coroutine);
-    if (site->fabric->progress.wanted)
-        ae_sim_progress_step(site->fabric, STEPS_OF_A_PROGRAM);
-    if (!ae_coroutine_is_intact(site->coroutine))
-        ae_sim_fault(site->fabric, AE_FAULT_MEMORY, site, "has run over the end of its stack of %d bytes", STACK_BYTES);
+    bool running = ae_coroutine_resume(core->coroutine);
+    if (fabric->progress.wanted)
+        ae_sim_progress_step(fabric, STEPS_OF_A_PROGRAM);
+    if (!ae_coroutine_is_intact(core->coroutine))
+        ae_sim_fault(fabric, AE_FAULT_MEMORY, core->site, "has run over the end of its stack of %d bytes", STACK_BYTES);
     if (!running)
-        ae_sim_stop(site);
+        ae_sim_stop(core->site);
+}
+
+/* Programs that never wait all use one core. */
+void ae_sim_start(Site *site)
+{
+    AeFabric *fabric = site->fabric;
+    Core *core = site->core =
+        fabric->spare_core ? fabric->spare_core : ae_pool_allocate(&fabric->run_pool, sizeof *core);
+    fabric->spare_core = NULL;
+    *core = (Core){.pe = {0, site->x, site->y, site->parameters},
+                   .coroutine = ae_coroutine_new(&fabric->stacks, run_program, core),
+                   .wires = site->wires,
+                   .site = site,
+                   .track = ae_sim_trace_track(site)};
+    resume(fabric, core);
+}
+
+/* Meanwhile, what the next two need is fetched. */
+void ae_sim_resume_next(AeFabric *fabric)
+{
+    Core *core = fabric->ready, *next = fabric->ready = core->next_ready;
+    if (next) {
+        ae_coroutine_prefetch(next->coroutine);
+        __builtin_prefetch(next->site);
+        if (next->next_ready)
+            prefetch_lines(next->next_ready, 2);
+    } else {
+        fabric->last_ready = &fabric->ready;
+    }
+    resume(fabric, core);
 }
 
 void ae_sim_stop(Site *site)
 {
-    if (site->core)
-        account(site);
-    if (site->coroutine)
-        ae_coroutine_free(&site->fabric->stacks, site->coroutine);
-    site->coroutine = NULL;
+    Core *core = site->core;
+    if (!core)
+        return;
+    if (core->track)
+        ae_sim_trace_work(core);
+    ae_sim_account_core(core);
+    ae_coroutine_free(&site->fabric->stacks, core->coroutine);
     ae_sim_release(site, &site->allocations, NULL);
+    site->fabric->spare_core = core;
+    site->core = NULL;
 }

@@ -22,12 +22,14 @@ __attribute__((weak)) void __sanitizer_finish_switch_fiber(void *fake_stack, con
 __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *first, size_t bytes);
 // NOLINTEND(bugprone-reserved-identifier)
 
-/* A wafer has more stacks than the kernel allows guard pages, so each ends in a canary. The stride is no multiple of a
- * page: a canary shares the page of the next stack's top, and the tops fall in different cache sets. The lowest part of
- * a slab stays unused, for the first stack to overflow into. */
+/* A wafer has more stacks than the kernel allows guard pages, so each ends in a canary. That shares a page with the top
+ * of the stack below, where the coroutine itself lies, so a shallow stack takes one page in all. The tops are staggered
+ * over a few cache sets. The lowest part of a slab stays unused, for the first stack to overflow into. */
 enum {
-    CANARY_WORDS = 8,
-    STRIDE = STACK_BYTES + 448,
+    CANARY_WORDS = CACHE_LINE / sizeof(uint64_t),
+    PAGE = 4096,
+    STAGGERS = 8,
+    STRIDE = STACK_BYTES + PAGE,
     STACKS_PER_SLAB = 256,
     SLAB_BYTES = (STACKS_PER_SLAB + 1) * STRIDE,
 };
@@ -48,6 +50,7 @@ struct Coroutine {
     void *argument;
     Coroutine *next_spare;
 };
+_Static_assert(sizeof(Coroutine) <= (size_t)2 * CACHE_LINE, "it would reach the next canary");
 
 static Coroutine *take_stack(Stacks *stacks)
 {
@@ -65,9 +68,16 @@ static Coroutine *take_stack(Stacks *stacks)
         stacks->slabs = slab;
         stacks->unused = STACKS_PER_SLAB;
     }
-    coroutine = ae_sim_allocate(sizeof *coroutine);
-    coroutine->bottom = (uint64_t *)(stacks->slabs->memory + (size_t)stacks->unused-- * STRIDE);
+    ptrdiff_t position = stacks->unused--;
+    char *bottom = stacks->slabs->memory + position * STRIDE - CACHE_LINE;
+    coroutine = (Coroutine *)(bottom + STRIDE - (2 + position % STAGGERS) * CACHE_LINE);
+    coroutine->bottom = (uint64_t *)bottom;
     return coroutine;
+}
+
+static size_t stack_bytes(const Coroutine *coroutine)
+{
+    return (size_t)((const char *)coroutine - (const char *)coroutine->bottom);
 }
 
 static void arrive(Coroutine *coroutine, void *fake_stack, Handover from)
@@ -100,7 +110,7 @@ Coroutine *ae_coroutine_new(Stacks *stacks, void (*function)(void *argument), vo
     *coroutine = (Coroutine){.bottom = coroutine->bottom, .function = function, .argument = argument};
     for (int i = 0; i < CANARY_WORDS; i++)
         coroutine->bottom[i] = CANARY;
-    coroutine->context = make_fcontext((char *)coroutine->bottom + STRIDE, STRIDE, enter);
+    coroutine->context = make_fcontext(coroutine, stack_bytes(coroutine), enter);
     return coroutine;
 }
 
@@ -109,11 +119,20 @@ bool ae_coroutine_resume(Coroutine *coroutine)
     void *fake_stack = NULL;
     coroutine->started = true;
     if (__sanitizer_start_switch_fiber)
-        __sanitizer_start_switch_fiber(&fake_stack, coroutine->bottom, STRIDE);
+        __sanitizer_start_switch_fiber(&fake_stack, coroutine->bottom, stack_bytes(coroutine));
     coroutine->context = jump_fcontext(coroutine->context, coroutine).context;
     if (__sanitizer_finish_switch_fiber)
         __sanitizer_finish_switch_fiber(fake_stack, NULL, NULL);
     return !coroutine->ending;
+}
+
+/* Without reading the coroutine, which would have to wait. */
+void ae_coroutine_prefetch(const Coroutine *coroutine)
+{
+    enum { USUAL_LINES = 20 };
+    const char *page = (const char *)coroutine - (uintptr_t)coroutine % PAGE;
+    prefetch_lines((const char *)coroutine - (ptrdiff_t)USUAL_LINES * CACHE_LINE, USUAL_LINES + 1);
+    __builtin_prefetch(page + PAGE - STRIDE - CACHE_LINE);
 }
 
 void ae_coroutine_yield(Coroutine *coroutine)
@@ -140,8 +159,7 @@ void ae_coroutine_free(Stacks *stacks, Coroutine *coroutine)
             coroutine->ending = true;
             ae_coroutine_resume(coroutine);
         }
-        __asan_unpoison_memory_region(coroutine->context,
-                                      (size_t)((char *)coroutine->bottom + STRIDE - (char *)coroutine->context));
+        __asan_unpoison_memory_region(coroutine->context, (size_t)((char *)coroutine - (char *)coroutine->context));
     }
     coroutine->next_spare = stacks->spare;
     stacks->spare = coroutine;
@@ -149,8 +167,6 @@ void ae_coroutine_free(Stacks *stacks, Coroutine *coroutine)
 
 void ae_stacks_free(Stacks *stacks)
 {
-    while (stacks->spare)
-        free(take_stack(stacks));
     while (stacks->slabs) {
         Slab *slab = stacks->slabs;
         stacks->slabs = slab->next;

@@ -19,6 +19,8 @@ typedef struct Coroutine Coroutine;
 Coroutine *ae_coroutine_new(Stacks *stacks, void (*function)(void *argument), void *argument);
 /* Runs it until it yields or returns: false if it returned. */
 bool ae_coroutine_resume(Coroutine *coroutine);
+/* Fetches what the next resume will need into the host's cache. */
+void ae_coroutine_prefetch(const Coroutine *coroutine);
 void ae_coroutine_yield(Coroutine *coroutine);
 /* False if it has run over the end of its stack. */
 bool ae_coroutine_is_intact(const Coroutine *coroutine);

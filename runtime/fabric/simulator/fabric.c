@@ -50,6 +50,8 @@ static void begin_run(AeFabric *fabric)
     ae_agenda_reset(&fabric->agenda);
     fabric->last_finish = fabric->latest = 0;
     fabric->programs = fabric->finished = 0;
+    fabric->ready = fabric->spare_core = NULL;
+    fabric->last_ready = &fabric->ready;
     for (const Site *site = fabric->sites; site; site = site->next)
         fabric->programs += site->program != NULL;
     ae_sim_progress_begin_run(fabric);
@@ -82,7 +84,7 @@ static void simulate(AeFabric *fabric)
     do {
         watch_steps(fabric, &watch, ae_sim_perform_cycle(fabric));
         while (fabric->ready && !fabric->fault) {
-            ae_sim_resume(ae_pipes_take_ready(fabric)->site);
+            ae_sim_resume_next(fabric);
             watch_steps(fabric, &watch, 1);
         }
     } while (!fabric->fault && ae_agenda_advance(&fabric->agenda));

@@ -4,13 +4,14 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
-enum { CHUNK_BYTES = 1 << 16, ALIGNMENT = _Alignof(max_align_t) };
+enum { FIRST_CHUNK_BYTES = 1 << 16, HUGE_PAGE = 1 << 21, LARGEST_CHUNK_BYTES = 16 * HUGE_PAGE };
 
 typedef struct Chunk {
     struct Chunk *next;
     size_t bytes;
-    max_align_t data[];
+    _Alignas(CACHE_LINE) char data[];
 } Chunk;
 
 void *ae_sim_obtained(void *memory)
@@ -32,16 +33,35 @@ void *ae_sim_resize(void *memory, size_t bytes)
     return ae_sim_obtained(realloc(memory, bytes ? bytes : 1));
 }
 
+static size_t rounded_up(size_t bytes, size_t unit)
+{
+    return (bytes + unit - 1) / unit * unit;
+}
+
+/* Chunks double. Huge pages matter, since a large fabric's state is used in no order that the host's TLB could follow.
+ */
+static Chunk *new_chunk(const Pool *pool, size_t least)
+{
+    size_t bytes = pool->used ? 2 * (sizeof(Chunk) + pool->used->bytes) : FIRST_CHUNK_BYTES;
+    bytes = bytes < LARGEST_CHUNK_BYTES ? bytes : LARGEST_CHUNK_BYTES;
+    bytes = bytes > sizeof(Chunk) + least ? bytes : sizeof(Chunk) + least;
+    size_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : CACHE_LINE;
+    bytes = rounded_up(bytes, alignment);
+    Chunk *chunk = ae_sim_obtained(aligned_alloc(alignment, bytes));
+    if (alignment == HUGE_PAGE)
+        (void)madvise(chunk, bytes, MADV_HUGEPAGE);
+    chunk->bytes = bytes - sizeof *chunk;
+    return chunk;
+}
+
 static void add_chunk(Pool *pool, size_t least)
 {
-    Chunk *chunk = pool->spare;
-    if (chunk && chunk->bytes >= least) {
-        pool->spare = chunk->next;
-    } else {
-        size_t bytes = least > CHUNK_BYTES ? least : CHUNK_BYTES;
-        chunk = ae_sim_resize(NULL, sizeof *chunk + bytes);
-        chunk->bytes = bytes;
-    }
+    Chunk **spare = &pool->spare;
+    while (*spare && (*spare)->bytes < least)
+        spare = &(*spare)->next;
+    Chunk *chunk = *spare ? *spare : new_chunk(pool, least);
+    if (*spare)
+        *spare = chunk->next;
     chunk->next = pool->used;
     pool->used = chunk;
     pool->left = chunk->bytes;
@@ -49,10 +69,11 @@ static void add_chunk(Pool *pool, size_t least)
 
 void *ae_pool_allocate(Pool *pool, size_t bytes)
 {
-    bytes = (bytes + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    size_t alignment = bytes >= CACHE_LINE ? CACHE_LINE : _Alignof(max_align_t);
+    pool->left -= pool->left % alignment;
     if (!pool->used || bytes > pool->left)
         add_chunk(pool, bytes);
-    char *object = (char *)pool->used->data + pool->used->bytes - pool->left;
+    char *object = pool->used->data + pool->used->bytes - pool->left;
     pool->left -= bytes;
     return memset(object, 0, bytes);
 }

@@ -15,8 +15,16 @@ typedef struct {
     size_t left;
 } Pool;
 
-/* Zeroed. */
+/* Zeroed. An object of a cache line or more starts on one. */
 void *ae_pool_allocate(Pool *pool, size_t bytes);
 /* Ends the objects, and keeps their memory for the next ones. */
 void ae_pool_reset(Pool *pool);
 void ae_pool_free(Pool *pool);
+
+enum { CACHE_LINE = 64 };
+
+static inline __attribute__((always_inline)) void prefetch_lines(const void *first, int lines)
+{
+    for (ptrdiff_t line = 0; line < lines; line++)
+        __builtin_prefetch((const char *)first + line * CACHE_LINE);
+}

@@ -21,15 +21,17 @@ static bool has_room(Agenda *agenda, Buffer *buffer)
     return false;
 }
 
-static void push(Agenda *agenda, Buffer *buffer, Slot wavelet)
+static inline void push(Agenda *agenda, Buffer *buffer, Slot wavelet)
 {
-    wavelet.cycle = agenda->now + buffer->latency;
+    uint64_t arrival = agenda->now + buffer->latency;
+    buffer->is_crowded = buffer->arrival + 1 == arrival;
+    buffer->arrival = arrival;
     *free_slot(buffer) = wavelet;
     if (buffer->count++ == 0 && buffer->drainer)
-        agenda_add(agenda, buffer->drainer, wavelet.cycle, TURN_NEW);
+        agenda_add(agenda, buffer->drainer, arrival, TURN_NEW);
 }
 
-static void pop(Agenda *agenda, Buffer *buffer)
+static inline void pop(Agenda *agenda, Buffer *buffer)
 {
     buffer->refill = agenda->now + 1;
     /* Starting again when it is empty keeps the later slots out of the host's cache. */
@@ -40,10 +42,18 @@ static void pop(Agenda *agenda, Buffer *buffer)
     }
 }
 
+/* Of the first wavelet, or 0 if that is past: a buffer takes one in each cycle, and none is on its way for more than
+ * two. */
+static uint64_t first_arrival(const Buffer *buffer)
+{
+    _Static_assert(AE_HOP_CYCLES <= 2 && AE_RAMP_CYCLES <= 2, "more wavelets may be on their way");
+    return buffer->count == 1 ? buffer->arrival : buffer->count == 2 && buffer->is_crowded ? buffer->arrival - 1 : 0;
+}
+
 /* Arranges that the drainer runs when the first wavelet is there, and not before `cycle`. */
 static void await_first(Agenda *agenda, Buffer *buffer, uint64_t cycle)
 {
-    uint64_t arrival = buffer->slots[buffer->first].cycle;
+    uint64_t arrival = first_arrival(buffer);
     if (buffer->count)
         agenda_add(agenda, buffer->drainer, arrival > cycle ? arrival : cycle, TURN_NEW);
 }
@@ -60,8 +70,7 @@ static uint64_t cross_host_channel(Buffer *to, Slot wavelet)
 /* The first wavelet leaves when every output can take it. */
 static void forward(Agenda *agenda, Buffer *buffer)
 {
-    for (int i = 0; i < buffer->output_count; i++) {
-        Buffer *to = buffer->outputs[i];
+    for (Buffer *to = buffer->output; to; to = to->sibling) {
         if (!has_room(agenda, to))
             return;
         if (to->link->free > agenda->now) {
@@ -70,8 +79,7 @@ static void forward(Agenda *agenda, Buffer *buffer)
         }
     }
     Slot wavelet = buffer->slots[buffer->first];
-    for (int i = 0; i < buffer->output_count; i++) {
-        Buffer *to = buffer->outputs[i];
+    for (Buffer *to = buffer->output; to; to = to->sibling) {
         to->link->free = agenda->now + (to->slow ? cross_host_channel(to, wavelet) : 1);
         to->link->wavelets++;
         push(agenda, to, wavelet);
@@ -80,28 +88,24 @@ static void forward(Agenda *agenda, Buffer *buffer)
     await_first(agenda, buffer, agenda->now + 1);
 }
 
-static void finish(Agenda *agenda, AeTransfer *transfer)
+static void send_wavelet(AeFabric *fabric, AeTransfer *transfer)
 {
-    if (finish_transfer(transfer, agenda->now + 1))
-        ae_sim_resume(transfer->core->site);
-}
-
-static void send_wavelet(Agenda *agenda, AeTransfer *transfer)
-{
+    Agenda *agenda = &fabric->agenda;
     if (!has_room(agenda, transfer->queue))
         return;
     push(agenda, transfer->queue, pack_wavelet(transfer));
     if (transfer->left)
         agenda_add(agenda, &transfer->task, agenda->now + 1, TURN_NEW);
     else
-        finish(agenda, transfer);
+        finish_transfer(fabric, transfer, agenda->now + 1);
 }
 
-static void receive_wavelet(Agenda *agenda, AeTransfer *transfer)
+static void receive_wavelet(AeFabric *fabric, AeTransfer *transfer)
 {
+    Agenda *agenda = &fabric->agenda;
     Buffer *queue = transfer->queue;
     Slot *wavelet = &queue->slots[queue->first];
-    if (!queue->count || wavelet->cycle > agenda->now) {
+    if (!queue->count || first_arrival(queue) > agenda->now) {
         await_first(agenda, queue, agenda->now);
         return;
     }
@@ -110,59 +114,49 @@ static void receive_wavelet(Agenda *agenda, AeTransfer *transfer)
     if (transfer->left)
         await_first(agenda, queue, agenda->now + 1);
     else
-        finish(agenda, transfer);
-}
-
-static inline __attribute__((always_inline)) void prefetch(const void *object)
-{
-    enum { CACHE_LINE = 64, LINES = 3 };
-    for (ptrdiff_t line = 0; line < LINES; line++)
-        __builtin_prefetch((const char *)object + line * CACHE_LINE);
+        finish_transfer(fabric, transfer, agenda->now + 1);
 }
 
 /* A large fabric is far larger than the host's cache. This fetches a task, and once that is there, what it leads to. */
-static inline __attribute__((always_inline)) void look_ahead(const TaskList *list, size_t at)
+static inline __attribute__((always_inline)) void look_ahead(const TaskPage *page, size_t at)
 {
-    enum { NEAR = 6, FAR = 12 };
-    if (at + FAR >= list->count)
+    enum { NEAR = 4, MIDDLE = 9, FAR = 16, LINES = 2 };
+    if (at + FAR >= page->count)
         return;
-    prefetch(list->tasks[at + FAR]);
-    const Task *task = list->tasks[at + NEAR];
-    prefetch(task->is_transfer ? ((const AeTransfer *)task)->queue : ((const Buffer *)task)->outputs[0]);
+    prefetch_lines(page->tasks[at + FAR], LINES);
+    const Task *task = page->tasks[at + MIDDLE];
+    prefetch_lines(task->is_transfer ? ((const AeTransfer *)task)->queue : ((const Buffer *)task)->output, LINES);
     if (task->is_transfer)
         __builtin_prefetch(((const AeTransfer *)task)->run + ((const AeTransfer *)task)->moved);
-    const Task *next = list->tasks[at + NEAR / 2];
+    const Task *next = page->tasks[at + NEAR];
     if (!next->is_transfer) {
-        const Buffer *to = ((const Buffer *)next)->outputs[0];
+        const Buffer *to = ((const Buffer *)next)->output;
         __builtin_prefetch(to->link);
         __builtin_prefetch(to->drainer);
     }
 }
 
-/* The list may grow meanwhile. */
-static void perform(AeFabric *fabric, const TaskList *list)
+static void perform(AeFabric *fabric, Task *task)
 {
-    Agenda *agenda = &fabric->agenda;
-    for (size_t i = 0; i < list->count && !fabric->fault; i++) {
-        look_ahead(list, i);
-        Task *task = list->tasks[i];
-        task->due = false;
-        if (!task->is_transfer)
-            forward(agenda, (Buffer *)task);
-        else if (((AeTransfer *)task)->sends)
-            send_wavelet(agenda, (AeTransfer *)task);
-        else
-            receive_wavelet(agenda, (AeTransfer *)task);
-    }
+    task->due = false;
+    if (!task->is_transfer)
+        forward(&fabric->agenda, (Buffer *)task);
+    else if (((AeTransfer *)task)->sends)
+        send_wavelet(fabric, (AeTransfer *)task);
+    else
+        receive_wavelet(fabric, (AeTransfer *)task);
 }
 
+/* The lists may grow meanwhile. */
 size_t ae_sim_perform_cycle(AeFabric *fabric)
 {
     size_t performed = 0;
-    for (Turn turn = 0; turn < TURNS; turn++) {
-        const TaskList *list = &fabric->agenda.near[fabric->agenda.now % NEAR_CYCLES][turn];
-        perform(fabric, list);
-        performed += list->count;
-    }
+    for (Turn turn = 0; turn < TURNS; turn++)
+        for (const TaskPage *page = fabric->agenda.near[fabric->agenda.now % NEAR_CYCLES][turn].first; page;
+             page = page->next)
+            for (size_t i = 0; i < page->count && !fabric->fault; i++, performed++) {
+                look_ahead(page, i);
+                perform(fabric, page->tasks[i]);
+            }
     return performed;
 }

@@ -6,11 +6,11 @@
 /* A buffer no deeper than its latency cannot pass a wavelet in every cycle, which the formula assumes. */
 static void lay_pipe(AeFabric *fabric, Buffer *first)
 {
-    Pipe pipe = {.capacity = first->capacity, .return_cycles = 1, .next = fabric->pipes};
+    Pipe pipe = {.capacity = first->capacity, .return_cycles = 1, .fabric = fabric, .next = fabric->pipes};
     Buffer *last = first;
     while (last->kind != BUFFER_INPUT) {
-        Buffer *next = last->outputs[0];
-        if (last->output_count != 1 || next->slow || next->link->colors != 1 || next->capacity <= next->latency)
+        Buffer *next = last->output;
+        if (next->sibling || next->slow || next->link->colors != 1 || next->capacity <= next->latency)
             return;
         pipe.capacity += next->capacity;
         pipe.latency += next->latency;
@@ -22,37 +22,22 @@ static void lay_pipe(AeFabric *fabric, Buffer *first)
     pipe.ends[SENDING].queue = first;
     pipe.ends[RECEIVING].queue = last;
     fabric->pipes = first->pipe = last->pipe =
-        ae_pool_allocate(&fabric->run_pool, sizeof pipe + (size_t)pipe.capacity * sizeof(Slot));
+        ae_pool_allocate(&fabric->run_pool, sizeof pipe + (size_t)pipe.capacity * sizeof *pipe.slots);
     *fabric->pipes = pipe;
 }
 
 void ae_pipes_lay(AeFabric *fabric)
 {
     fabric->pipes = NULL;
-    fabric->ready = NULL;
-    fabric->last_ready = &fabric->ready;
     for (Buffer *buffer = fabric->buffers; buffer && !fabric->fault; buffer = buffer->next)
         if (buffer->kind == BUFFER_OUTPUT)
             lay_pipe(fabric, buffer);
 }
 
-Core *ae_pipes_take_ready(AeFabric *fabric)
-{
-    Core *core = fabric->ready;
-    fabric->ready = core->next_ready;
-    if (!fabric->ready)
-        fabric->last_ready = &fabric->ready;
-    return core;
-}
-
 static void finish_if_done(const Pipe *pipe, AeTransfer *transfer)
 {
-    if (transfer->left || !finish_transfer(transfer, pipe->ends[transfer->sends].free))
-        return;
-    AeFabric *fabric = transfer->core->site->fabric;
-    transfer->core->next_ready = NULL;
-    *fabric->last_ready = transfer->core;
-    fabric->last_ready = &transfer->core->next_ready;
+    if (!transfer->left)
+        finish_transfer(pipe->fabric, transfer, pipe->ends[transfer->sends].free);
 }
 
 static bool send_some(Pipe *pipe, AeTransfer *transfer)
@@ -65,11 +50,11 @@ static bool send_some(Pipe *pipe, AeTransfer *transfer)
     return true;
 }
 
-static bool receive_some(Pipe *pipe, AeTransfer *transfer, const AeFabric *fabric)
+static bool receive_some(Pipe *pipe, AeTransfer *transfer)
 {
     if (!transfer || !pipe->count)
         return false;
-    while (transfer->left && pipe->count && !fabric->fault) {
+    while (transfer->left && pipe->count && !pipe->fabric->fault) {
         uint64_t cycle = pipe_next_cycle(pipe, RECEIVING, 0);
         pipe->ends[RECEIVING].free = cycle + 1;
         if (unpack_wavelet(transfer, pipe_first(pipe)))
@@ -81,12 +66,12 @@ static bool receive_some(Pipe *pipe, AeTransfer *transfer, const AeFabric *fabri
 
 bool ae_pipe_start(Pipe *pipe, const AeTransfer *transfer)
 {
-    const AeFabric *fabric = transfer->core->site->fabric;
+    const AeFabric *fabric = pipe->fabric;
     const Buffer *output = pipe->ends[SENDING].queue, *input = pipe->ends[RECEIVING].queue;
     pipe->ends[transfer->sends].free = transfer->core->pe.cycle;
     for (bool moved = true; moved && !fabric->fault;) {
         moved = send_some(pipe, (AeTransfer *)output->feeder);
-        moved |= receive_some(pipe, (AeTransfer *)input->drainer, fabric);
+        moved |= receive_some(pipe, (AeTransfer *)input->drainer);
     }
     pipe->has_transfer = output->feeder || input->drainer;
     return !fabric->fault;

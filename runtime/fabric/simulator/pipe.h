@@ -19,21 +19,23 @@ struct Pipe {
     bool has_transfer; /* at either end */
     uint64_t received;
     Pipe *next;
-    Slot slots[]; /* an empty one has the cycle from which it can be filled */
+    AeFabric *fabric;
+    struct {
+        uint64_t cycle; /* from which it can be emptied, or if it is empty, filled */
+        Slot wavelet;
+    } slots[];
 };
 
 /* Finds the pipes among the routes. */
 void ae_pipes_lay(AeFabric *fabric);
 /* Moves what can move, now that one end has a new transfer. False after a fault. */
 bool ae_pipe_start(Pipe *pipe, const AeTransfer *transfer);
-/* A core whose wait has ended; there must be one. */
-Core *ae_pipes_take_ready(AeFabric *fabric);
 /* Gives the buffers and links of each pipe the counts that they would have by now. */
 void ae_pipes_show(AeFabric *fabric);
 
 static inline Slot *pipe_first(Pipe *pipe)
 {
-    return &pipe->slots[pipe->ends[RECEIVING].slot];
+    return &pipe->slots[pipe->ends[RECEIVING].slot].wavelet;
 }
 
 /* The cycle, from `earliest` on, in which an end can use its next slot. */
@@ -54,8 +56,8 @@ static inline void pipe_step(Pipe *pipe, int end, uint64_t cycle)
 static inline uint64_t pipe_push(Pipe *pipe, Slot wavelet, uint64_t earliest)
 {
     uint64_t cycle = pipe_next_cycle(pipe, SENDING, earliest);
-    wavelet.cycle = cycle + (uint64_t)pipe->latency;
-    pipe->slots[pipe->ends[SENDING].slot] = wavelet;
+    pipe->slots[pipe->ends[SENDING].slot].cycle = cycle + (uint64_t)pipe->latency;
+    pipe->slots[pipe->ends[SENDING].slot].wavelet = wavelet;
     pipe_step(pipe, SENDING, cycle);
     pipe->count++;
     return cycle;
@@ -63,7 +65,7 @@ static inline uint64_t pipe_push(Pipe *pipe, Slot wavelet, uint64_t earliest)
 
 static inline void pipe_pop(Pipe *pipe, uint64_t cycle)
 {
-    pipe_first(pipe)->cycle = cycle + (uint64_t)pipe->return_cycles;
+    pipe->slots[pipe->ends[RECEIVING].slot].cycle = cycle + (uint64_t)pipe->return_cycles;
     pipe_step(pipe, RECEIVING, cycle);
     pipe->count--;
     pipe->received++;

@@ -25,7 +25,6 @@ typedef struct {
 } Link;
 
 typedef struct {
-    uint64_t cycle; /* when it arrives */
     uint32_t bits;
     uint8_t type, bytes;
 } Slot;
@@ -35,16 +34,19 @@ typedef enum { BUFFER_OUTPUT, BUFFER_ROUTER, BUFFER_INPUT } BufferKind;
 typedef struct Buffer Buffer;
 struct Buffer {
     Task task; /* passes the first wavelet on to the outputs */
-    uint8_t output_count, latency;
+    uint8_t latency;
     bool slow;         /* its link is a host channel */
     bool feeder_waits; /* for room */
-    uint16_t capacity, first, count;
-    uint8_t taken; /* bytes already received of the first wavelet */
+    uint8_t taken;     /* bytes already received of the first wavelet */
     uint8_t kind, color;
+    uint16_t capacity, first, count;
+    bool is_crowded;        /* the last wavelet but one arrives just a cycle before the last */
+    uint64_t arrival;       /* of the last wavelet */
     uint64_t refill;        /* the cycle from which the slot that was emptied last can be filled */
     Link *link;             /* that wavelets arrive on; NULL for an output queue */
     Task *feeder, *drainer; /* a buffer, or at the two ends the present transfer, if any */
-    Buffer *outputs[PORTS];
+    Buffer *output;         /* the first; NULL for an input queue */
+    Buffer *sibling;        /* the next output of its feeder */
     Site *site;
     Pipe *pipe;   /* of a queue at either end of one */
     Buffer *next; /* of the run */
@@ -53,7 +55,7 @@ struct Buffer {
 
 struct AeTransfer {
     Task task;
-    bool sends, started, done;
+    bool sends, started, done, is_awaited;
     bool any_type; /* it receives one wavelet, and takes that one's type and size */
     AeType type;
     Buffer *queue;
@@ -69,23 +71,24 @@ struct AeTransfer {
 
 typedef enum { MARK_NONE, MARK_FOLLOWED, MARK_ALIVE, MARK_EXPLAINED } Mark;
 
-/* A running program. It lies on the stack of its own coroutine. */
+/* A running program. */
 struct Core {
     AePe pe;
-    Site *site;
-    struct Wires *wires; /* the site's */
+    Coroutine *coroutine;
     AeTransfer *awaited;
     Core *next_ready;
-    bool serving;
-    Mark mark;              /* of the search for a deadlock */
-    int track;              /* in the trace, or 0 */
+    struct Wires *wires; /* the site's */
+    Site *site;
     uint64_t stalled, idle; /* cycles */
     uint64_t traced;        /* the cycle up to which the trace has it */
+    int track;              /* in the trace, or 0 */
+    Mark mark;              /* of the search for a deadlock */
+    bool serving;
     struct {
         bool present;
+        uint16_t bits;
         int socket;
         AeType type;
-        uint16_t bits;
     } half;              /* a 16-bit value that waits for another to share its wavelet */
     AeTransfer blocking; /* for what the core does itself */
     AeTransfer beside[AE_TRANSFERS];
@@ -134,8 +137,7 @@ struct Site {
     Usage usage;
 
     Wires *wires;
-    Coroutine *coroutine; /* NULL unless the program is running */
-    Core *core;
+    Core *core; /* NULL unless the program is running */
 };
 
 /* The line that tells a terminal how a long simulation is going. */
@@ -157,7 +159,8 @@ struct AeFabric {
 
     Buffer *buffers, **last_buffer;
     Pipe *pipes;
-    Core *ready, **last_ready; /* whose waits on pipes have ended */
+    Core *ready, **last_ready; /* whose waits have ended */
+    Core *spare_core;          /* of a program that has ended */
     uint64_t latest;           /* the cycle that any program has reached */
     Agenda agenda;
     Stacks stacks;
@@ -217,7 +220,8 @@ size_t ae_sim_perform_cycle(AeFabric *fabric);
 
 /* core.c */
 void ae_sim_start(Site *site);
-void ae_sim_resume(Site *site);
+/* Lets the first of the cores that are ready go on. */
+void ae_sim_resume_next(AeFabric *fabric);
 /* Frees what the site's program holds, finished or not. */
 void ae_sim_stop(Site *site);
 

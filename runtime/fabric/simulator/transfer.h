@@ -68,11 +68,15 @@ static inline bool unpack_wavelet(AeTransfer *transfer, Slot *wavelet)
     return true;
 }
 
-/* Its last wavelet has moved in the cycle before `end`. Returns whether its program waits for it. */
-static inline bool finish_transfer(AeTransfer *transfer, uint64_t end)
+/* Its last wavelet has moved in the cycle before `end`. */
+static inline void finish_transfer(AeFabric *fabric, AeTransfer *transfer, uint64_t end)
 {
     *(transfer->sends ? &transfer->queue->feeder : &transfer->queue->drainer) = NULL;
     transfer->done = true;
     transfer->end = end;
-    return transfer->core->awaited == transfer;
+    if (!transfer->is_awaited)
+        return;
+    transfer->core->next_ready = NULL;
+    *fabric->last_ready = transfer->core;
+    fabric->last_ready = &transfer->core->next_ready;
 }

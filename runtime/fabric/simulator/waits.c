@@ -16,10 +16,9 @@ const Buffer *ae_sim_source_of(const Buffer *buffer)
 const Buffer *ae_sim_obstacle_of(const Buffer *buffer)
 {
     while (buffer->kind != BUFFER_INPUT) {
-        int i = 0;
-        while (i + 1 < buffer->output_count && buffer->outputs[i]->count < buffer->outputs[i]->capacity)
-            i++;
-        buffer = buffer->outputs[i];
+        buffer = buffer->output;
+        while (buffer->sibling && buffer->count < buffer->capacity)
+            buffer = buffer->sibling;
     }
     return buffer;
 }

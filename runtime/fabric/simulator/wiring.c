@@ -24,7 +24,10 @@ static Buffer *add_buffer(Site *site, BufferKind kind, int color, int depth)
 
 static void connect(Buffer *from, Buffer *to, Link *link, int latency)
 {
-    from->outputs[from->output_count++] = to;
+    Buffer **last = &from->output;
+    while (*last)
+        last = &(*last)->sibling;
+    *last = to;
     to->feeder = &from->task;
     to->link = link;
     link->colors++;
