@@ -50,7 +50,8 @@ static Expr *limit_of(const Tiler *tiler, int axis)
         Expr *last = expr_plus(expr_variable(own->end), -1);
         end = expr_select(expr_binary(OP_LESS, first, last), expr_binary(OP_MIN, last, end), end);
     }
-    return expr_select(expr_binary(OP_LESS, first, tiler->inner[axis]), tiler->inner[axis], end);
+    return expr_select(expr_binary(OP_LESS, first, tiler->inner[axis]),
+                       expr_binary(OP_MIN, tiler->inner[axis], expr_variable(own->tile_end)), end);
 }
 
 /* Ends the block so that the rest up to `limit` comes in equal pieces, which fit `most` and the way's tables. */
@@ -123,7 +124,7 @@ static Stmt *for_blocks(const Tiler *tiler, Stmt *into, int axis)
     return body;
 }
 
-static void append_band(Tiler *tiler, Stmt *into)
+static void append_band(Tiler *tiler, Stmt *into, const Graph *graph)
 {
     Ir *ir = tiler->ir;
     Expr *most = tiler->narrowed ? stmt_let(into, "most_columns", number(tiler, tiler->narrow.most_columns)) : NULL;
@@ -133,6 +134,9 @@ static void append_band(Tiler *tiler, Stmt *into)
     stmt_append(body, stmt_assign(tiler->end[ALONG], limit));
     Expr *shorter = expr_binary(OP_MIN, block_extent(&tiler->wide, DOWN), block_extent(&tiler->wide, ALONG));
     Stmt *in_lanes = append_branch(body, expr_binary(OP_GREATER_EQUAL, shorter, number(tiler, tiler->fewest)))->body;
+    if (graph->keys->len)
+        tiler->wide.keys = tiler->narrow.keys =
+            find_block_keys(in_lanes, tiler->stage, graph, tiler->first[DOWN], tiler->end[DOWN], tiler->most_rows);
     if (tiler->narrowed)
         stmt_append(in_lanes, narrow_attempt(tiler, limit, most, is_due));
     if (tiler->wide.graph) {
@@ -157,22 +161,24 @@ static Stmt *tile_code(Tiler *tiler, const Graph *graph)
     Stmt *band = for_blocks(tiler, code, DOWN);
     stmt_append(band, stmt_assign(tiler->end[DOWN], expr_binary(OP_MIN, expr_plus(tiler->first[DOWN], tiler->most_rows),
                                                                 limit_of(tiler, DOWN))));
-    if (graph->keys->len)
-        tiler->wide.keys = tiler->narrow.keys =
-            find_block_keys(band, tiler->stage, graph, tiler->first[DOWN], tiler->end[DOWN], tiler->most_rows);
-    append_band(tiler, band);
+    append_band(tiler, band, graph);
     leave_tile(code, tiler->stage, DOWN);
     leave_tile(code, tiler->stage, ALONG);
     return stmt_copy(tiler->ir, code);
+}
+
+static bool walks_matrices(const Graph *graph)
+{
+    return graph_values(graph, SOURCE_STREAM)->len || graph_flows(graph, FLOW_STORE)->len;
 }
 
 /* Enough rows in a lane to hide the time that a cell waits for its neighbours, while they fit the registers. */
 static int vectors_for(const Graph *graph, const VectorUnit *unit)
 {
     enum { SPARE_REGISTERS = 4, FEWEST = 2, MOST = 4 };
-    bool walks_matrices = graph_values(graph, SOURCE_STREAM)->len || graph_flows(graph, FLOW_STORE)->len;
+
     int fitting = (unit->registers - SPARE_REGISTERS) / MAX(registers_in_row(graph), 1);
-    return walks_matrices ? FEWEST : CLAMP(fitting, FEWEST, MOST);
+    return walks_matrices(graph) ? FEWEST : CLAMP(fitting, FEWEST, MOST);
 }
 
 static Block plan_way(Tiler *tiler, const Graph *graph, const VectorUnit *unit, int buffer_bytes)
@@ -181,7 +187,7 @@ static Block plan_way(Tiler *tiler, const Graph *graph, const VectorUnit *unit, 
                  tiler->stage,
                  unit,
                  graph,
-                 MIN(unit->bytes / graph->widest, unit->isa == ISA_OPENCL ? 16 : 32),
+                 MIN(unit->bytes / graph->widest, MOST_LANES),
                  vectors_for(graph, unit),
                  .steps_in_turn = 1,
                  .first = {tiler->first[0], tiler->first[1]},

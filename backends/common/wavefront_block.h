@@ -5,6 +5,7 @@
 #include "backends/common/wavefront_narrow.h"
 
 enum { DOWN = 0, ALONG = 1 }; /* the axes */
+enum { MOST_LANES = 32, MOST_VECTORS = 4 };
 
 /* The rows of a block that have the same keys share an entry in each table. */
 typedef struct {
@@ -21,6 +22,7 @@ typedef struct {
     const Graph *graph;
     int lanes, vectors; /* a strip has `lanes` times `vectors` rows */
     int steps_in_turn;  /* of the main loop: 1, or 2, which saves copying registers */
+
     int most_columns, table_elements;
     Expr *first[2], *end[2];
     const Keys *keys;
@@ -71,7 +73,8 @@ void update_scan(Stmt *body, const Scan *scan, Expr *value);
 /* wavefront_edges.c */
 
 /* Puts into the edges the rows, or the columns, that start in the tile. Returns where the border ends on the other
- * axis. A sentinel would fail the guard but is gone after one cell, so the line that meets one may join the border. */
+ * axis. A sentinel would fail the guard but is gone after a cell or two, so the lines that meet one may join the
+ * border. */
 Expr *enter_tile(Stmt *into, const Stage *stage, int axis, bool avoids_sentinels);
 void leave_tile(Stmt *into, const Stage *stage, int axis);
 /* As scalars. */

@@ -4,6 +4,8 @@
 
 /* A value on the border that is further than this from 0 may stand for infinity. */
 enum { SENTINEL = 1 << 14 };
+/* With a matrix for each kind of gap, one line of cells still holds sentinels. */
+enum { LINES_OF_SENTINELS = 2 };
 
 /* The values that belong to each row, or to each column. */
 static GPtrArray *carried_by(const Stage *stage, int axis)
@@ -50,17 +52,28 @@ static Expr *holds_sentinel(Ir *ir, const GPtrArray *values)
     return is_far;
 }
 
+/* Whether the cells of the border make sentinels themselves. */
+static bool names_sentinel(const Stmt *cell)
+{
+    FOR_EACH_EXPR (expr, cell)
+        if (expr->kind == EXPR_INTEGER && (expr->integer > SENTINEL || expr->integer < -SENTINEL))
+            return true;
+    return false;
+}
+
 Expr *enter_tile(Stmt *into, const Stage *stage, int axis, bool avoids_sentinels)
 {
     const Recurrence *recurrence = stage->recurrence;
     Ir *ir = recurrence->row->type->ir;
     const Axis *other = &stage->axes[!axis];
     Expr *first = expr_variable(other->first);
-    Expr *inner = stmt_let(into, "inner", expr_plus(first, recurrence->before[!axis]));
+    int border = recurrence->before[!axis];
+    border += border && avoids_sentinels && names_sentinel(recurrence->cell) ? LINES_OF_SENTINELS : 0;
+    Expr *inner = stmt_let(into, "inner", expr_plus(first, border));
     Stmt *part = stmt_duplicate(ir, axis == DOWN ? recurrence->enter_row : recurrence->enter_column);
-    if (avoids_sentinels && !recurrence->before[!axis])
-        stmt_append(
-            part, stmt_if(holds_sentinel(ir, carried_by(stage, axis)), stmt_assign(inner, expr_plus(first, 1)), NULL));
+    if (avoids_sentinels && !border)
+        stmt_append(part, stmt_if(holds_sentinel(ir, carried_by(stage, axis)),
+                                  stmt_assign(inner, expr_plus(first, LINES_OF_SENTINELS)), NULL));
     stmt_append(append_branch(into, expr_binary(OP_EQUAL, expr_variable(other->tile_first), first))->body,
                 for_tile(stage, axis, through_edges(stage, axis, false, part, true)));
     return inner;

@@ -7,6 +7,8 @@
 
 /* Of one result, written out in full. */
 enum { MAX_PARTS = 3000 };
+/* A loop in the cell, such as one over the coordinates of a point, may turn this often. */
+enum { MAX_TURNS = 16 };
 
 /* Two variables follow a place through the branches. */
 typedef struct {
@@ -49,6 +51,49 @@ static bool count_down(const Expr *expr, int *allowed)
     return --*allowed >= 0;
 }
 
+/* The float that a double is a copy of, or NULL. */
+static Expr *as_float(Expr *value)
+{
+    const Type *single = type_float(value->type->ir, sizeof(float));
+    if (value->type->kind != TYPE_FLOAT || value->type->bytes != sizeof(double))
+        return NULL;
+    if (value->kind == EXPR_REAL)
+        return (float)value->real == value->real ? expr_real(single, value->real) : NULL;
+    return value->kind == EXPR_CONVERT && value->operands[0]->type == single ? value->operands[0] : NULL;
+}
+
+/* The same operation on floats, if its operands from `first` on are copies of floats; or NULL. */
+static Expr *on_floats(const Expr *expr, int first)
+{
+    Expr *operands[expr->count];
+    for (int i = 0; i < expr->count; i++)
+        if (!(operands[i] = i < first ? expr->operands[i] : as_float(expr->operands[i])))
+            return NULL;
+    if (expr->kind != EXPR_CALL)
+        return expr->kind == EXPR_SELECT ? expr_select(operands[0], operands[1], operands[2])
+                                         : expr_binary(expr->op, operands[0], operands[1]);
+    return expr_call(operands[0]->type, ir_format(expr->type->ir, "%sf", expr->function), expr->count, operands);
+}
+
+/* A call of fabs where fabsf was meant would halve the lanes. Some operations round nothing, and a double has digits
+ * enough that one sum, product, quotient or root of floats rounds through it as it would at once. */
+static Expr *keep_to_floats(Expr *expr, void *unused)
+{
+    (void)unused;
+    static const char *const exact[] = {"fabs", "fmin", "fmax", NULL};
+    Expr *inner = expr->kind == EXPR_CONVERT ? expr->operands[0] : expr, *narrow = NULL;
+    if (inner != expr && expr->type == type_float(expr->type->ir, sizeof(float))) {
+        bool rounds_once = inner->kind == EXPR_BINARY
+                               ? inner->op <= OP_DIVIDE
+                               : inner->kind == EXPR_CALL && g_str_equal(inner->function, "sqrt");
+        narrow = rounds_once ? on_floats(inner, 0) : as_float(inner);
+    } else if (expr->kind == EXPR_SELECT || (expr->kind == EXPR_BINARY && op_is_comparison(expr->op)) ||
+               (expr->kind == EXPR_CALL && g_strv_contains(exact, expr->function))) {
+        narrow = on_floats(expr, expr->kind == EXPR_SELECT);
+    }
+    return narrow ? expr_convert(expr->type, narrow) : expr;
+}
+
 /* With every spelling of a minimum or a maximum as that operation. */
 static Expr *tidied(Runner *runner, Expr *expr)
 {
@@ -56,7 +101,7 @@ static Expr *tidied(Runner *runner, Expr *expr)
         runner->effects.obstacle = "its body is too large";
         return zero_of(expr->type);
     }
-    Stmt *holder = stmt_evaluate(expr);
+    Stmt *holder = stmt_evaluate(expr_rewrite(expr, keep_to_floats, NULL));
     tidy(runner->ir, stmt_as_block(runner->ir, holder));
     return holder->value;
 }
@@ -167,6 +212,20 @@ static void run_branch(Path *path, const Stmt *branch)
     note_common(path->certain, then.certain, otherwise.certain);
 }
 
+static void run_loop(Path *path, const Stmt *loop)
+{
+    const Expr *turns = loop->canonical && !loop->stop ? expr_collected(evaluate(path, loop_trips(loop))) : NULL;
+    if (!turns || turns->kind != EXPR_INTEGER || turns->integer > MAX_TURNS) {
+        path->runner->effects.obstacle = "each cell has a loop that is long, or whose length is not a constant";
+        return;
+    }
+    Expr *first = evaluate(path, loop->value);
+    for (int64_t turn = 0; turn < turns->integer; turn++) {
+        set(path, loop->variable, expr_plus(first, turn));
+        run(path, loop->body);
+    }
+}
+
 static void run(Path *path, const Stmt *stmt)
 {
     Runner *runner = path->runner;
@@ -177,8 +236,10 @@ static void run(Path *path, const Stmt *stmt)
             run(path, inner);
     } else if (stmt->kind == STMT_IF) {
         run_branch(path, stmt);
-    } else if (stmt_is_loop(stmt) || stmt->kind == STMT_EVALUATE) {
-        runner->effects.obstacle = "each cell has a loop of its own";
+    } else if (stmt_is_loop(stmt)) {
+        run_loop(path, stmt);
+    } else if (stmt->kind == STMT_EVALUATE) {
+        runner->effects.obstacle = "it makes a call for its effect";
     } else if (stmt->kind == STMT_ASSIGN && stmt->target->kind == EXPR_ACCESS) {
         Expr *value = evaluate(path, stmt->value);
         const Target *target = target_for(path, stmt->target);

@@ -5,11 +5,11 @@
 #include "backends/common/vector_widen.h"
 #include "backends/common/wavefront_block.h"
 
-enum { MAX_VECTORS = 8, MAX_LANES = 32, NEVER = 1 << 14 };
+enum { NEVER = 1 << 14 };
 
 /* A variable for each vector. */
 typedef struct {
-    Expr *vectors[MAX_VECTORS];
+    Expr *vectors[MOST_VECTORS];
 } Registers;
 
 typedef struct {
@@ -163,7 +163,7 @@ static Stmt *vector_step(const Stepper *stepper, GHashTable *shifted, int vector
 static Stmt *one_step(const Stepper *stepper, Expr *first, Expr *step, bool is_masked)
 {
     const Block *block = stepper->block;
-    int last = block->vectors - 1, sources[MAX_LANES];
+    int last = block->vectors - 1, sources[MOST_LANES];
     Stmt *body = stmt_block(block->ir);
     Expr *entering = is_masked ? expr_binary(OP_MIN, step, expr_plus(stepper->strip->width, -1)) : step;
     Expr *leaving = expr_plus(step, 1 - (int64_t)block->lanes * block->vectors);

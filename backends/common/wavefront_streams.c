@@ -5,7 +5,7 @@
 #include "backends/common/vector_widen.h"
 #include "backends/common/wavefront_block.h"
 
-enum { PIECE_BYTES = 16, MAX_GROUP = 8, MAX_LANES = 32, PREFETCH_BYTES = 256 };
+enum { PIECE_BYTES = 16, MAX_GROUP = 8, PREFETCH_BYTES = 256 };
 
 /* The square of one of a strip's vectors, for the steps from `first`. */
 typedef struct {
@@ -65,7 +65,7 @@ static void transpose(Stmt *into, const Square *square, Expr **vectors, bool wit
     for (int round = 1; round < count; round *= 2) {
         Expr *next[MAX_GROUP];
         for (int i = 0; i < count; i++) {
-            int sources[MAX_LANES], pair = within_pieces ? i / 2 : 2 * (i % (count / 2));
+            int sources[MOST_LANES], pair = within_pieces ? i / 2 : 2 * (i % (count / 2));
             int half = within_pieces ? i % 2 : i / (count / 2);
             for (int lane = 0; lane < lanes; lane++)
                 sources[lane] = within_pieces

@@ -5,7 +5,7 @@
 #include "backends/common/vector_widen.h"
 #include "backends/common/wavefront_block.h"
 
-enum { MAX_LANES = 32, PREFETCH_BYTES = 1280 };
+enum { PREFETCH_BYTES = 1280 };
 /* A matrix of this size would not stay in the cache. */
 static const int64_t STREAMED_BYTES = 32 << 20;
 
@@ -115,7 +115,7 @@ static Expr *compute(Summer *summer, GHashTable *vectors, Expr *operand)
 /* Lane i is lane `first` + `step` * i of the two joined; where that is negative, the first lane of `b`. */
 static Expr *lanes_from(const Summer *summer, Expr *a, Expr *b, int first, int step)
 {
-    int lanes = summer->block->lanes, sources[MAX_LANES];
+    int lanes = summer->block->lanes, sources[MOST_LANES];
     for (int lane = 0; lane < lanes; lane++)
         sources[lane] = first + step * lane < 0 ? lanes : first + step * lane;
     return shuffle_vectors(a, b, lanes, sources);
