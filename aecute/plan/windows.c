@@ -134,6 +134,7 @@ void window_extend(Window *window, const Window *other)
 {
     window->read |= other->read;
     window->written |= other->written;
+    window->accesses += window->region == other->region ? other->accesses : 0;
     window->is_bounded &= other->is_bounded;
     for (int d = 0; window->is_bounded && d < window->region->array->rank; d++) {
         Range range = hull((Range){window->first[d], window->last[d]}, (Range){other->first[d], other->last[d]});
@@ -162,7 +163,7 @@ static void add_accesses(const Finder *finder, Expr *expr, bool is_stored)
             add_accesses(finder, expr->operands[i], false);
         return;
     }
-    Window window = {.region = region, .read = !is_stored, .written = is_stored, .is_bounded = true};
+    Window window = {.region = region, .read = !is_stored, .written = is_stored, .accesses = 1, .is_bounded = true};
     Expr *indices[MAX_RANK];
     access_indices(expr, indices);
     for (int d = 0; d < region->array->rank; d++) {

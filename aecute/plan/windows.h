@@ -9,6 +9,7 @@
 typedef struct {
     const Region *region;
     bool read, written;
+    int accesses; /* in the loop's text */
     /* False if the loop itself reads or computes what decides an index, as a gather does. */
     bool is_bounded;
     /* Inclusive, and safe to evaluate just before those turns. They may read memory that the first turn would. Guarded

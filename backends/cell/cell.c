@@ -6,16 +6,22 @@
 #include "aecute/plan/promises.h"
 #include "aecute/plan/weights.h"
 #include "aecute/plan/windows.h"
+#include "backends/cell/settling.h"
 #include "backends/cell/stage.h"
 
 #include <string.h>
 
 static const char spe_suffix[] = "_spe.c";
 
+static void prepare(StageSite *site)
+{
+    insert_settling(site->ir, site->plan);
+}
+
 /* The cache reaches any memory, so what has no plan runs as it is, on one SPE. */
 static const Stage *replan(Ir *ir, const Stage *stage)
 {
-    Stmt *tile = stmt_duplicate(ir, stage->original);
+    Stmt *tile = unsettled_original(ir, stage);
     Stage *single = IR_NEW(ir, Stage, .number = stage->number, .at = stage->at, .original = stage->original,
                            .setup = stmt_block(ir), .arrays = ir_list(ir), .versions = ir_list(ir),
                            .reductions = reductions_single(ir, tile), .finish = stmt_block(ir));
@@ -49,7 +55,8 @@ static const char *c_use(const CellStage *stage, const Region *region, const Reg
                 {is_windowed, "WINDOWED"},
                 {is_stored_in_window, "LOOP_MARKS"},
                 {axis == 0, "PASSED_DOWN"},
-                {axis == 1, "PASSED_ACROSS"}};
+                {axis == 1, "PASSED_ACROSS"},
+                {is_read_at_border(stage->site->stage, region), "READ_AT_BORDER"}};
     GString *text = g_string_new(NULL);
     for (size_t i = 0; i < G_N_ELEMENTS(uses); i++)
         if (uses[i].holds)
@@ -102,8 +109,9 @@ static void define(StageSite *site)
     print_line(printer, "static const AeCellStage %s = {", site->prefix);
     print_line(printer, "    &%s, %u, %s, %u, %u, %s_access,", program_name(ir, site->stem), number, regions,
                stage->regions->len, site->stage->arrays->len, site->prefix);
-    print_line(printer, "    sizeof(%s), sizeof(%s), %d, {.multiple = {%d, %d, %d, %d}},", side.inputs->type,
-               side.totals->type, stage->needs_scratch, multiples[0], multiples[1], multiples[2], multiples[3]);
+    print_line(printer, "    sizeof(%s), sizeof(%s), %d, %d, {.multiple = {%d, %d, %d, %d}},", side.inputs->type,
+               side.totals->type, stage->needs_scratch, side.totals->variables->len > 0, multiples[0], multiples[1],
+               multiples[2], multiples[3]);
     print_line(printer, "};");
 }
 
@@ -210,6 +218,7 @@ const Backend cell_backend = {
     .headers = (const char *const[]){"aecute/cell.h", NULL},
     .libraries = (const char *const[]){"-laecute_cell", NULL},
     .copies_arrays = true,
+    .prepare = prepare,
     .replan = replan,
     .define = define,
     .run = run,

@@ -45,11 +45,12 @@ Expr *expr_is_resident(Ir *ir, int region)
     return expr_call(type_bool(ir), "AE_IS_RESIDENT", 1, (Expr *[]){expr_number(ir, region)});
 }
 
-Expr *expr_window(int region, const Window *window)
+Expr *expr_window(int region, const Window *window, Expr *turns)
 {
     Ir *ir = window->first[0]->type->ir;
-    Expr *operands[2 + 2 * MAX_RANK] = {expr_number(ir, region), expr_bool(ir, window->read)};
-    int count = 2;
+    Expr *operands[4 + 2 * MAX_RANK] = {expr_number(ir, region), expr_bool(ir, window->read), turns,
+                                        expr_number(ir, window->accesses)};
+    int count = 4;
     for (int d = 0; d < window->region->array->rank; d++) {
         operands[count++] = window->first[d];
         operands[count++] = window->last[d];

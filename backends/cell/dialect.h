@@ -18,7 +18,7 @@ Expr *expr_strip_turns(Ir *ir);
 /* Bools: whether the region's view holds the tile's box; whether it now holds the window; and whether scratch at that
  * address is in the local store. */
 Expr *expr_is_resident(Ir *ir, int region);
-Expr *expr_window(int region, const Window *window);
+Expr *expr_window(int region, const Window *window, Expr *turns);
 Expr *expr_is_local(Expr *address);
 
 /* These declare the variable, from a region's view as it is now, or as a pointer to such scratch. */

@@ -39,6 +39,18 @@ int edge_axis(const Stage *stage, const Region *region)
     return -1;
 }
 
+bool is_read_at_border(const Stage *stage, const Region *region)
+{
+    if (!stage->recurrence || !region->read || !region->written || edge_axis(stage, region) >= 0)
+        return false;
+    int loads = 0;
+    FOR_EACH_EXPR (expr, stage->recurrence->interior)
+        loads += expr->kind == EXPR_ACCESS && expr->layout->array == region->array;
+    FOR_EACH_STMT (stmt, stage->recurrence->interior)
+        loads -= stmt->target && stmt->target->kind == EXPR_ACCESS && stmt->target->layout->array == region->array;
+    return !loads;
+}
+
 static GPtrArray *ordered_regions(Ir *ir, const Stage *stage)
 {
     GPtrArray *ordered = ir_list(ir);

@@ -5,9 +5,12 @@
 #include "backends/cell/stage.h"
 #include "backends/cell/straighten.h"
 #include "backends/common/vector_parts.h"
+#include "backends/common/wavefront.h"
 
-/* For each array: its alignment, and the address past its end. */
-enum { LOCAL_SLACK = 32 };
+enum {
+    LOCAL_SLACK = 32,            /* for each array: its alignment, and the address past its end */
+    RECURRENCE_BYTES = 24 << 10, /* of the buffers for anti-diagonals */
+};
 
 /* The vectoriser tells what may overlap by the array that an access names. */
 static Expr *name_view(Expr *expr, void *arrays)
@@ -96,9 +99,7 @@ static VectorTile vector_tile(CellStage *stage, const Version *lowered)
     if (!whole.recurrence)
         return vectorize_parts(vectorize_version, ir, &whole, lowered, &spu_unit, expr_bool(ir, false));
     whole.recurrence = resident_recurrence(stage);
-    Expr *first[2] = {expr_variable(whole.axes[0].tile_first), expr_variable(whole.axes[1].tile_first)};
-    Expr *end[2] = {expr_variable(whole.axes[0].tile_end), expr_variable(whole.axes[1].tile_end)};
-    return (VectorTile){.code = recurrence_box(ir, &whole, first, end), .notes = ir_list(ir)};
+    return vectorize_recurrence(ir, &whole, &spu_unit, RECURRENCE_BYTES);
 }
 
 bool want_local_bytes(CellStage *stage, const Stmt *code)

@@ -44,6 +44,8 @@ CellStage *cell_stage_new(const StageSite *site);
 bool regions_are_alike(const Region *a, const Region *b);
 /* Whether only its array's box bounds some dimension. */
 bool region_is_irregular(const Region *region);
+/* Whether a recurrence writes it, and reads it only in the first or last row or column. */
+bool is_read_at_border(const Stage *stage, const Region *region);
 /* The axis along which the region hands on a recurrence's values, or -1. */
 int edge_axis(const Stage *stage, const Region *region);
 

@@ -123,10 +123,10 @@ static Expr *can_start(const Streamer *streamer, const Stream *stream)
 
 static Expr *are_granted(const Streamer *streamer, const Stream *stream)
 {
-    Expr *granted = expr_bool(streamer->ir, true);
+    Expr *granted = expr_bool(streamer->ir, true), *turns = expr_collected(expr_subtract(stream->end, stream->first));
     FOR_EACH (Window, window, stream->windows)
         if (window->is_bounded && window->region->array->rank)
-            granted = expr_and(granted, expr_window(number_of(streamer, window), window));
+            granted = expr_and(granted, expr_window(number_of(streamer, window), window, turns));
     return granted;
 }
 

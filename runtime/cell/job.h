@@ -8,8 +8,9 @@
 
 enum { QUADWORD = 16, ARENA_BYTES = AE_LOCAL_STORE - AE_SPE_CODE - AE_SPE_STACK };
 
-/* Words in the first SPE's mailbox, which it passes on as signal 2. There it collects a bit from each of the others. */
-enum { ORDER_RUN = 1, ORDER_END = 2 };
+/* A word in the first SPE's mailbox is the number of jobs to run, or else ORDER_END. That SPE starts the others on each
+ * job by signal 2, with the job's position counted from 1, and there collects a bit from each when it is done. */
+enum { QUEUED_JOBS = 64, ORDER_END = QUEUED_JOBS + 1 };
 
 /* In a pipeline signal 2 also has a bit for each slot that the next SPE has emptied of edges. */
 enum { EDGE_SLOTS = 2, FIRST_SLOT_BIT = AE_CELL_SPES };
@@ -77,11 +78,14 @@ typedef struct {
 
 _Static_assert(sizeof(JobRegion) == 432 && sizeof(Schedule) == 176 && sizeof(Job) == 640, "the same on every machine");
 
+/* A smaller window serves only tests, and moves at every chance. */
+enum { LEAST_WINDOW_ELEMENTS = 64 };
+
 enum { SCRATCH_BYTES = 64 << 20 };
 
 /* An SPE's argument is the address of this. */
 typedef struct {
-    _Alignas(QUADWORD) ae_address job;
+    _Alignas(QUADWORD) ae_address jobs;
     ae_index number;
 } Seat;
 

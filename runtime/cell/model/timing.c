@@ -28,30 +28,40 @@ static Cycle use_port(Spe *spe, bool outward, Cycle from, size_t bytes)
     return spe->ports[outward] = ae_max_unsigned(spe->ports[outward], from) + bytes / AE_PORT_BYTES;
 }
 
-static Cycle use_memory(const Command *command, Cycle from)
+static Cycle use_memory(uint64_t lines, Cycle from)
 {
-    uint64_t lines = 0;
-    for (const Piece *piece = command->pieces; piece < command->pieces + command->count; piece++)
-        lines += (piece->address + piece->bytes - 1) / AE_CELL_LINE - piece->address / AE_CELL_LINE + 1;
     if (ae_cell.memory_free < (double)from)
         ae_cell.memory_free = (double)from;
     ae_cell.memory_free += (double)(lines * AE_CELL_LINE) * AE_CELL_MEGAHERTZ / AE_MEMORY_MEGABYTES;
-    *(is_get(command) ? &ae_cell.counts.bytes_in : &ae_cell.counts.bytes_out) += (long long)command->bytes;
     return (Cycle)ae_cell.memory_free;
+}
+
+/* The SPE whose local store has this effective address, or NULL. */
+static Spe *owner_of(uint64_t address)
+{
+    for (int i = 0; i < AE_CELL_SPES; i++)
+        if (ae_cell.spes[i] && address - (uintptr_t)ae_cell.spes[i]->local_store < AE_LOCAL_STORE)
+            return ae_cell.spes[i];
+    return NULL;
 }
 
 static Cycle transfer_end(Spe *spe, const Command *command, Cycle start)
 {
-    ae_cell.counts.transfers++;
-    ae_cell.counts.list_elements += command->list ? command->count : 0;
+    AeCellCounts *counts = &ae_cell.counts;
+    counts->transfers++;
+    counts->list_elements += command->list ? command->count : 0;
     Cycle end = use_port(spe, !is_get(command), start, command->bytes);
-    for (int i = 0; i < AE_CELL_SPES; i++) {
-        Spe *other = ae_cell.spes[i];
-        if (other && command->pieces->address - (uintptr_t)other->local_store < AE_LOCAL_STORE)
-            return ae_max_unsigned(end, use_port(other, is_get(command), start, command->bytes));
+    uint64_t lines = 0;
+    for (const Piece *piece = command->pieces; piece < command->pieces + command->count; piece++) {
+        Spe *other = owner_of(piece->address);
+        *(other ? &counts->bytes_passed : is_get(command) ? &counts->bytes_in : &counts->bytes_out) += piece->bytes;
+        if (other)
+            end = ae_max_unsigned(end, use_port(other, is_get(command), start, piece->bytes));
+        else
+            lines += (piece->address + piece->bytes - 1) / AE_CELL_LINE - piece->address / AE_CELL_LINE + 1;
     }
     /* From its issue, so that a command which waits for a fence does not hold up other SPEs. */
-    return ae_max_unsigned(end, use_memory(command, spe->clock));
+    return lines ? ae_max_unsigned(end, use_memory(lines, spe->clock)) : end;
 }
 
 void ae_mfc_time(Spe *spe, Command *command)

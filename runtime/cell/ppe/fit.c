@@ -76,6 +76,7 @@ void ae_fit_job(const Launch *launch)
     AeTiling tiling = {0};
     ae_tiling_choose(&tiling, launch->launch, launch->band, &launch->stage->shape, launch->spes,
                      (ae_index)fmin(ae_band_work(launch->band) / WORK_FOR_A_TILE + 1, 1e9));
+    ae_shape_pipeline(launch, tiling.size);
     Estimate estimate = ae_estimate_best_walk(&estimator, tiling.size);
     while (ae_footprint(&estimate) > ae_store_room(launch) && shrink(&estimator, &estimate))
         continue;

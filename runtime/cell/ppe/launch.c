@@ -1,4 +1,4 @@
-/* Launches a generated stage on the SPEs, and reports what the model counted. */
+/* Launches a generated stage on the SPEs. */
 #include "ppe.h"
 
 #include "runtime/core/record.h"
@@ -15,6 +15,7 @@ typedef struct {
     int *offsets;
     char *memory;
     size_t bytes;
+    int count;
 } Copies;
 
 static void *allocate_lines(size_t bytes)
@@ -50,7 +51,7 @@ static Copies plan_copies(Launch *launch)
 
 static void start_copies(const Launch *launch, Copies *copies)
 {
-    int workers = launch->job->schedule.workers;
+    int workers = copies->count = launch->job->schedule.workers;
     copies->bytes = ae_copy_bytes(&copies->summing);
     copies->memory = allocate_lines(copies->bytes * (size_t)workers);
     for (int worker = 0; worker < workers; worker++) {
@@ -64,37 +65,14 @@ static void start_copies(const Launch *launch, Copies *copies)
     }
 }
 
-static void end_copies(const Launch *launch, const Copies *copies)
+static void end_copies(const Copies *copies)
 {
-    for (int worker = 0; copies->memory && worker < launch->job->schedule.workers; worker++)
+    for (int worker = 0; worker < copies->count; worker++)
         ae_copy_merge(&copies->summing, copies->memory + copies->bytes * (size_t)worker);
     free(copies->memory);
     free((void *)copies->bases);
     free(copies->offsets);
 }
-
-#ifdef AECUTE_CELL_SDK
-static void run(const Launch *launch)
-{
-    (void)launch;
-    ae_pool_run();
-}
-#else
-static void run(const Launch *launch)
-{
-    AeCellCounts before = ae_cell_counts();
-    ae_pool_run();
-    AeCellCounts after = ae_cell_counts();
-#define REPORT(field) ae_report_add(launch->launch, #field, after.field - before.field)
-    REPORT(cycles);
-    REPORT(bytes_in);
-    REPORT(bytes_out);
-    REPORT(work_cycles);
-    REPORT(stall_cycles);
-    REPORT(transfers);
-    REPORT(list_elements);
-}
-#endif
 
 static void report_layout(const Launch *launch)
 {
@@ -129,15 +107,16 @@ void ae_cell_launch(AeLaunch *entry, const AeCellStage *stage, const AeCellWork 
     AeBand band = weighed_band(work);
     if (ae_band_iterations(&band) <= 0)
         return;
-    Pool pool = ae_pool_acquire(stage->program);
-    Job *job = pool.job;
+    CellSettings settings;
+    Job *job = ae_queue_place(entry, stage->program, &settings);
     job->stage = stage->number;
     job->region_count = stage->region_count;
     job->inputs_bytes = (int)round_up(stage->inputs_bytes, QUADWORD);
     job->totals_bytes = (int)round_up(stage->totals_bytes, QUADWORD);
     job->pointer_bytes = sizeof(void *);
     job->scratch = stage->needs_scratch ? ae_pool_scratch() : 0;
-    char *payload = allocate_lines((size_t)(payload_bytes(job) + (ae_index)pool.settings.spes * job->totals_bytes));
+    char *payload = allocate_lines((size_t)(payload_bytes(job) + (ae_index)settings.spes * job->totals_bytes));
+    const char *results = payload + payload_bytes(job);
     job->payload = AE_EFFECTIVE(payload);
     memcpy(payload + regions_bytes(job), inputs, (size_t)stage->inputs_bytes);
     memcpy(payload + regions_bytes(job) + job->inputs_bytes, totals, (size_t)stage->totals_bytes);
@@ -149,8 +128,8 @@ void ae_cell_launch(AeLaunch *entry, const AeCellStage *stage, const AeCellWork 
                      .promised = work->promised,
                      .weights = work->weights,
                      .inputs = inputs,
-                     .settings = pool.settings,
-                     .spes = pool.settings.spes,
+                     .settings = settings,
+                     .spes = settings.spes,
                      .job = job,
                      .regions = (JobRegion *)payload};
     Copies copies = plan_copies(&launch);
@@ -159,11 +138,14 @@ void ae_cell_launch(AeLaunch *entry, const AeCellStage *stage, const AeCellWork 
     ae_deal_chunks(&launch);
     if (launch.has_copies)
         start_copies(&launch, &copies);
-    run(&launch);
-    end_copies(&launch, &copies);
     report_layout(&launch);
-    memcpy(totals, payload + payload_bytes(job), (size_t)stage->totals_bytes);
-    free(payload);
     free(work->weights);
-    ae_pool_release();
+    bool is_awaited = stage->has_totals || launch.has_copies || entry->verifying;
+    ae_queue_add(&launch, is_awaited ? NULL : payload);
+    if (is_awaited) {
+        ae_cell_settle();
+        memcpy(totals, results, (size_t)stage->totals_bytes);
+        free(payload);
+    }
+    end_copies(&copies);
 }

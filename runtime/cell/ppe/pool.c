@@ -13,7 +13,7 @@
 enum { SIGNAL_REGISTER_OFFSET = 12 };
 
 static struct {
-    Job job;
+    Job jobs[QUEUED_JOBS];
     Seat seats[AE_CELL_SPES];
     pthread_mutex_t lock;
     spe_context_ptr_t contexts[AE_CELL_SPES];
@@ -48,16 +48,19 @@ static void create_contexts(void)
     require(pool.settings.spes > 0, "spe_cpu_info_get");
     pool.settings.cache_only = is_set("AECUTE_CELL_CACHE_ONLY");
     pool.settings.tiny_windows = is_set("AECUTE_CELL_TINY_WINDOWS");
-    pool.job.spes = pool.settings.spes;
+    Job *job = &pool.jobs[0];
+    job->spes = pool.settings.spes;
     for (int i = 0; i < pool.settings.spes; i++) {
         pool.contexts[i] = spe_context_create(SPE_MAP_PS | SPE_CFG_SIGNOTIFY2_OR, NULL);
         require(pool.contexts[i], "spe_context_create");
-        pool.seats[i] = (Seat){AE_EFFECTIVE(&pool.job), i};
-        pool.job.local_stores[i] = AE_EFFECTIVE(spe_ls_area_get(pool.contexts[i]));
-        require(pool.job.local_stores[i], "spe_ls_area_get");
-        pool.job.signals[i][0] = signal_address(pool.contexts[i], SPE_SIG_NOTIFY_1_AREA);
-        pool.job.signals[i][1] = signal_address(pool.contexts[i], SPE_SIG_NOTIFY_2_AREA);
+        pool.seats[i] = (Seat){AE_EFFECTIVE(pool.jobs), i};
+        job->local_stores[i] = AE_EFFECTIVE(spe_ls_area_get(pool.contexts[i]));
+        require(job->local_stores[i], "spe_ls_area_get");
+        job->signals[i][0] = signal_address(pool.contexts[i], SPE_SIG_NOTIFY_1_AREA);
+        job->signals[i][1] = signal_address(pool.contexts[i], SPE_SIG_NOTIFY_2_AREA);
     }
+    for (int i = 1; i < QUEUED_JOBS; i++)
+        pool.jobs[i] = *job;
 }
 
 static void *run_context(void *argument)
@@ -121,7 +124,7 @@ Pool ae_pool_acquire(void *program)
         create_contexts();
     if (pool.program != program)
         load(program);
-    return (Pool){&pool.job, pool.settings};
+    return (Pool){pool.jobs, pool.settings};
 }
 
 ae_address ae_pool_scratch(void)
@@ -133,9 +136,9 @@ ae_address ae_pool_scratch(void)
     return AE_EFFECTIVE(pool.scratch);
 }
 
-void ae_pool_run(void)
+void ae_pool_run(int jobs)
 {
-    order(ORDER_RUN);
+    order((unsigned)jobs);
     await_answer(0);
 }
 

@@ -39,17 +39,28 @@ void ae_deal_chunks(const Launch *launch);
 /* The operations of the whole band, roughly. */
 double ae_band_work(const AeBand *band);
 
+/* pipeline.c: improves the sizes that the user left open, if the stage is a recurrence. */
+void ae_shape_pipeline(const Launch *launch, ae_index *sizes);
+
 /* fit.c: chooses the tiles and divides the local store. */
 void ae_fit_job(const Launch *launch);
 
 /* pool.c: the SPEs, which persist. */
 typedef struct {
-    Job *job;
+    Job *jobs; /* QUEUED_JOBS of them, with what never changes filled in */
     CellSettings settings;
 } Pool;
 
 /* Takes the lock, and has the SPEs hold the program. */
 Pool ae_pool_acquire(void *program);
 ae_address ae_pool_scratch(void);
-void ae_pool_run(void);
+/* Runs the first so many jobs, one after another. */
+void ae_pool_run(int jobs);
 void ae_pool_release(void);
+
+/* queue.c: the launches of one thread that have not yet run. While there are any, it has the pool. */
+
+/* The next place in the queue, and the settings. */
+Job *ae_queue_place(AeLaunch *launch, void *program, CellSettings *settings);
+/* Queues the job in that place. With a `payload`, frees that once it has run. */
+void ae_queue_add(const Launch *launch, void *payload);

@@ -119,7 +119,8 @@ static bool can_join(const JobRegion *leader, const JobRegion *region)
     const JobRegion *last = region - 1;
     ae_index gap = region->offset - last->offset - last->bytes;
     bool is_put_whole = (region->use & (AE_USE_WRITTEN | AE_USE_MARKED)) == AE_USE_WRITTEN;
-    return region->use & AE_USE_FOLLOWS && !((region->use ^ leader->use) & (AE_USE_TRIMMED | USE_UNSURE)) &&
+    return region->use & AE_USE_FOLLOWS &&
+           !((region->use ^ leader->use) & (AE_USE_TRIMMED | AE_USE_READ_AT_BORDER | USE_UNSURE)) &&
            region->capacity == last->capacity && gap >= 0 && !(gap && is_put_whole) &&
            region->offset + region->bytes - leader->offset <= AE_CELL_LINE &&
            memcmp(region->dimensions, last->dimensions, sizeof region->dimensions) == 0;

@@ -15,7 +15,6 @@ enum {
     ALL_WINDOWS_BYTES = 64 << 10,
     LONGEST_STRIP = 512, /* turns */
     STRIPS_IN_A_WINDOW = 3,
-    LEAST_WINDOW_ELEMENTS = 64,
     TINY_WINDOW_ELEMENTS = 29,
     WINDOW_GET_BYTES = 512, /* beyond those for the elements */
     WINDOW_GET_ELEMENTS = 24,
@@ -102,6 +101,15 @@ static void size_windows(const Launch *launch, double budget)
         size_window(launch, leader, wanted_window_bytes(launch, leader) * fmin(budget / fmax(wanted, 1), 1));
 }
 
+/* Whether some region has nothing better than the cache for most of its accesses. */
+static bool has_misses(const Launch *launch)
+{
+    for (const JobRegion *region = launch->regions; region < launch->regions + launch->job->region_count; region++)
+        if (!region->capacity && !(region->use & AE_USE_WINDOWED))
+            return true;
+    return false;
+}
+
 static int wanted_sets(const Estimator *estimator)
 {
     const Launch *launch = estimator->launch;
@@ -123,9 +131,9 @@ void ae_provide_for_rest(const Estimator *estimator)
     Job *job = launch->job;
     job->cache_sets = 1;
     size_windows(launch, 0);
-    size_windows(launch, fmin(ae_store_room(launch) / 3, ALL_WINDOWS_BYTES));
+    size_windows(launch, fmin(ae_store_room(launch) / (has_misses(launch) ? 4 : 3), ALL_WINDOWS_BYTES));
     for (job->cache_sets = wanted_sets(estimator); job->cache_sets > 1 && ae_store_room(launch) < 0;)
-        job->cache_sets /= 2;
+        job->cache_sets -= job->cache_sets / 16 + 1;
 }
 
 int16_t ae_strip_length(const Launch *launch)
@@ -147,17 +155,23 @@ void ae_divide_store(const Estimator *estimator, const Estimate *estimate)
 {
     const Launch *launch = estimator->launch;
     Job *job = launch->job;
+    bool is_all_resident = true;
     Traffic streamed = stream_puts(launch);
     ae_estimate(estimator, estimate->sizes, estimate->walk);
     for (int i = 0; i < job->region_count; i++) {
         JobRegion *region = &launch->regions[i];
         region->capacity = region->capacity ? (int)fmax(estimator->volumes[i], 1) : 0;
+        is_all_resident &= region->capacity != 0;
     }
     double left = fmax(ae_store_room(launch) - estimate->views - estimate->locals, 0);
-    double scale = fmin(left / fmax(batch_bytes(estimate->gets, estimate->puts), 1), MOST_BATCH_GROWTH);
+    double scale =
+        fmin(left / fmax(batch_bytes(estimate->gets, estimate->puts), 1), is_all_resident ? MOST_BATCH_GROWTH : 1);
     job->gets = batch_size(estimate->gets, scale);
     job->puts = batch_size(estimate->puts, scale);
     job->puts.bytes += (int)streamed.bytes;
     job->puts.elements += (int)streamed.elements;
     job->local_bytes = (int)estimate->locals;
+    left -= scale * batch_bytes(estimate->gets, estimate->puts);
+    if (!is_all_resident)
+        job->cache_sets += (int)(fmax(left, 0) / CACHE_SET_BYTES);
 }

@@ -10,5 +10,5 @@ int16_t ae_strip_length(const Launch *launch);
 /* What is then left for a tile, and what one would take. */
 double ae_store_room(const Launch *launch);
 double ae_footprint(const Estimate *estimate);
-/* Sizes the views for that tile. The batches take what they leave. */
+/* Sizes the views for that tile. The cache, if it is needed, or else the batches take what they leave. */
 void ae_divide_store(const Estimator *estimator, const Estimate *estimate);

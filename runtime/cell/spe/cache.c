@@ -80,10 +80,25 @@ static void write_back(AeSpe *spe, const Line *line)
     spe->cache.leaving[bit / WORD_BITS] |= 1ULL << bit % WORD_BITS;
 }
 
+static Line *set_of(const AeSpe *spe, ae_address line_address)
+{
+    return spe->cache.lines + (size_t)(hash_of(line_address) % (unsigned)spe->job->cache_sets) * CACHE_WAYS;
+}
+
+bool ae_cache_holds(const AeSpe *spe, ae_address address)
+{
+    address -= address % AE_CELL_LINE;
+    const Line *set = set_of(spe, address);
+    for (const Line *line = set; line < set + CACHE_WAYS; line++)
+        if (line->address == address)
+            return true;
+    return false;
+}
+
 static Line *find_line(AeSpe *spe, ae_address line_address)
 {
     Cache *cache = &spe->cache;
-    Line *set = cache->lines + (size_t)(hash_of(line_address) & (unsigned)(spe->job->cache_sets - 1)) * CACHE_WAYS;
+    Line *set = set_of(spe, line_address);
     Line *oldest = set;
     AE_WORK(HIT_CYCLES, 0);
     for (Line *line = set; line < set + CACHE_WAYS; line++) {

@@ -40,11 +40,19 @@ static bool uses_slot(const AeSpe *spe, const AeTile *tile, bool is_put)
            spe->number != (is_put ? spe->job->schedule.workers - 1 : 0);
 }
 
+static bool is_at_border(const AeSpe *spe, const AeTile *tile)
+{
+    return !has_neighbour(spe, tile, false) || !has_neighbour(spe, tile, true) ||
+           tile->first[1] == spe->whole.first[1] || tile->end[1] == spe->whole.end[1];
+}
+
 bool ae_needs_memory(const AeSpe *spe, int number, const AeTile *tile, bool is_put)
 {
     const JobRegion *region = &spe->regions[number];
     if (passes_down(region))
         return has_neighbour(spe, tile, is_put) && !uses_slot(spe, tile, is_put);
+    if (region->use & AE_USE_READ_AT_BORDER && region->capacity && !is_put)
+        return is_at_border(spe, tile);
     return !(region->use & AE_USE_PASSED_ACROSS && region->capacity);
 }
 

@@ -26,10 +26,14 @@ bool ae_is_resident(const AeSpe *spe, int region)
     return spe->states[region].is_resident[NOW];
 }
 
-static bool is_in_view(AeSpe *spe, int number, const ae_index *indices, bool reads)
+/* If not, gives its address. */
+static bool is_in_view(AeSpe *spe, int number, const ae_index *indices, bool reads, ae_address *address)
 {
     const RegionState *state = &spe->states[number];
-    return state->window ? ae_window_reach(spe, number, indices, reads) : state->is_resident[NOW];
+    if (state->window ? ae_window_holds(spe, number, indices, reads) : state->is_resident[NOW])
+        return true;
+    *address = ae_element_address(spe, number, indices);
+    return state->window && ae_window_follows(spe, number, indices, reads, ae_cache_holds(spe, *address));
 }
 
 /* Nothing is known of the object but the bytes that are read. */
@@ -38,10 +42,10 @@ static bool is_in_view(AeSpe *spe, int number, const ae_index *indices, bool rea
 void *ae_region_read(AeSpe *spe, int number, const ae_index *indices, void *value)
 {
     const JobRegion *region = &spe->regions[number];
-    if (is_in_view(spe, number, indices, true))
+    ae_address address;
+    if (is_in_view(spe, number, indices, true, &address))
         return memcpy(value, spe->states[number].data + position_of(spe, number, indices) * region->bytes,
                       (size_t)region->bytes);
-    ae_address address = ae_element_address(spe, number, indices);
     ae_cache_read(spe, address, value, region->bytes,
                   region->table ? UNKNOWN_OBJECT(address) : existing_of(spe, number));
     return value;
@@ -51,8 +55,9 @@ void ae_region_write(AeSpe *spe, int number, const ae_index *indices, const void
 {
     const JobRegion *region = &spe->regions[number];
     const RegionState *state = &spe->states[number];
-    if (!is_in_view(spe, number, indices, false)) {
-        ae_memory_write(spe, ae_element_address(spe, number, indices), value, region->bytes, region->use & USE_PADDED);
+    ae_address address;
+    if (!is_in_view(spe, number, indices, false, &address)) {
+        ae_memory_write(spe, address, value, region->bytes, region->use & USE_PADDED);
         return;
     }
     ae_index position = position_of(spe, number, indices);

@@ -1,5 +1,5 @@
 /* The main loop of an SPE. The PPE speaks only to the first, which starts the others, collects their results and
- * answers: one round trip for a launch, however many tiles it has. */
+ * answers: one round trip for all the launches that it has queued. */
 #include "tiles.h"
 
 #ifdef AECUTE_CELL_SDK
@@ -86,7 +86,6 @@ static void collect(AeSpe *spe, void *totals, void *results)
         spe->stage->merge(spe->inputs, totals, results);
     }
     transfer(totals, results_address(job, 0), job->totals_bytes, true);
-    spu_write_out_intr_mbox(0);
 }
 
 static void run_job(AeSpe *spe)
@@ -106,6 +105,21 @@ static void run_job(AeSpe *spe)
     }
 }
 
+/* False if the order is to end. */
+static bool obey(AeSpe *spe, const AeSpeStage *const *stages, ae_address jobs, uint32_t order)
+{
+    char *arena = spe->arena_free;
+    spe->job = fetched(spe, jobs + (order == ORDER_END ? 0 : (order - 1) * sizeof(Job)), sizeof(Job));
+    if (spe->number == 0)
+        send(spe, 1, order == ORDER_END ? spe->job->spes : spe->job->schedule.workers, order);
+    if (order == ORDER_END)
+        return false;
+    spe->stage = stages[spe->job->stage];
+    run_job(spe);
+    ae_local_release(spe, arena);
+    return true;
+}
+
 int ae_spe_serve(const AeSpeStage *const *stages, unsigned long long argp)
 {
     char *arena = ae_spu_allocate(ARENA_BYTES);
@@ -113,17 +127,16 @@ int ae_spe_serve(const AeSpeStage *const *stages, unsigned long long argp)
     /* Lines and boxes take in bytes that other tiles store, and that this one never uses. */
     ae_spu_tolerate_races();
     Seat seat = *(Seat *)fetched(&spe, argp, sizeof seat);
+    ae_local_release(&spe, arena);
     spe.number = (int)seat.number;
     spu_write_out_intr_mbox(0);
-    for (;;) {
-        uint32_t order = spe.number ? spu_read_signal2() : spu_read_in_mbox();
-        ae_local_release(&spe, arena);
-        spe.job = fetched(&spe, seat.job, sizeof(Job));
-        if (spe.number == 0)
-            send(&spe, 1, order == ORDER_END ? spe.job->spes : spe.job->schedule.workers, order);
-        if (order == ORDER_END)
+    while (spe.number)
+        if (!obey(&spe, stages, seat.jobs, spu_read_signal2()))
             return 0;
-        spe.stage = stages[spe.job->stage];
-        run_job(&spe);
+    for (;; spu_write_out_intr_mbox(0)) {
+        uint32_t last = spu_read_in_mbox();
+        for (uint32_t order = last == ORDER_END ? last : 1; order <= last; order++)
+            if (!obey(&spe, stages, seat.jobs, order))
+                return 0;
     }
 }

@@ -173,9 +173,10 @@ void ae_view_advance(AeSpe *spe, int region);
 /* windows.c */
 
 void ae_window_start(AeSpe *spe, int leader);
-/* Whether the region's window holds this element, once it has moved there if that is worth it. If not, the element may
- * be reached through the cache. */
-bool ae_window_reach(AeSpe *spe, int region, const ae_index *indices, bool reads);
+/* Whether the region's window holds this element, here or in its next place. */
+bool ae_window_holds(AeSpe *spe, int region, const ae_index *indices, bool reads);
+/* If not: whether it has moved there, as it does when the cache's misses form a stream. Otherwise use the cache. */
+bool ae_window_follows(AeSpe *spe, int region, const ae_index *indices, bool reads, bool is_cached);
 /* After a tile: puts what it has stored in windows, and forgets what later tiles may change. */
 void ae_windows_close(AeSpe *spe, bool is_last_tile);
 
@@ -218,6 +219,8 @@ void ae_cache_start(AeSpe *spe);
 /* A miss fetches as much of the line as is known to exist. Since all between two bytes of an object does, it extends
  * that knowledge to the value. */
 void ae_cache_read(AeSpe *spe, ae_address address, void *value, int bytes, Existing existing);
+/* Whether it has the line. This is the look-up with which an access starts, and is charged there. */
+bool ae_cache_holds(const AeSpe *spe, ae_address address);
 void ae_cache_write(AeSpe *spe, ae_address address, const void *value, int bytes);
 /* Adds all that was written to the puts, and forgets every line. */
 void ae_cache_empty(AeSpe *spe);

@@ -3,10 +3,11 @@
 #include "spe.h"
 
 enum {
-    FEW_ELEMENTS = 32,  /* at the most. Fewer are left to the cache, until enough requests in a row have moved along */
-    SHORT_ROW = 256,    /* elements: such a row is taken whole */
-    LONGEST_STRIDE = 8, /* of elements along a row that still count as moving along */
-    FIRST_STEP = 128,   /* elements */
+    FEW_ELEMENTS = 32, /* at the most. Fewer are left to the cache, until enough misses in a row have moved along */
+    SHORT_ROW = 256,   /* elements: such a row is taken whole */
+    THIN_ROW = 32,     /* bytes: a column of such rows is left to the cache, which keeps the next columns too */
+    FIRST_STEP = 128,  /* elements */
+    MOST_WASTE = 4,    /* elements of a box for each access */
 };
 
 typedef struct {
@@ -40,7 +41,7 @@ void ae_window_start(AeSpe *spe, int leader)
 {
     const JobRegion *region = &spe->regions[leader];
     Window *window = ae_local_reserve(spe, sizeof *window);
-    *window = (Window){.leader = leader, .patience = few_elements(region) / 4};
+    *window = (Window){.leader = leader, .patience = few_elements(region) / 8};
     ae_fetch_start(spe, &window->fetch, region->window_gets,
                    TAG_WINDOWS + (unsigned)leader % (AE_MFC_TAGS - TAG_WINDOWS));
     for (int member = 0; member < region->members; member++)
@@ -139,7 +140,8 @@ static void look_ahead(AeSpe *spe, Window *window)
         along->first = ae_max(along->first, along->last + 1 - window->kept);
     else
         along->last = ae_min(along->last, along->first - 1 + window->kept);
-    window->step = ae_min(2 * window->step, window->most);
+    /* Slowly, so that what is fetched past the end of a stream is a small part of it. */
+    window->step = ae_min(window->step + window->step / 4 + 1, window->most);
     if (extend(spe, window, box))
         aim(spe, window, box);
 }
@@ -163,9 +165,9 @@ static Move move_between(const JobRegion *region, const AeBounds *from, const Ae
     for (int d = 0; d < region->rank; d++) {
         if (is_within(to[d], from[d]))
             continue;
-        ae_index gap = 1 - length_of(overlap_of(from[d], to[d]));
+        ae_index gap = -length_of(overlap_of(from[d], to[d])), stride = __builtin_llabs(region->dimensions[d].stride);
         bool is_near = !move.direction && !is_within(from[d], (AeBounds){to[d].first + 1, to[d].last - 1}) &&
-                       gap <= length_of(to[d]) + (d == region->rank - 1 ? LONGEST_STRIDE : 1);
+                       gap <= length_of(to[d]) + (stride ? AE_CELL_LINE / stride : 0);
         move = (Move){d, to[d].last > from[d].last ? 1 : -1, is_near && move.is_near};
     }
     return move;
@@ -208,6 +210,16 @@ static void set_pace(const JobRegion *region, Window *window, const AeBounds *bo
     window->step = ae_max(length, FIRST_STEP / slice);
 }
 
+static bool is_column(const AeSpe *spe, const JobRegion *region, const AeBounds *box, Move move)
+{
+    int last = region->rank - 1;
+    ae_index length = length_of(box[last]);
+    bool descends = volume_of(region, box) > (double)(length * FEW_ELEMENTS) ||
+                    (move.direction && move.is_near && move.dimension < last);
+    return descends && length * width_of(region, region->members) < THIN_ROW &&
+           length < length_of(spe->tile_boxes[NOW][region->bounds + last]) && !region->table;
+}
+
 /* For a box that neither the window nor its next place holds. */
 static bool jump(AeSpe *spe, Window *window, const AeBounds *asked, bool reads)
 {
@@ -217,13 +229,14 @@ static bool jump(AeSpe *spe, Window *window, const AeBounds *asked, bool reads)
     Move move;
     if (volume > region->window)
         return false;
+    AE_WORK((ae_index)region->rank * 4 * WINDOW_CYCLES, 0);
     copy_box(region, box, asked);
     widen(spe, region, box);
     if (!is_worth_following(spe, window, box, volume < few_elements(region), &move))
         return false;
     bool fills = reads || (window->is_open && window->is_filled && move.is_near);
     window->streak = 0;
-    if (!can_take(region, box, fills))
+    if (!can_take(region, box, fills) || is_column(spe, region, box, move))
         return false;
     AE_WORK(MOVE_CYCLES, 0);
     close_window(spe, window);
@@ -235,30 +248,32 @@ static bool jump(AeSpe *spe, Window *window, const AeBounds *asked, bool reads)
     window->is_filled = fills;
     window->is_on_trial = volume < few_elements(region);
     set_pace(region, window, box, move);
-    if (window->move.is_near)
+    if (window->move.is_near && window->is_on_trial)
         extend(spe, window, box);
     aim(spe, window, box);
     advance(spe, window);
     return true;
 }
 
-static bool cover(AeSpe *spe, Window *window, const AeBounds *box, bool reads)
+/* Whether the window holds the box, once it has slid to its next place if need be. */
+static bool slides_over(AeSpe *spe, Window *window, const AeBounds *box, bool reads)
 {
     const JobRegion *region = &spe->regions[window->leader];
-    bool suits = window->is_open && (window->is_filled || !reads);
+    if (!window->is_open || (reads && !window->is_filled))
+        return false;
     AE_WORK((ae_index)region->rank * WINDOW_CYCLES, 0);
-    if (suits && holds(region, box_of(spe, NOW, window->leader), box))
+    if (holds(region, box_of(spe, NOW, window->leader), box))
         return true;
-    AE_WORK((ae_index)region->rank * 2 * WINDOW_CYCLES, 0);
-    if (!suits || !window->is_ahead || !holds(region, box_of(spe, NEXT, window->leader), box))
-        return jump(spe, window, box, reads);
+    AE_WORK((ae_index)region->rank * WINDOW_CYCLES, 0);
+    if (!window->is_ahead || !holds(region, box_of(spe, NEXT, window->leader), box))
+        return false;
     AE_WORK(MOVE_CYCLES, 0);
     window->is_on_trial = false;
     advance(spe, window);
     return true;
 }
 
-bool ae_window(AeSpe *spe, int number, bool reads, const ae_index *bounds)
+bool ae_window(AeSpe *spe, int number, bool reads, ae_index turns, int accesses, const ae_index *bounds)
 {
     const JobRegion *region = &spe->regions[number];
     Window *window = spe->states[number].window;
@@ -267,19 +282,36 @@ bool ae_window(AeSpe *spe, int number, bool reads, const ae_index *bounds)
     AeBounds box[AE_MAX_RANK];
     for (int d = 0; d < region->rank; d++, bounds += 2)
         box[d] = overlap_of((AeBounds){bounds[0], bounds[1]}, spe->tile_boxes[NOW][region->bounds + d]);
-    return volume_of(region, box) > 0 && cover(spe, window, box, reads);
+    double volume = volume_of(region, box);
+    return volume > 0 &&
+           (slides_over(spe, window, box, reads) ||
+            (volume <= (double)turns * accesses * MOST_WASTE + SHORT_ROW && jump(spe, window, box, reads)));
 }
 
-bool ae_window_reach(AeSpe *spe, int number, const ae_index *indices, bool reads)
+static void point_box(const JobRegion *region, const ae_index *indices, AeBounds *box)
+{
+    for (int d = 0; d < region->rank; d++)
+        box[d] = (AeBounds){indices[d], indices[d]};
+}
+
+bool ae_window_holds(AeSpe *spe, int number, const ae_index *indices, bool reads)
+{
+    AeBounds box[AE_MAX_RANK];
+    point_box(&spe->regions[number], indices, box);
+    return slides_over(spe, spe->states[number].window, box, reads);
+}
+
+bool ae_window_follows(AeSpe *spe, int number, const ae_index *indices, bool reads, bool is_cached)
 {
     const JobRegion *region = &spe->regions[number];
     Window *window = spe->states[number].window;
+    bool is_written = region->use & AE_USE_WRITTEN;
     AeBounds box[AE_MAX_RANK];
-    for (int d = 0; d < region->rank; d++)
-        box[d] = (AeBounds){indices[d], indices[d]};
-    if (cover(spe, window, box, reads))
+    point_box(region, indices, box);
+    if ((!is_cached || region->window < LEAST_WINDOW_ELEMENTS || (is_written && window->is_open)) &&
+        jump(spe, window, box, reads))
         return true;
-    if (!(region->use & AE_USE_WRITTEN) || window->in_cache)
+    if (!is_written || window->in_cache)
         return false;
     /* What is written has one home at a time. Lines that were fetched for its neighbours may be stale. */
     close_window(spe, window);

@@ -14,7 +14,8 @@ enum {
     AE_USE_WINDOWED = 64,     /* loops say what they will use of it, so a window serves it as well as a whole box */
     AE_USE_LOOP_MARKS = 128,  /* such loops mark what they store, wherever it lies */
     AE_USE_PASSED_DOWN = 256, /* a recurrence's edge, which only the next tile along axis 0 reads */
-    AE_USE_PASSED_ACROSS = 512, /* the same along axis 1 */
+    AE_USE_PASSED_ACROSS = 512,   /* the same along axis 1 */
+    AE_USE_READ_AT_BORDER = 1024, /* only tiles at the sides of a band of two axes read it */
 };
 
 typedef struct {
@@ -30,6 +31,7 @@ typedef struct {
     AeCellAccess *access;
     int inputs_bytes, totals_bytes;
     _Bool needs_scratch; /* main memory, for local arrays */
+    _Bool has_totals;
     AeTileShape shape;
 } AeCellStage;
 
@@ -43,9 +45,13 @@ typedef struct {
 
 /* Room for the weights of a band of one axis; NULL if it has so many iterations that they even out. */
 double *ae_cell_weights(const AeBand *band);
-/* Runs all the tiles on the SPEs, and merges their partials into `totals`. */
+/* Has the SPEs run all the tiles, and merge their partials into `totals`. Unless the stage has any, that may happen
+ * as late as the thread's next call of ae_cell_settle, which must come before the kernel ends. */
 void ae_cell_launch(AeLaunch *launch, const AeCellStage *stage, const AeCellWork *work, const void *inputs,
                     void *totals);
+void ae_cell_settle(void);
+/* Before the PPE reads or writes these bytes: settles if a queued launch may write them, or read what it writes. */
+void ae_cell_touch(const void *address, ae_index bytes, _Bool writes);
 
 #define AE_EFFECTIVE(pointer) ((ae_address)(__UINTPTR_TYPE__)(pointer))
 #define AE_POINTER_TO(address) ((void *)(__UINTPTR_TYPE__)(address))

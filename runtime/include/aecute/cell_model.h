@@ -69,6 +69,7 @@ typedef struct {
     long long work_cycles, stall_cycles; /* stalls are waits for transfers */
     long long transfers, list_elements;
     long long bytes_in, bytes_out; /* from and to main memory */
+    long long bytes_passed;        /* from one local store to another */
 } AeCellCounts;
 
 AeCellCounts ae_cell_counts(void);

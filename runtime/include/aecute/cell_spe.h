@@ -54,14 +54,16 @@ void ae_region_write(AeSpe *spe, int region, const ae_index *indices, const void
 #define AE_REGION_READ(T, region, ...) (*(T *)ae_region_read(ae_spe, region, (ae_index[]){__VA_ARGS__}, &(T){0}))
 #define AE_REGION_WRITE(T, region, value, ...) ae_region_write(ae_spe, region, (ae_index[]){__VA_ARGS__}, &(T){value})
 
-/* Before a loop: has the region's view hold the box that follows, as a first and a last index for each dimension.
- * False if it cannot. The view is valid until the next call of any function here that names the region. */
-_Bool ae_window(AeSpe *spe, int region, _Bool reads, const ae_index *bounds);
+/* Before some turns of a loop, each with about so many accesses: has the region's view hold the box that follows, as a
+ * first and a last index for each dimension. False if it cannot, or had better not. The view is valid until the next
+ * call of any function here that names the region. */
+_Bool ae_window(AeSpe *spe, int region, _Bool reads, ae_index turns, int accesses, const ae_index *bounds);
 _Bool ae_is_resident(const AeSpe *spe, int region);
 /* How many turns of a loop suit the windows; 0 under AECUTE_CELL_CACHE_ONLY. */
 ae_index ae_strip_turns(const AeSpe *spe);
 #define AE_STRIP_TURNS() ae_strip_turns(ae_spe)
-#define AE_WINDOW(region, reads, ...) ae_window(ae_spe, region, reads, (ae_index[]){__VA_ARGS__})
+#define AE_WINDOW(region, reads, turns, accesses, ...) \
+    ae_window(ae_spe, region, reads, turns, accesses, (ae_index[]){__VA_ARGS__})
 #define AE_IS_RESIDENT(region) ae_is_resident(ae_spe, region)
 #define AE_VIEW_DATA(region) ae_views[region].data
 #define AE_VIEW_MARKS(region) ae_views[region].stored
