@@ -102,14 +102,19 @@ static GPtrArray *find_inputs(const DeviceStage *stage)
 
 static ArrayUse use_of_array(const DeviceStage *stage, const Array *array)
 {
-    int count = 0;
-    bool stored = false, whole = !array->read && array->extent == EXTENT_EXACT && !has_padding(array->element);
+    enum { MOST_REGIONS = 16 };
+    ArrayUse use = {-1, -1, .whole = !array->read && array->extent == EXTENT_EXACT && !has_padding(array->element)};
+    bool bounded = !array->temporary;
     FOR_EACH (Region, region, stage->regions)
         if (region->array == array) {
-            stored |= region->written;
-            whole = whole && region->written_whole && ++count == 1;
+            use.stored |= region->written;
+            use.whole &= region->written_whole;
+            use.stored_regions |= (unsigned)region->written << use.regions++ % MOST_REGIONS;
+            bounded &= has_box(region);
         }
-    return (ArrayUse){-1, -1, stored, whole && count};
+    use.whole &= use.regions == 1;
+    use.regions = bounded && use.regions <= MOST_REGIONS && use.regions > 1 ? use.regions : 0;
+    return use;
 }
 
 DeviceStage *device_stage_new(Ir *ir, Stage *source, const char *name)

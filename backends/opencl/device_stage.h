@@ -36,6 +36,8 @@ typedef struct {
 typedef struct {
     int view, row_view;
     bool stored, whole;
+    int regions;
+    unsigned stored_regions;
 } ArrayUse;
 
 typedef struct {
@@ -121,6 +123,8 @@ typedef struct {
 } Staging;
 
 Staging staging_new(Ir *ir);
+/* Whether its bounds are known, and without reading data. */
+bool has_box(const Region *region);
 bool can_be_staged(const Region *region);
 /* By several of a group's work-items. */
 bool is_reused(const DeviceStage *stage, const Region *region);

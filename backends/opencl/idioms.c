@@ -130,7 +130,7 @@ void store_in_arrays(Stmt *into, const GPtrArray *variables, const GPtrArray *ar
 
 const Expr *stored_by(const Stmt *stmt)
 {
-    if (is_device_effect(stmt, "ae_add"))
+    if (is_device_effect(stmt, "ae_add") || is_device_effect(stmt, "ae_raise"))
         return stmt->value->operands[0];
     return stmt->target && stmt->target->kind == EXPR_ACCESS ? stmt->target : NULL;
 }

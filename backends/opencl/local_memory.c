@@ -60,7 +60,7 @@ bool is_reused(const DeviceStage *stage, const Region *region)
     return false;
 }
 
-static bool has_box(const Region *region)
+bool has_box(const Region *region)
 {
     for (int d = 0; d < region->array->rank; d++)
         if (!region->first[d] || !region->last[d] || expr_contains(region->first[d], EXPR_ACCESS) ||

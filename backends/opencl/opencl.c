@@ -156,8 +156,9 @@ static const char *print_uses(StageSite *site, const DeviceStage *stage)
         return "0";
     print_line(site->printer, "static const AeClUse %s_uses[] = {", site->prefix);
     for (guint i = 0; i < arrays->len; i++)
-        print_line(site->printer, "    {%d, %d, %d, %d}, %s", stage->uses[i].view, stage->uses[i].row_view,
-                   stage->uses[i].stored, stage->uses[i].whole, c_comment(site->ir, ((Array *)arrays->pdata[i])->name));
+        print_line(site->printer, "    {%d, %d, %d, %d, %d, %#x}, %s", stage->uses[i].view, stage->uses[i].row_view,
+                   stage->uses[i].stored, stage->uses[i].whole, stage->uses[i].regions, stage->uses[i].stored_regions,
+                   c_comment(site->ir, ((Array *)arrays->pdata[i])->name));
     print_line(site->printer, "};");
     return ir_format(site->ir, "%s_uses", site->prefix);
 }
@@ -197,6 +198,30 @@ static void define(StageSite *site)
                stage->uneven, weight, c_kind_of_stage(program, site->stage));
 }
 
+/* Of the regions that the uses count, with the whole band as the tile. Returns the name of the table. */
+static const char *print_region_bounds(StageSite *site, const DeviceStage *stage)
+{
+    Ir *ir = site->ir;
+    GHashTable *band = ir_table(ir);
+    for (const Axis *axis = site->stage->axes; axis < site->stage->axes + site->stage->rank; axis++) {
+        g_hash_table_insert(band, axis->tile_first, expr_variable(axis->first));
+        g_hash_table_insert(band, axis->tile_end, expr_variable(axis->end));
+    }
+    g_autoptr(GString) bounds = g_string_new(NULL);
+    for (guint i = 0; i < site->stage->arrays->len; i++)
+        FOR_EACH (Region, region, stage->regions)
+            for (int end = 0; stage->uses[i].regions && region->array == site->stage->arrays->pdata[i] &&
+                              end < 2 * region->array->rank;
+                 end++) {
+                Expr *bound = expr_substitute((end % 2 ? region->last : region->first)[end / 2], band);
+                g_string_append_printf(bounds, "%s%s", bounds->len ? ", " : "", c_expr(site->printer, bound));
+            }
+    if (!bounds->len)
+        return "0";
+    print_line(site->printer, "const ae_index ae_regions[] = {%s};", bounds->str);
+    return "ae_regions";
+}
+
 static void run(StageSite *site)
 {
     Ir *ir = site->ir;
@@ -211,10 +236,12 @@ static void run(StageSite *site)
     if (stage->object_bytes)
         scratch = expr_multiply(expr_variable(stage->object_bytes), expr_index(ir, count_scratch_objects(stage)));
 
+    const char *regions = print_region_bounds(site, stage);
     print_line(printer, "%s ae_inputs = %s;", program->inputs->type, c_record_value(printer, program->inputs));
     print_line(printer, "%s ae_totals = %s;", program->totals->type, c_record_value(printer, program->totals));
-    print_line(printer, "const char *ae_refusal = ae_cl_run(&%s, %s, &ae_band, ae_arrays, &ae_inputs, &ae_totals, %s);",
-               site->prefix, c_expr(printer, version), c_expr(printer, scratch));
+    print_line(printer,
+               "const char *ae_refusal = ae_cl_run(&%s, %s, &ae_band, ae_arrays, %s, &ae_inputs, &ae_totals, %s);",
+               site->prefix, c_expr(printer, version), regions, c_expr(printer, scratch));
     print_fall_back_if(site, "ae_refusal", "ae_refusal");
     print_record_load(printer, program->totals, "ae_totals.");
 }

@@ -95,7 +95,7 @@ static void run_apart(Team *team, Stmt *out, Stmt *code, bool alone)
     }
     FOR_EACH_STMT (stmt, code)
         if (is_jump_out(stmt)) {
-            Stmt *both = stmt_as_block(ir, stmt_assign(team->failed, expr_integer(flag, 1)));
+            Stmt *both = stmt_as_block(ir, stmt_evaluate(expr_call(type_void(ir), "ae_raise", 1, &team->failed)));
             stmt_append(both, jump_out(ir));
             *stmt = *both;
         }

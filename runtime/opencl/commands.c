@@ -39,9 +39,16 @@ void ae_cl_wait(Device *device)
     device->unfinished = 0;
 }
 
-void ae_cl_note_startup(const Device *device, double started)
+void ae_cl_begin_startup(Startup *startup)
 {
-    ae_report_add(device->launch, "startup_ns", (ae_index)((ae_seconds() - started) * 1e9));
+    startup->began = ae_seconds();
+    startup->users_state = initstate(1, (char *)startup->random_state, sizeof startup->random_state);
+}
+
+void ae_cl_end_startup(const Device *device, const Startup *startup)
+{
+    setstate(startup->users_state);
+    ae_report_add(device->launch, "startup_ns", (ae_index)((ae_seconds() - startup->began) * 1e9));
 }
 
 const char *ae_cl_refuse(Device *device, const char *format, ...)

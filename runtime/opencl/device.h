@@ -43,8 +43,18 @@ const char *ae_cl_status_name(cl_int status);
 /* Stops the program unless `status` is success. */
 void ae_cl_check(const Device *device, cl_int status, const char *action);
 void ae_cl_wait(Device *device);
-/* Reports the time since then as spent on what is done only once. */
-void ae_cl_note_startup(const Device *device, double started);
+
+/* Around what is done only once. Its time is reported apart, and a driver that calls rand does not change the numbers
+ * that the program gets. */
+typedef struct {
+    double began;
+    char *users_state;
+    int random_state[32];
+} Startup;
+
+void ae_cl_begin_startup(Startup *startup);
+void ae_cl_end_startup(const Device *device, const Startup *startup);
+
 /* Returns the text, as the reason for a fallback. */
 __attribute__((format(printf, 2, 3))) const char *ae_cl_refuse(Device *device, const char *format, ...);
 /* NULL, with the reason set, if the device has no room for it. */

@@ -107,6 +107,17 @@ static void shape_wavefront(Job *job, ae_index *tile)
     tile[job->stage->row_axis] = ae_max(WAVEFRONT_STEPS, 4 * tile[across]);
 }
 
+/* A tile reads global memory if its regions do not fit, or if it would use little of them, as of a large table. */
+static ae_index bytes_worth_staging(const Job *job)
+{
+    enum { BYTES_FOR_AN_OPERATION = 8 };
+    double work = job->band.work;
+    for (int axis = 0; axis < job->band.rank; axis++)
+        work *= (double)job->tiling.size[axis];
+    ae_index wanted = ae_job_staged_bytes(job);
+    return wanted <= ae_job_staging_room(job) && (double)wanted <= work * BYTES_FOR_AN_OPERATION ? wanted : 0;
+}
+
 bool ae_job_suits_a_team(const Job *job)
 {
     const AeClEntry *team = &job->version->team;
@@ -138,9 +149,6 @@ void ae_job_plan_groups(Job *job)
     ae_tiling_choose(&job->tiling, job->device->launch, &job->band, &shape, 1, 1);
 
     job->grid.staged_bytes = job->entry->local.fixed + (ae_index)job->items[0] * job->entry->local.each;
-    /* A tile whose regions need more than there is reads them from global memory. */
-    if (!is_team && job->tiling.total && job->version->staged_bytes) {
-        ae_index wanted = ae_job_staged_bytes(job);
-        job->grid.staged_bytes = wanted <= ae_job_staging_room(job) ? wanted : 0;
-    }
+    if (!is_team && job->tiling.total && job->version->staged_bytes)
+        job->grid.staged_bytes = bytes_worth_staging(job);
 }

@@ -10,6 +10,7 @@ typedef struct {
     const AeClStage *stage;
     AeClVersion *version;
     const AeArray *arrays;
+    const ae_index *regions;
     const void *inputs;
     void *totals;
     View *views;

@@ -47,7 +47,7 @@ typedef struct {
 } View;
 
 /* Puts what the stage reads on the device. False, with the reason set, if that cannot be done. */
-bool ae_views_open(Memory *memory, const AeClStage *stage, const AeArray *arrays, View *views);
+bool ae_views_open(Memory *memory, const AeClStage *stage, const AeArray *arrays, const ae_index *regions, View *views);
 /* Once the stage has been started. */
-void ae_views_note_stores(Memory *memory, const AeClStage *stage, const AeArray *arrays);
+void ae_views_note_stores(Memory *memory, const AeClStage *stage, const AeArray *arrays, const ae_index *regions);
 void ae_views_close(const AeClStage *stage, View *views);

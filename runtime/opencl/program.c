@@ -2,7 +2,6 @@
 #include "runtime/opencl/device.h"
 
 #include "device_headers.h"
-#include "runtime/core/clock.h"
 #include "runtime/core/record.h"
 
 #include <math.h>
@@ -77,12 +76,13 @@ cl_kernel ae_cl_kernel(const Device *device, AeClProgram *program, AeClEntry *en
 {
     if (entry->built[shape])
         return entry->built[shape];
-    double started = ae_seconds();
+    Startup startup;
+    ae_cl_begin_startup(&startup);
     if (!program->built[shape])
         program->built[shape] = build(device, program, shape);
     cl_int status;
     entry->built[shape] = clCreateKernel(program->built[shape], entry->name, &status);
     ae_cl_check(device, status, "make a kernel");
-    ae_cl_note_startup(device, started);
+    ae_cl_end_startup(device, &startup);
     return entry->built[shape];
 }

@@ -1,8 +1,6 @@
 /* A kernel's hold on the device, and what keeps the host's view of memory right meanwhile. */
 #include "runtime/opencl/job.h"
 
-#include "runtime/core/clock.h"
-
 #include <pthread.h>
 #include <stdint.h>
 
@@ -34,9 +32,10 @@ void ae_cl_enter(AeLaunch *launch)
     pthread_mutex_lock(&lock);
     device.launch = launch;
     if (!device.id) {
-        double started = ae_seconds();
+        Startup startup;
+        ae_cl_begin_startup(&startup);
         ae_cl_open(&device);
-        ae_cl_note_startup(&device, started);
+        ae_cl_end_startup(&device, &startup);
     }
     memory.in_place = device.in_place;
 }
@@ -130,17 +129,17 @@ bool ae_cl_wants_inspection(const AeArray *arrays, int count)
 
 static bool open_views(Job *job)
 {
-    if (ae_views_open(&memory, job->stage, job->arrays, job->views))
+    if (ae_views_open(&memory, job->stage, job->arrays, job->regions, job->views))
         return true;
     /* The mirrors of earlier stages may have taken the room, or rows may lie too far apart to be used in place. */
     ae_views_close(job->stage, job->views);
     ae_cl_release();
     memory.in_place = false;
-    return ae_views_open(&memory, job->stage, job->arrays, job->views);
+    return ae_views_open(&memory, job->stage, job->arrays, job->regions, job->views);
 }
 
 const char *ae_cl_run(const AeClStage *stage, int version, const AeBand *band, const AeArray *arrays,
-                      const void *inputs, void *totals, ae_index scratch_bytes)
+                      const ae_index *regions, const void *inputs, void *totals, ae_index scratch_bytes)
 {
     if (lost_device)
         return "the OpenCL device was opened before this process was forked";
@@ -153,6 +152,7 @@ const char *ae_cl_run(const AeClStage *stage, int version, const AeBand *band, c
                .stage = stage,
                .version = &stage->versions[version],
                .arrays = arrays,
+               .regions = regions,
                .inputs = inputs,
                .totals = totals,
                .views = views,
@@ -160,7 +160,7 @@ const char *ae_cl_run(const AeClStage *stage, int version, const AeBand *band, c
                .grid.scratch_bytes = scratch_bytes};
     bool ran = ae_job_plan(&job) && (!job.tiling.total || (open_views(&job) && ae_job_open(&job) && ae_job_run(&job)));
     if (ran && job.tiling.total)
-        ae_views_note_stores(&memory, stage, arrays);
+        ae_views_note_stores(&memory, stage, arrays, regions);
     ae_job_close(&job);
     ae_views_close(stage, views);
     if (device.launch->verifying)

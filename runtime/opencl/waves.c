@@ -1,7 +1,6 @@
 /* Enqueues a stage's tiles, a wave at a time, so that no work-group ever waits for another. */
 #include "runtime/opencl/job.h"
 
-#include "runtime/core/clock.h"
 #include "runtime/core/record.h"
 
 #include <stdlib.h>
@@ -88,12 +87,13 @@ static cl_int start_groups(const Job *job, ae_index groups)
 static void warm_up(Job *job)
 {
     ae_cl_wait(job->device);
-    double started = ae_seconds();
+    Startup startup;
+    ae_cl_begin_startup(&startup);
     job->grid.idle = true;
     job->device->unfinished += start_groups(job, job->batch) == CL_SUCCESS;
     ae_cl_wait(job->device);
     job->grid.idle = false;
-    ae_cl_note_startup(job->device, started);
+    ae_cl_end_startup(job->device, &startup);
 }
 
 static cl_int enqueue(Job *job, ae_index groups)

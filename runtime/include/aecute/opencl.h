@@ -29,6 +29,9 @@ typedef struct {
     int row_view; /* of a table: holds where each row's base lies in the buffer of the rows; or -1 */
     _Bool stored; /* by the tiles */
     _Bool whole;  /* every element of its box is stored, and none is read */
+    /* If only some boxes within the array's are used: how many, and a bit for each that is stored to. */
+    int regions;
+    unsigned stored_regions;
 } AeClUse;
 
 typedef struct {
@@ -102,9 +105,9 @@ void ae_cl_release(void);
 
 /* Whether a box that is only a bound evidently reaches far beyond its array. */
 _Bool ae_cl_wants_inspection(const AeArray *arrays, int count);
-/* Each work-item gets `scratch_bytes` of global memory. Returns NULL, or before anything is changed, why the stage must
- * fall back. */
+/* `regions` has the first and the last index on each dimension of each region that the uses count. Each work-item gets
+ * `scratch_bytes` of global memory. Returns NULL, or before anything is changed, why the stage must fall back. */
 const char *ae_cl_run(const AeClStage *stage, int version, const AeBand *band, const AeArray *arrays,
-                      const void *inputs, void *totals, ae_index scratch_bytes);
+                      const ae_index *regions, const void *inputs, void *totals, ae_index scratch_bytes);
 
 #endif

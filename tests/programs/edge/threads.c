@@ -4,9 +4,10 @@
 
 #include "../support.h"
 
-enum { THREADS = 4, N = 3001, ROUNDS = 40 };
+enum { THREADS = 4, N = 3001 };
 
 static unsigned shared[N * THREADS];
+static int rounds;
 
 static unsigned stir(int n, unsigned *mine)
 {
@@ -22,15 +23,16 @@ static unsigned stir(int n, unsigned *mine)
 static void *work(void *first)
 {
     unsigned *mine = first;
-    for (int round = 0; round < ROUNDS; round++) {
+    for (int round = 0; round < rounds; round++) {
         unsigned sum = stir(N, mine);
         mine[0] += sum;
     }
     return NULL;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    rounds = size_argument(argc, argv, 120) / 3;
     pthread_t threads[THREADS];
     for (int t = 0; t < THREADS; t++) {
         shared[t] = (unsigned)t;

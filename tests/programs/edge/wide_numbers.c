@@ -30,10 +30,10 @@ static long double random_real(void)
     return next_random() % 3 ? size : -size;
 }
 
-static void reals(const long double *a, long double out[N][RESULTS])
+static void reals(int n, const long double *a, long double out[N][RESULTS])
 {
     AE_KERNEL(reals)
-    for (int i = 1; i < N; i++) {
+    for (int i = 1; i < n; i++) {
         long double x = a[i], y = a[i - 1];
         long double results[RESULTS] = {x + y,
                                         x - y,
@@ -47,11 +47,11 @@ static void reals(const long double *a, long double out[N][RESULTS])
     }
 }
 
-static wide integers(const unsigned_wide *a, unsigned_wide out[N][RESULTS])
+static wide integers(int n, const unsigned_wide *a, unsigned_wide out[N][RESULTS])
 {
     unsigned_wide total = 0;
     AE_KERNEL(integers)
-    for (int i = 1; i < N; i++) {
+    for (int i = 1; i < n; i++) {
         unsigned_wide x = a[i], y = a[i - 1] | 2;
         wide p = (wide)(i % 2 ? x : -x), q = (wide)(i % 3 ? y >> 1 : ~y | (unsigned_wide)1 << 127);
         out[i][0] = (x * y - x) ^ (x / y);
@@ -65,16 +65,17 @@ static wide integers(const unsigned_wide *a, unsigned_wide out[N][RESULTS])
     return (wide)total;
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    int n = size_argument(argc, argv, 100) * (N / 100);
     static long double real[N], real_results[N][RESULTS];
     static unsigned_wide whole[N], whole_results[N][RESULTS];
     for (int i = 0; i < N; i++) {
         real[i] = random_real();
         whole[i] = random_bits();
     }
-    reals(real, real_results);
-    wide total = integers(whole, whole_results);
+    reals(n, real, real_results);
+    wide total = integers(n, whole, whole_results);
     for (int r = 0; r < RESULTS; r++) {
         static unsigned_wide column[N];
         static char texts[N][32];

@@ -68,6 +68,8 @@ AE_INLINE void ae_find_tile(AeTile *tile, const AeGrid grid, long number, const 
 #define ae_items(dimension) ((long)get_local_size(dimension))
 #define ae_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 
+#define ae_raise(flag) atomic_or(&(flag), 1)
+
 /* The first failure is the one that is told. */
 AE_INLINE void ae_record_failure(__global AeFailure *failure, int check, const long *shown)
 {
