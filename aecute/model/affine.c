@@ -224,6 +224,10 @@ static isl_pw_aff *converted(Model *model, const Expr *expr, const Site *site)
     Expr *operand = expr->operands[0];
     if (!type_is_integral(operand->type) || operand->type->bytes > 8)
         return NULL;
+    /* A `size_t` offset from memory is one symbol as an index; the piece in which it wraps would spoil every bound. */
+    if (expr->type == type_index(model->ir) && operand->type->bytes == 8 && !operand->type->is_signed &&
+        effects_expand(model->effects, operand)->kind == EXPR_ACCESS)
+        return NULL;
     isl_pw_aff *value = affine_value(model, operand, site);
     if (type_contains(expr->type, operand->type))
         return value;

@@ -2,6 +2,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/passes/effects.h"
 #include "aecute/passes/passes.h"
+#include "aecute/passes/snapshots.h"
 
 /* Throughout, `known` maps a variable to an expression that has its value at the current point. */
 typedef struct {
@@ -10,6 +11,7 @@ typedef struct {
     GHashTable *definitions; /* of the variables that are never assigned */
     bool tables_fixed;
     GHashTable *fixed_loads;
+    GHashTable *kept; /* or NULL */
 } Namer;
 
 static void name_block(Namer *namer, Stmt *block, GHashTable *known);
@@ -124,7 +126,8 @@ static void name_definition(Namer *namer, Stmt *out, Stmt *stmt, GHashTable *kno
     if (variable->type->kind == TYPE_POINTER && derived) {
         stmt->value = freeze_pointer(namer, out, variable->name, value);
     } else if (value->count == 0) {
-        if (value->kind == EXPR_VARIABLE && (value->variable == variable || (!single && !is_timeless(namer, value))))
+        bool stays = !single || (namer->kept && g_hash_table_contains(namer->kept, variable));
+        if (value->kind == EXPR_VARIABLE && (value->variable == variable || (stays && !is_timeless(namer, value))))
             return;
     } else if (single) {
         g_hash_table_insert(namer->definitions, variable, value);
@@ -241,12 +244,18 @@ static void name_block(Namer *namer, Stmt *block, GHashTable *known)
 void name_values(Ir *ir, Stmt *block, Trust trust)
 {
     Effects *effects = effects_of(ir, block, block);
-    Namer namer = {ir, effects->assigned, ir_table(ir), trust >= TRUST_TABLES, expr_table(ir)};
+    Namer namer = {ir, effects->assigned, ir_table(ir), trust >= TRUST_TABLES, expr_table(ir), NULL};
     FOR_EACH (Expr, store, effects->stores)
         namer.tables_fixed = namer.tables_fixed && store->type->kind != TYPE_POINTER;
     if (trust == TRUST_FIXED)
         FOR_EACH_EXPR (load, block)
             if (load->kind == EXPR_ACCESS && !expr_uses_any(load, effects->changed) && effects_is_stable(effects, load))
                 g_hash_table_add(namer.fixed_loads, load);
+    name_block(&namer, block, ir_table(ir));
+}
+
+void name_values_keeping(Ir *ir, Stmt *block, GHashTable *kept)
+{
+    Namer namer = {ir, effects_of(ir, block, block)->assigned, ir_table(ir), false, expr_table(ir), kept};
     name_block(&namer, block, ir_table(ir));
 }

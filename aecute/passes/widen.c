@@ -132,6 +132,15 @@ static Expr *widen_comparisons(Widener *widener, Expr *condition)
     return expr_binary(condition->op, widen_comparisons(widener, left), widen_comparisons(widener, right));
 }
 
+/* A sum, or so many rows of a constant length. Other arithmetic on data, such as a hash's, may well overflow. */
+static bool is_offset(const Expr *expr)
+{
+    for (int i = 0; expr_is_binary(expr, OP_MULTIPLY) && i < 2; i++)
+        if (expr->operands[i]->kind == EXPR_INTEGER && (uint64_t)expr->operands[i]->integer <= UINT16_MAX)
+            return true;
+    return expr_is_binary(expr, OP_ADD);
+}
+
 static Expr *exact(Widener *widener, Expr *expr)
 {
     if (expr->type->kind != TYPE_INTEGER || expr->type->bytes > 8)
@@ -151,8 +160,7 @@ static Expr *exact(Widener *widener, Expr *expr)
         return ring_operation(widener, expr, exact);
     }
     if (is_ring_operation(expr) && expr->type->bytes == 8)
-        return depends_on_data(widener, expr) && !expr_is_binary(expr, OP_ADD) ? expr_as_index(expr)
-                                                                               : congruent(widener, expr);
+        return depends_on_data(widener, expr) && !is_offset(expr) ? expr_as_index(expr) : congruent(widener, expr);
     if (is_ring_operation(expr) || is_integer_conversion(expr))
         return assumed_in_range(widener, expr);
     if (expr->type == type_index(widener->ir) && expr->kind == EXPR_BINARY && expr->op >= OP_FLOOR_DIVIDE &&

@@ -142,7 +142,7 @@ static Expr *stream_results(const Blocking *blocking, Stmt *code)
     return first;
 }
 
-static void keep_shared_loads(Stmt *code)
+void keep_shared_loads(Stmt *code)
 {
     FOR_EACH_STMT (block, code) {
         guint at = 0;

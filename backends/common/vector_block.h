@@ -56,6 +56,9 @@ void keep_fixed_loads(Ir *ir, const VectorUnit *unit, Stmt *code);
  * one phase. */
 void tabulate_picks(const Blocking *blocking, Stmt *code, Stmt *declarations, Stmt *fill);
 
+/* Has the loads that share_loads left with several uses stay in registers. */
+void keep_shared_loads(Stmt *code);
+
 /* Replaces `row_loop` if there is one, and else `loop`. It must stand within what with_shares returns. */
 Stmt *blocked_loops(const Blocking *blocking);
 /* Declares the shares ahead of `code`, and merges them into the partials after it. */

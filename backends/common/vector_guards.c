@@ -12,6 +12,7 @@ typedef struct {
     Effects *effects;   /* of the loop */
     GPtrArray *assumed; /* indices that are at least 0 in the iterations that are left */
     int accesses;       /* in the body */
+    GPtrArray *inner;   /* Stmt: the inner loops in whose every turn a comparison is to hold, innermost first */
 } Narrower;
 
 static bool compares_integers(const Expr *expr)
@@ -20,11 +21,19 @@ static bool compares_integers(const Expr *expr)
     return type && type->kind == TYPE_INTEGER && (type->bytes < 8 || (type->bytes == 8 && type->is_signed));
 }
 
-/* The left side less the right, if that is the counter times a constant plus what is known ahead of the loop. */
-static Expr *difference_of(const Narrower *narrower, const Expr *comparison)
+/* The least by which one side exceeds the other, if that is the counter times a constant plus what is known ahead of
+ * the loop; else NULL. */
+static Expr *excess_of(const Narrower *narrower, const Expr *comparison, int side)
 {
-    Expr *difference = expr_collected(expr_subtract(widened_index(narrower->effects, comparison->operands[0]),
-                                                    widened_index(narrower->effects, comparison->operands[1])));
+    Expr *difference = expr_subtract(widened_index(narrower->effects, comparison->operands[side]),
+                                     widened_index(narrower->effects, comparison->operands[!side]));
+    FOR_EACH (Stmt, inner, narrower->inner) {
+        const Expr *slope = index_step(difference, inner->variable);
+        if (slope && slope->kind == EXPR_INTEGER && slope->integer)
+            difference = expr_replace(difference, inner->variable,
+                                      slope->integer > 0 ? inner->value : expr_plus(inner->limit, -1));
+    }
+    difference = expr_collected(difference);
     const Expr *step = index_step(difference, narrower->loop->variable);
     Expr *rest = expr_replace(difference, narrower->loop->variable, expr_index(narrower->ir, 0));
     bool known = !expr_may_trap(rest) && !expr_uses_any(rest, narrower->effects->changed);
@@ -68,10 +77,9 @@ static void assume(const Narrower *narrower, Expr *condition, bool outcome, cons
         assume(narrower, operands[1], outcome, arm);
     } else if (compares_integers(condition) && condition->op < OP_EQUAL) {
         Op op = outcome ? condition->op : op_negated(condition->op);
-        Expr *difference = difference_of(narrower, condition);
-        if (!difference || narrower->assumed->len == MAX_ASSUMED || (arm && !protects(narrower, difference, arm)))
+        Expr *index = excess_of(narrower, condition, op < OP_GREATER);
+        if (!index || narrower->assumed->len == MAX_ASSUMED || (arm && !protects(narrower, index, arm)))
             return;
-        Expr *index = op >= OP_GREATER ? difference : expr_unary(OP_NEGATE, difference);
         g_ptr_array_add(narrower->assumed, expr_collected(expr_plus(index, -(op == OP_LESS || op == OP_GREATER))));
     } else if (expr_is_binary(condition, OP_NOT_EQUAL) && expr_is_integer(operands[1], 0)) {
         assume(narrower, operands[0], outcome, arm);
@@ -87,11 +95,11 @@ static void assume_for_arm(const Narrower *narrower, const VectorUnit *unit, Exp
         assume(narrower, condition, margin > 0, margin > 0 ? then : otherwise);
 }
 
-/* A constant that `index` is at least; or INT64_MIN. */
+/* A constant that `index`, which may be NULL, is at least; or INT64_MIN. */
 static int64_t least_of(const Narrower *narrower, Expr *index, guint *which)
 {
     int64_t least = INT64_MIN;
-    for (guint i = 0; i < narrower->assumed->len; i++) {
+    for (guint i = 0; index && i < narrower->assumed->len; i++) {
         const Expr *excess = expr_collected(expr_subtract(index, narrower->assumed->pdata[i]));
         if (excess->kind == EXPR_INTEGER && excess->integer > least) {
             least = excess->integer;
@@ -104,10 +112,9 @@ static int64_t least_of(const Narrower *narrower, Expr *index, guint *which)
 /* A test for the first or the last iteration that is left takes that one out too. */
 static void assume_unequal(const Narrower *narrower, const Expr *comparison)
 {
-    Expr *difference = difference_of(narrower, comparison);
     guint which;
-    for (int side = 0; difference && side < 2; side++, difference = expr_unary(OP_NEGATE, difference))
-        if (least_of(narrower, difference, &which) == 0)
+    for (int side = 0; side < 2; side++)
+        if (least_of(narrower, excess_of(narrower, comparison, side), &which) == 0)
             narrower->assumed->pdata[which] = expr_collected(expr_plus(narrower->assumed->pdata[which], -1));
 }
 
@@ -116,12 +123,11 @@ static Expr *decide(Expr *expr, void *context)
     const Narrower *narrower = context;
     if (expr->kind == EXPR_CHECKED && expr_is_integer(expr->operands[1], true))
         return expr->operands[0];
-    Expr *difference = compares_integers(expr) ? difference_of(narrower, expr) : NULL;
     Expr *zero = expr_index(narrower->ir, 0);
     guint which;
-    for (int sign = 1; difference && sign >= -1; sign -= 2, difference = expr_unary(OP_NEGATE, difference)) {
-        int64_t least = least_of(narrower, difference, &which);
-        Expr *outcome = expr_binary(expr->op, expr_index(narrower->ir, sign), zero);
+    for (int side = 0; side < 2 && compares_integers(expr); side++) {
+        int64_t least = least_of(narrower, excess_of(narrower, expr, side), &which);
+        Expr *outcome = expr_binary(expr->op, expr_index(narrower->ir, side ? -1 : 1), zero);
         if (least > 0 || (least == 0 && expr_equal(outcome, expr_binary(expr->op, zero, zero))))
             return outcome;
     }
@@ -166,7 +172,7 @@ static Expr *apply_assumptions(Narrower *narrower)
 
 static Narrower narrower_for(Ir *ir, Stmt *loop)
 {
-    return (Narrower){ir, loop, effects_of(ir, loop, loop), ir_list(ir), count_accesses(loop->body)};
+    return (Narrower){ir, loop, effects_of(ir, loop, loop), ir_list(ir), count_accesses(loop->body), ir_list(ir)};
 }
 
 Expr *assume_guards(Ir *ir, const VectorUnit *unit, Stmt *loop)
@@ -187,11 +193,19 @@ Expr *assume_guards(Ir *ir, const VectorUnit *unit, Stmt *loop)
 
 Expr *assume_checks(Ir *ir, Stmt *loop)
 {
-    Narrower narrower = narrower_for(ir, loop);
-    FOR_EACH_EXPR (expr, loop->body)
-        if (expr->kind == EXPR_CHECKED)
-            assume(&narrower, expr->operands[1], true, NULL);
-    return apply_assumptions(&narrower);
+    Expr *holds = expr_bool(ir, true);
+    /* A region's check may hold a shape's. */
+    for (int round = 0; round < 2; round++) {
+        Narrower narrower = narrower_for(ir, loop);
+        FOR_EACH_STMT (inner, loop->body)
+            if (inner->canonical)
+                g_ptr_array_insert(narrower.inner, 0, inner);
+        FOR_EACH_EXPR (expr, loop->body)
+            if (expr->kind == EXPR_CHECKED)
+                assume(&narrower, expr->operands[1], true, NULL);
+        holds = expr_and(holds, apply_assumptions(&narrower));
+    }
+    return holds;
 }
 
 void narrow_to_outcome(Ir *ir, Stmt *loop, Expr *condition, bool outcome)
@@ -222,14 +236,24 @@ static Expr *both_tests(const Expr *condition, Expr *value)
                     expr_binary(OP_LESS, value, expr_convert(value->type, condition->operands[1])));
 }
 
+/* Within the guard, the unsigned value as a subscript is the signed one. */
+static Expr *use_signed(Expr *expr, void *pair)
+{
+    Expr *const *exprs = pair,
+                *operand = expr->kind == EXPR_CONVERT && expr->type->bytes == 8 ? expr->operands[0] : NULL;
+    bool is_tested =
+        operand && (expr_equal(operand, exprs[0]) || expr_equal(operand, expr_convert(exprs[0]->type, exprs[1])));
+    return is_tested ? expr_convert(expr->type, exprs[1]) : expr;
+}
+
 static Expr *open_select(Expr *expr, void *effects)
 {
     Expr *value = expr->kind == EXPR_SELECT ? tested_as_unsigned(effects, expr->operands[0]) : NULL;
     if (!value)
         return expr;
-    Expr *pair[] = {expr_as_index(expr->operands[0]->operands[0]), expr_as_index(value)};
-    return expr_select(both_tests(expr->operands[0], value),
-                       expr_rewrite(expr->operands[1], replace_first_by_second, pair), expr->operands[2]);
+    Expr *pair[] = {expr->operands[0]->operands[0], value};
+    return expr_select(both_tests(expr->operands[0], value), expr_rewrite(expr->operands[1], use_signed, pair),
+                       expr->operands[2]);
 }
 
 void open_unsigned_guards(Ir *ir, Stmt *loop)
@@ -240,8 +264,7 @@ void open_unsigned_guards(Ir *ir, Stmt *loop)
         Expr *value = branch->kind == STMT_IF ? tested_as_unsigned(effects, branch->value) : NULL;
         if (!value)
             continue;
-        stmt_rewrite(branch->body, replace_first_by_second,
-                     (Expr *[]){expr_as_index(branch->value->operands[0]), expr_as_index(value)});
+        stmt_rewrite(branch->body, use_signed, (Expr *[]){branch->value->operands[0], value});
         branch->value = both_tests(branch->value, value);
     }
 }

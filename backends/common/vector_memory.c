@@ -40,7 +40,7 @@ static bool mentions(const Stmt *stmt, const Expr *element)
     return false;
 }
 
-Expr *replace_first_by_second(Expr *expr, void *pair)
+static Expr *replace_first_by_second(Expr *expr, void *pair)
 {
     Expr **exprs = pair;
     return expr_equal(expr, exprs[0]) ? exprs[1] : expr;

@@ -224,9 +224,7 @@ const char *plan_lanes(Blocking *blocking)
     if (obstacle)
         return obstacle;
 
-    /* OpenCL's vectors end at 16 lanes. */
-    bool has_short_lanes = blocking->costs.unit->isa != ISA_OPENCL;
-    blocking->widest = !has_short_lanes || blocking->reductions || blocking->single.member_lanes ? 4 : 2;
+    blocking->widest = blocking->reductions || blocking->single.member_lanes ? 4 : 2;
     blocking->costs.lanes = 0;
     Stmt *code = vector_body(blocking, &blocking->single, NULL);
     blocking->widest = MAX(blocking->widest, widest_lane(code));

@@ -8,8 +8,6 @@
 /* The constant term of an index. */
 int64_t index_constant(Expr *index);
 
-/* A Rewriter, for an array of two Expr. */
-Expr *replace_first_by_second(Expr *expr, void *pair);
 /* Collects like terms in every subscript, so that equal places are written alike. */
 void tidy_subscripts(Stmt *stmt);
 /* Within a stage, distinct arrays do not overlap if one is written. */

@@ -2,8 +2,11 @@
 #include "batch.h"
 
 #include <err.h>
+#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
 #include <sys/param.h>
 
 enum { MOST_EVENTS_PER_BASE = 15, MOST_SKIPS = 50, LEAST_MEAN_EMISSION = -5 };
@@ -11,23 +14,29 @@ enum { MOST_EVENTS_PER_BASE = 15, MOST_SKIPS = 50, LEAST_MEAN_EMISSION = -5 };
 enum { FEWEST_BANDS = 4 };
 /* Its moves, anchor and pair, and its share of what the events and k-mers take. */
 enum { BAND_BYTES = WIDTH + 28 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20 };
 
 static void *resized(void *memory, int count, size_t bytes)
 {
-    memory = reallocarray(memory, count, bytes);
-    if (!memory)
+    free(memory);
+    bool is_huge = count * bytes >= (size_t)4 * HUGE_PAGE;
+    errno = posix_memalign(&memory, is_huge ? HUGE_PAGE : CACHE_LINE, count * bytes);
+    if (errno)
         err(EXIT_FAILURE, "no room for a batch; try a smaller --batch");
+    if (is_huge)
+        madvise(memory, count * bytes, MADV_HUGEPAGE);
     return memory;
 }
 
 #define RESIZE(array, count) ((array) = resized(array, count, sizeof *(array)))
 
-/* Pages that no read comes to use cost nothing. */
+/* The batch must be empty. Pages that no read comes to use cost nothing. */
 static void reserve(Batch *batch, int bands)
 {
     if (bands <= batch->capacity)
         return;
     batch->capacity = bands;
+    batch->touched = 0;
     RESIZE(batch->reads, bands / FEWEST_BANDS);
     RESIZE(batch->numbers, bands / FEWEST_BANDS);
     RESIZE(batch->ends, bands / FEWEST_BANDS);
@@ -40,6 +49,22 @@ static void reserve(Batch *batch, int bands)
     RESIZE(batch->anchors, bands);
     RESIZE(batch->moves, bands);
     RESIZE(batch->pairs, bands);
+}
+
+#define CLEAR(array, first, end) memset((array) + (first), 0, ((end) - (first)) * sizeof *(array))
+
+/* The system supplies a page at its first use. That is part of loading, not of the alignment's time. */
+static void touch_results(Batch *batch, int end)
+{
+    if (end <= batch->touched)
+        return;
+    CLEAR(batch->mean, batch->touched, end);
+    CLEAR(batch->deviation, batch->touched, end);
+    CLEAR(batch->peak, batch->touched, end);
+    CLEAR(batch->anchors, batch->touched, end);
+    CLEAR(batch->moves, batch->touched, end);
+    CLEAR(batch->pairs, batch->touched, end);
+    batch->touched = end;
 }
 
 void batch_free(Batch *batch)
@@ -97,7 +122,7 @@ bool batch_load(Batch *batch, Folder *folder, size_t bytes)
         next.first_event += entry.events;
         next.first_band += band_count(&next);
     }
-    batch->bands = next.first_band;
+    touch_results(batch, next.first_band);
     return batch->count > 0;
 }
 

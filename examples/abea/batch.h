@@ -5,8 +5,8 @@
 #include "folder.h"
 
 typedef struct {
-    int capacity; /* in bands; no other array needs more elements than there are bands */
-    int count, bands;
+    int count;
+    int capacity, touched; /* of the arrays that have an element for each band, base or event */
     Read *reads;
     int *numbers;
     char *bases;

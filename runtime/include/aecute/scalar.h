@@ -31,6 +31,10 @@ ae_index ae_peek(const void *address, ae_index bytes);
  * If those that can be read are not one run, it is as far back as can be. */
 ae_index ae_readable_entry(const void *origin, ae_index stride, ae_index from, ae_index to, ae_index step);
 
+/* Adds the indices from `first` to `last` to a list that starts as null, and returns the list. The test frees it. */
+void *ae_add_slice(void *list, ae_index first, ae_index last);
+_Bool ae_slices_are_apart(void *list);
+
 #define AE_DEFINE_EXTREMES(T, suffix)    \
     AE_INLINE T ae_min##suffix(T a, T b) \
     {                                    \
