@@ -196,18 +196,19 @@ static isl_set *bounding_box(isl_set *cells, int rank)
     return box;
 }
 
-static bool is_written_whole(const Grouper *grouper, const Group *group)
+/* Whether the box of `cells`, whose bounds these are, is certainly stored. */
+static bool is_stored_whole(const Grouper *grouper, const Group *group, isl_set *cells, const Bounds *bounds)
 {
     const Region *region = &group->region;
     int rank = region->array->rank;
     for (int d = 0; d < rank; d++)
-        if (!region->first[d] || group->bounds[d].loose)
+        if (!bounds[d].intervals || bounds[d].loose)
             return false;
-    if (!region->written || region->array->summed || !group->cells)
+    if (!region->written || region->array->summed || !cells)
         return false;
     model_renew_budget(grouper->model);
     /* With no dimension, a box cannot be empty. */
-    isl_set *box = rank ? bounding_box(group->cells, rank) : isl_set_from_params(isl_set_copy(grouper->context));
+    isl_set *box = rank ? bounding_box(cells, rank) : isl_set_from_params(isl_set_copy(grouper->context));
     return set_is_empty(isl_set_subtract(box, isl_set_copy(group->surely_written)));
 }
 
@@ -267,7 +268,9 @@ static Region *finish_region(const Grouper *grouper, Group *group, const GPtrArr
         if (region->written)
             bounds_as_expressions(&group->stored[d], &region->first_stored[d], &region->last_stored[d]);
     }
-    region->written_whole = is_written_whole(grouper, group);
+    region->written_whole = is_stored_whole(grouper, group, group->cells, group->bounds);
+    region->stored_whole =
+        region->written_whole || (region->read && is_stored_whole(grouper, group, group->written, group->stored));
     region->uses = find_uses(grouper, group);
     for (int axis = 0; axis < grouper->stage->rank; axis++)
         region->sharing[axis] = find_sharing(grouper, group, axis);

@@ -25,6 +25,7 @@ typedef struct {
      * uses and may reach further, so clip them to the array's box. NULL where only that box bounds them. */
     Expr *first[MAX_RANK], *last[MAX_RANK];
     Expr *first_stored[MAX_RANK], *last_stored[MAX_RANK]; /* the same for what it may store, if it is written */
+    bool stored_whole;                                    /* every tile certainly stores every element of that box */
     /* A box has corners that no tile uses, and at the ends of an array or of a table's rows those may not exist. Of a
      * region that is read, `uses` says whether the tile uses the element at `indices`; the part of a row between two
      * such elements exists. It is NULL if that cannot be said, or if the array is one exact row anyway. */

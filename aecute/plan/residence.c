@@ -2,13 +2,15 @@
 #include "aecute/plan/residence.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/plan/reshape.h"
 
 enum { MOST_DIMENSIONS = 4, LARGEST_CELL = 16, LONGEST_UNROLLED = 8 };
 
 typedef struct {
     Ir *ir;
     const Plan *plan;
-    GHashTable *regions, *reshaped;
+    GHashTable *regions;
+    Reshaper reshaper;
     GPtrArray *residences;
 } Finder;
 
@@ -32,7 +34,7 @@ static bool is_plain(const Stmt *code)
     return true;
 }
 
-static bool stage_can_reside(const Stage *stage)
+bool stage_can_reside(const Stage *stage)
 {
     if (stage->obstacle || stage->guesses || stage->recurrence || stmt_has_loop(stage->setup) ||
         stmt_has_loop(stage->finish) || !is_plain(stage->setup) || !is_plain(stage->finish))
@@ -136,6 +138,7 @@ static bool find_visits(const Finder *finder, Residence *residence)
         FOR_EACH (Expr, key, visit->key)
             if (expr_uses_any(key, residence->unknown))
                 return false;
+        visit->is_part = g_hash_table_contains(finder->reshaper.parts, stmt->stage);
         g_hash_table_insert(residence->visits, stmt->stage, visit);
         count++;
     }
@@ -163,6 +166,7 @@ static Residence *try_run(const Finder *finder, Stmt *run, Stmt *into)
     Residence *residence = IR_NEW(ir, Residence, .place = run, .code = stmt_duplicate(ir, run), .visits = ir_table(ir));
     hoist_declarations(residence->code, stmt_block(ir));
     stmt_remove(residence->code, is_optional, NULL);
+    reshape_stages(finder->plan, residence->code, &finder->reshaper);
     find_varying(ir, residence);
     if (!find_visits(finder, residence))
         return NULL;
@@ -220,9 +224,33 @@ static void search_block(const Finder *finder, Stmt *block)
     }
 }
 
+static bool holds(const Stmt *outer, const Stmt *inner)
+{
+    FOR_EACH_STMT (stmt, outer)
+        if (stmt == inner)
+            return true;
+    return false;
+}
+
+static bool is_last(const Stmt *control, const Stmt *place)
+{
+    bool passed = false;
+    FOR_EACH_STMT (stmt, control) {
+        passed |= stmt == place;
+        bool uses_memory = stmt->kind == STMT_STAGE;
+        FOR_EACH_SLOT (slot, stmt)
+            uses_memory |= expr_contains(*slot, EXPR_ACCESS);
+        if (passed ? uses_memory && !holds(place, stmt) : stmt_is_loop(stmt) && holds(stmt, place))
+            return false;
+    }
+    return true;
+}
+
 GPtrArray *find_residences(Ir *ir, const Plan *plan, GHashTable *regions)
 {
-    Finder finder = {ir, plan, regions, ir_table(ir), ir_list(ir)};
+    Finder finder = {ir, plan, regions, {ir_table(ir), ir_table(ir)}, ir_list(ir)};
     search_block(&finder, plan->control);
+    FOR_EACH (Residence, residence, finder.residences)
+        residence->is_last = is_last(plan->control, residence->place);
     return finder.residences;
 }

@@ -12,7 +12,7 @@ typedef struct {
     GPtrArray *key;
     /* The variables, of the control and of the setup, that may differ between two such launches. */
     GHashTable *unkeyed;
-    int earlier_parts; /* see reshape.h */
+    bool is_part; /* see reshape.h */
 } Visit;
 
 typedef struct {
@@ -21,8 +21,11 @@ typedef struct {
     GHashTable *visits;  /* Stage to Visit */
     GHashTable *varying; /* the variables that the code changes */
     GHashTable *unknown; /* those of them that rest on the stages' results */
+    bool is_last;        /* the kernel uses no memory after it */
 } Residence;
 
+/* Whether its tiles are independent, and a launch needs no pass over memory. */
+bool stage_can_reside(const Stage *stage);
 /* The regions of a stage, found once. `known` starts as an empty table. */
 GPtrArray *known_regions(Ir *ir, GHashTable *known, const Stage *stage);
 /* Gathers each part into a block of the control. A loop within a longer part is also one by itself, which comes later

@@ -50,7 +50,7 @@ static void print_launch_of(Printer *printer, const Printing *printing, Expr *co
     if (printing->is_rehearsal) {
         print_arrays_and_band(stage->site);
         print_line(printer, "if (!ae_rehearse_stage(ae_rehearsal, &ae_cue, &ae_band, ae_arrays, %u, %d))",
-                   visit->stage->arrays->len, visit->earlier_parts);
+                   visit->stage->arrays->len, visit->is_part ? visit->stage->number : 0);
         print_line(printer, "    return 0;");
     } else {
         print_line(printer, "%s ae_totals = %s;", stage->totals->type, c_record_value(printer, stage->totals));
@@ -150,9 +150,10 @@ void print_rehearsal(StageSite *site, const Control *control)
     const Stmt *first = control->residence->place->statements->pdata[0];
     print_blank(printer);
     print_line(printer, "static const AeResidence %s = {", control->prefix);
-    print_line(printer, "    %s, %s_rehearse, %s_control, sizeof(%s), %u, %d,",
+    print_line(printer, "    %s, %s_rehearse, %s_control, sizeof(%s), %u, %d, %d,",
                c_string(ir, ir_format(ir, "%s, from line %d", site->plan->kernel->name, first->at.line)),
-               control->prefix, control->prefix, control->state->type, g_hash_table_size(cells), loads > 0);
+               control->prefix, control->prefix, control->state->type, g_hash_table_size(cells), loads > 0,
+               control->residence->is_last);
     print_line(printer, "};");
 }
 

@@ -60,10 +60,12 @@ static Stmt *launch_code(Ir *ir, const Control *control, const Visit *visit, Stm
     return setup;
 }
 
-static Expr *keep_apart(Expr *expr, void *unkeyed)
+/* No test has shown that such a cell lies apart from what the stage, or the rest of its loop, stores. */
+static Expr *keep_apart(Expr *expr, void *context)
 {
-    bool roams = expr->kind == EXPR_ACCESS && expr_uses_any(expr, unkeyed);
-    return roams ? expr_call(expr->type, LOAD_APART, 1, &expr) : expr;
+    const Visit *visit = context;
+    bool untested = expr->kind == EXPR_ACCESS && (visit->is_part || expr_uses_any(expr, visit->unkeyed));
+    return untested ? expr_call(expr->type, LOAD_APART, 1, &expr) : expr;
 }
 
 /* The rehearsal has tested what the key fixes. */
@@ -74,18 +76,26 @@ static Stmt *launch_on_pes(Ir *ir, const Control *control, const Visit *visit)
         if (stmt->kind == STMT_REQUIRE && !expr_uses_any(stmt->value, visit->unkeyed) &&
             !expr_contains(stmt->value, EXPR_ACCESS))
             g_ptr_array_remove(setup->statements, stmt);
-    stmt_rewrite(setup, keep_apart, visit->unkeyed);
+    stmt_rewrite(setup, keep_apart, (void *)visit);
     Stmt *code = launch_code(ir, control, visit, setup, false);
     drop_dead_code(ir, code, NULL);
     return code;
 }
 
+/* Integers are taken to be sizes and options, which stay as they are. */
+static bool loads_data(const Expr *condition)
+{
+    FOR_EACH_PART (part, condition)
+        if (part->kind == EXPR_ACCESS && part->type->kind == TYPE_FLOAT)
+            return true;
+    return false;
+}
+
 /* A branch that holds a stage may be taken in a turn that the rehearsal does not reach. */
 static bool is_guessed(const Residence *residence, const Stmt *branch)
 {
-    return expr_uses_any(branch->value, residence->unknown) ||
-           (stmt_contains(branch, STMT_STAGE) &&
-            (expr_uses_any(branch->value, residence->varying) || expr_contains(branch->value, EXPR_ACCESS)));
+    return expr_uses_any(branch->value, residence->unknown) || loads_data(branch->value) ||
+           (stmt_contains(branch, STMT_STAGE) && expr_uses_any(branch->value, residence->varying));
 }
 
 /* Takes both arms of the branches that it cannot decide, and goes on with such loops, for a few turns. */
@@ -103,7 +113,7 @@ static void guess(Ir *ir, const Residence *residence, Stmt *code)
             continue;
         if (stmt->stop && (expr_uses_any(stmt->stop, residence->unknown) || expr_contains(stmt->stop, EXPR_ACCESS)))
             stmt->stop = NULL;
-        if (stmt->kind == STMT_WHILE && expr_uses_any(stmt->value, residence->unknown))
+        if (stmt->kind == STMT_WHILE && (expr_uses_any(stmt->value, residence->unknown) || loads_data(stmt->value)))
             stmt->value = expr_bool(ir, true);
         g_ptr_array_insert(stmt->body->statements, 0, stmt_marker(ir, TAKE_TURN, numbered(ir, ++loops)));
         Stmt *counted = stmt_block(ir);

@@ -204,6 +204,8 @@ static const char *dialect_expr(Printer *printer, const Expr *expr, void *contex
                          c_address(printer, expr));
     if (is_call(expr, allocate))
         return ir_format(ir, "ae_reserve(ae_pe, (__SIZE_TYPE__)%s)", c_operand(printer, expr->operands[0]));
+    if (expr->kind == EXPR_CALL && g_str_has_prefix(expr->function, "AE_")) /* a macro that takes a region's number */
+        return ir_format(ir, "%s(%d)", expr->function, (int)expr->operands[0]->integer);
     const char *name = expr->kind == EXPR_VARIABLE ? expr->variable->name : NULL;
     return name == row_name || name == column_name || name == lane_name ? name : NULL;
 }

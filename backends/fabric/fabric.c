@@ -37,10 +37,17 @@ static void define(StageSite *site)
         wavefront_define(stage->wavefront, site);
     if (!wavefront_needs_tiles(stage->wavefront))
         return;
-    stage->regions = known_regions(ir, kernel->regions, site->stage);
-    stage->views = views_new(ir, stage->regions);
+    bool resides = false;
     FOR_EACH (Control, control, kernel->controls)
-        stage->resides |= g_hash_table_contains(control->residence->visits, site->stage);
+        resides |= g_hash_table_contains(control->residence->visits, site->stage);
+    stage->regions = known_regions(ir, kernel->regions, site->stage);
+    /* The host reads back only the box that is stored, so a halo needs no marks. */
+    FOR_EACH (Region, region, stage->regions) {
+        stage->stores_less |= region->written && !region->written_whole && (region->stored_whole || resides);
+        region->written_whole = region->stored_whole;
+    }
+    stage->views = views_new(ir, stage->regions);
+    stage->view_count = stage->regions->len;
     g_hash_table_insert(kernel->stages, (void *)site->stage, stage);
 
     print_blank(site->printer);

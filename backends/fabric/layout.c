@@ -3,7 +3,7 @@
 
 #include "aecute/ir/walk.h"
 
-static const char *movement(const Region *region, Sharing sharing)
+static const char *movement(const Region *region, Sharing sharing, bool is_paneled)
 {
     static const char *const movements[] = {
         [SHARING_PRIVATE] = "each PE has its own block",
@@ -13,15 +13,17 @@ static const char *movement(const Region *region, Sharing sharing)
         [SHARING_REDUCED] = "each PE adds to a copy of its own",
         [SHARING_IRREGULAR] = "each PE has its own box",
     };
+    if (is_paneled && sharing == SHARING_INVARIANT)
+        return "it is multicast, in panels if no PE can hold it";
     bool is_loaded = region->read || (sharing != SHARING_HALO && sharing != SHARING_INVARIANT);
     return movements[is_loaded ? sharing : SHARING_IRREGULAR];
 }
 
-static const char *c_use(Ir *ir, const Region *region)
+static const char *c_use(Ir *ir, const Region *region, bool is_paneled)
 {
-    const char *flags =
-        ir_format(ir, "%s%s%s", region->read ? " | AE_REGION_READ" : "", region->written ? " | AE_REGION_WRITTEN" : "",
-                  region_is_marked(region) ? " | AE_REGION_MARKED" : "");
+    const char *flags = ir_format(
+        ir, "%s%s%s%s", region->read ? " | AE_REGION_READ" : "", region->written ? " | AE_REGION_WRITTEN" : "",
+        region_is_marked(region) ? " | AE_REGION_MARKED" : "", is_paneled ? " | AE_REGION_PANELED" : "");
     return flags + sizeof " |";
 }
 
@@ -52,7 +54,7 @@ static const char *print_uses(const FabricStage *stage, const Region *region, gu
     return ir_format(site->ir, "%s_%s", site->prefix, name);
 }
 
-static void print_region(const StageSite *site, const Region *region, const char *uses)
+static void print_region(const StageSite *site, const Region *region, bool is_paneled, const char *uses)
 {
     const Stage *stage = site->stage;
     const char *sharing = stage->rank ? "" : "AE_PRIVATE";
@@ -60,13 +62,13 @@ static void print_region(const StageSite *site, const Region *region, const char
         g_autofree char *name = g_ascii_strup(sharing_name(region->sharing[axis]), -1);
         sharing = ir_format(site->ir, "%s%sAE_%s", sharing, axis ? ", " : "", name);
         const char *about = ir_format(site->ir, "%s along %s: %s.", region->name, stage->axes[axis].name,
-                                      movement(region, region->sharing[axis]));
+                                      movement(region, region->sharing[axis], is_paneled));
         print_line(site->printer, "    %s", c_comment(site->ir, about));
     }
     guint array = 0;
     g_ptr_array_find(stage->arrays, region->array, &array);
     print_line(site->printer, "    {%s, %u, %s, {%s}, %s},", c_string(site->ir, region->name), array,
-               c_use(site->ir, region), sharing, uses);
+               c_use(site->ir, region, is_paneled), sharing, uses);
 }
 
 static const char *print_regions(const FabricStage *stage)
@@ -80,7 +82,7 @@ static const char *print_regions(const FabricStage *stage)
     print_blank(site->printer);
     print_line(site->printer, "static const AeRegion %s_regions[] = {", site->prefix);
     for (guint i = 0; i < stage->regions->len; i++)
-        print_region(site, stage->regions->pdata[i], uses[i]);
+        print_region(site, stage->regions->pdata[i], stage->panels && stage->panels->regions->pdata[i], uses[i]);
     print_line(site->printer, "};");
     return ir_format(site->ir, "%s_regions", site->prefix);
 }
@@ -93,10 +95,9 @@ static void print_span(const FabricStage *stage, int span, const Region *region,
 }
 
 /* Of what the tile uses, or else of what it stores. */
-static const char *print_access(const FabricStage *stage, bool stored)
+static const char *print_access(const FabricStage *stage, const char *name, bool stored)
 {
     const StageSite *site = stage->site;
-    const char *name = stored ? "stores" : "access";
     Expr *allocated = stored ? expr_index(site->ir, 0) : stage->allocated;
     Stmt *uses = stmt_block(site->ir);
     stmt_let(uses, "bytes", allocated);
@@ -117,12 +118,26 @@ static const char *print_access(const FabricStage *stage, bool stored)
     return ir_format(site->ir, "%s_%s", site->prefix, name);
 }
 
-static const char *print_stores(const FabricStage *stage)
+static const char *print_panels(const FabricStage *stage)
 {
-    FOR_EACH (Region, region, stage->regions)
-        if (stage->resides && region_is_marked(region))
-            return print_access(stage, true);
-    return "0";
+    const Panels *panels = stage->panels;
+    if (!panels)
+        return "0";
+    StageSite site = *stage->site;
+    site.stage = panels->stage;
+    FabricStage paneled = *stage;
+    paneled.site = &site;
+    paneled.allocated = expr_index(site.ir, 0);
+    paneled.regions = ir_list(site.ir);
+    for (guint i = 0; i < stage->regions->len; i++) {
+        const Region *whole = stage->regions->pdata[i];
+        Region *part = panels->regions->pdata[i];
+        g_ptr_array_add(paneled.regions, part ? part : IR_NEW(site.ir, Region, .array = whole->array, whole->name));
+    }
+    g_ptr_array_add(paneled.regions,
+                    IR_NEW(site.ir, Region, .array = IR_NEW(site.ir, Array, .rank = 1), .name = "all the turns",
+                           .first = {panels->first}, .last = {expr_plus(panels->end, -1)}));
+    return print_access(&paneled, "panels", false);
 }
 
 static const char *print_inspect(const FabricStage *stage)
@@ -158,14 +173,15 @@ void print_layout(const FabricStage *stage)
     print_blank(printer);
     print_comment(printer, "The layout of %s: one tile on each PE, with its regions in the PE's memory.", name);
     const char *regions = print_regions(stage);
-    const char *access = print_access(stage, false), *stores = print_stores(stage);
+    const char *access = print_access(stage, "access", false), *panels = print_panels(stage);
+    const char *stores = stage->stores_less ? print_access(stage, "stores", true) : "0";
     const char *inspect = stage->only_resides ? "0" : print_inspect(stage);
     const char *streamed = stage->only_resides ? "0" : ir_format(site->ir, "%s_execute_streamed", site->prefix);
     const char *merge = stage->totals->fields->len ? ir_format(site->ir, "%s_merge", site->prefix) : "0";
     print_blank(printer);
     print_line(printer, "static const AeFabricStage %s = {", site->prefix);
-    print_line(printer, "    %s, %s, %u, %s, %s, %s,", c_string(site->ir, name), regions, stage->regions->len, access,
-               stores, inspect);
+    print_line(printer, "    %s, %s, %u, %s, %s, %s, %s,", c_string(site->ir, name), regions, stage->regions->len,
+               access, stores, panels, inspect);
     print_line(printer, "    %s_execute, %s,", site->prefix, streamed);
     print_line(printer, "    sizeof(%s), sizeof(%s), %s, %d,", stage->inputs->type, stage->totals->type, merge,
                stage->allocates_more);

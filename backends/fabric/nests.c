@@ -2,6 +2,7 @@
 #include "backends/fabric/nests.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/passes/effects.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
 #include "aecute/plan/fusion.h"
@@ -181,10 +182,38 @@ static Nest *band_nest(Ir *ir, const Stage *stage, Stmt *const *band, Expr **ext
     return IR_NEW(ir, Nest, .outer = is_box ? outer : inner, .inner = inner, .has_partials = true);
 }
 
-static void use_band(Ir *ir, const Stage *stage, Stmt *tile, Nest *nest, Expr *const *extents, Nests *result)
+/* Roughly, the operands that would be contiguous if the counter were the innermost. */
+static int count_contiguous(Ir *ir, Stmt *body, const Variable *counter)
 {
+    Effects *effects = effects_of(ir, body, body);
+    int count = 0;
+    FOR_EACH_EXPR (expr, body) {
+        int rank = expr->kind == EXPR_ACCESS ? expr->layout->rank : 0;
+        count += rank && expr_uses(effects_expand(effects, place_of(expr).subscripts[rank - 1].index), counter);
+    }
+    return count;
+}
+
+/* The columns of a block are the loop that runs along the arrays' rows, whichever the user wrote first. */
+static void orient(Ir *ir, const Nest *nest, Expr **extents)
+{
+    Stmt *outer = nest->outer, *inner = nest->inner, was_outer = *outer;
+    if (count_contiguous(ir, inner->body, outer->variable) <= count_contiguous(ir, inner->body, inner->variable))
+        return;
+    *outer = *inner;
+    outer->body = was_outer.body;
+    was_outer.body = inner->body;
+    *inner = was_outer;
+    Expr *rows = extents[0];
+    extents[0] = extents[1];
+    extents[1] = rows;
+}
+
+static void use_band(Ir *ir, const Stage *stage, Stmt *tile, Nest *nest, Expr **extents, Nests *result)
+{
+    orient(ir, nest, extents);
     Windows windows = open_windows(ir, tile, nest);
-    bool has_rectangles = guards_to_rectangles(ir, tile, nest);
+    result->has_rectangles = guards_to_rectangles(ir, tile, nest);
     Stmt *block = nest->outer;
     nest->outer = take_loop(ir, block);
     nest->inner = nest->inner == block ? nest->outer : nest->inner;
@@ -205,7 +234,8 @@ static void use_band(Ir *ir, const Stage *stage, Stmt *tile, Nest *nest, Expr *c
         else
             g_ptr_array_add(result->nests, fill);
     }
-    Nest *rest = has_rectangles ? nest : split_off_interior(ir, stage, nest, nest->inner->body, nest, result->nests);
+    Nest *rest =
+        result->has_rectangles ? nest : split_off_interior(ir, stage, nest, nest->inner->body, nest, result->nests);
     g_ptr_array_add(result->nests, rest);
 }
 

@@ -15,6 +15,7 @@ typedef struct {
 typedef struct {
     GPtrArray *nests;     /* Nest; possibly none */
     Expr *block_lanes;    /* from the tile's bounds, if the nests are the band's own loops; else NULL */
+    bool has_rectangles;  /* see guards.h */
     Expr *window_bytes;   /* of the PE's memory */
     const char *obstacle; /* why the band's loops cannot be lanes */
 } Nests;

@@ -31,7 +31,7 @@ void print_arguments(const FabricStage *stage, const Stmt *code)
         print_if_used(stage, used, axis->tile_first, ir_format(ir, "ae_tile->first[%d]", i));
         print_if_used(stage, used, axis->tile_end, ir_format(ir, "ae_tile->end[%d]", i));
     }
-    for (guint i = 0; i < stage->regions->len; i++) {
+    for (guint i = 0; i < stage->view_count; i++) {
         const View *view = &stage->views[i];
         print_if_used(stage, used, view->data, ir_format(ir, "ae_views[%u].data", i));
         print_if_used(stage, used, view->stored, ir_format(ir, "ae_views[%u].stored", i));
@@ -86,13 +86,14 @@ static Expr *larger(Expr *most, Expr *bytes)
 }
 
 /* Raises `block_bytes` to what the function's vector operations take. */
-static Choice *print_version(const FabricStage *stage, const Version *version, int number, bool is_small,
-                             Expr **block_bytes)
+static Choice *print_version(FabricStage *stage, const Version *version, int number, bool is_small, Expr **block_bytes)
 {
     const StageSite *site = stage->site;
     Ir *ir = site->ir;
     Stmt *tile = stmt_duplicate(ir, version->tile);
     Nests nests = choose_nests(ir, site->stage, tile, !is_small);
+    bool is_one_block = nests.block_lanes && nests.nests->len == 1 && !nests.has_rectangles;
+    const Panels *panels = is_one_block && !stage->only_resides ? find_panels(ir, site->stage, stage->regions) : NULL;
     use_views(ir, tile, stage->regions, stage->views);
     FOR_EACH (Nest, nest, nests.nests)
         *block_bytes = larger(*block_bytes, expr_add(nests.window_bytes, run_as_lanes(site, nest)));
@@ -100,6 +101,10 @@ static Choice *print_version(const FabricStage *stage, const Version *version, i
     if (nests.block_lanes)
         choice->when =
             expr_and(choice->when, expr_binary(OP_GREATER_EQUAL, nests.block_lanes, expr_index(ir, FEWEST_LANES)));
+    if (panels) {
+        run_in_panels(ir, stage->panels = panels, stage->views, tile);
+        choice->when = expr_or(choice->when, expr_has_panels(ir, panels));
+    }
     const char *which = is_small ? " of few iterations" : version->name ? ir_format(ir, " for %s", version->name) : "";
     print_function(stage, choice->name, ir_format(ir, "A tile%s: %s.", which, describe_nests(ir, &nests)), tile,
                    nests.nests->len, resident_data);
@@ -115,6 +120,7 @@ static void print_dispatch(const FabricStage *stage, const GPtrArray *choices)
     print_blank(site->printer);
     open_function(stage, "", ir_format(site->ir, "%s_execute", site->prefix), resident_data);
     print_arguments(stage, conditions);
+    PrinterHooks outer = printer_set_hooks(site->printer, dialect_hooks(NULL));
     for (guint i = 0; i < choices->len; i++) {
         const Choice *choice = choices->pdata[i];
         if (i + 1 < choices->len)
@@ -124,6 +130,7 @@ static void print_dispatch(const FabricStage *stage, const GPtrArray *choices)
         print_line(site->printer, "%s%s(ae_pe, ae_inputs, ae_tile, ae_views, ae_partials);",
                    choices->len > 1 ? "    " : "", choice->name);
     }
+    printer_set_hooks(site->printer, outer);
     print_close(site->printer);
 }
 

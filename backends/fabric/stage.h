@@ -3,6 +3,7 @@
 
 #include "backends/common/backend.h"
 #include "backends/common/views.h"
+#include "backends/fabric/panels.h"
 #include "backends/fabric/wavefront.h"
 
 typedef struct {
@@ -10,11 +11,13 @@ typedef struct {
     Wavefront *wavefront; /* may be NULL */
     GPtrArray *regions;   /* Region */
     const View *views;    /* one for each */
+    guint view_count;
+    const Panels *panels; /* may be NULL */
     const Record *inputs, *totals;
     Expr *allocated; /* the most bytes that a tile's code allocates, from the inputs and the tile's bounds */
     bool allocates_more;
-    bool resides;      /* it may run within a resident control */
-    bool only_resides; /* and the host never launches it */
+    bool stores_less;  /* than it uses, and the runtime needs to know what */
+    bool only_resides; /* the host never launches it */
 } FabricStage;
 
 /* pe_program.c: prints the records and the functions PREFIX_execute, PREFIX_execute_streamed and PREFIX_merge, and

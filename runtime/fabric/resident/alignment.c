@@ -382,7 +382,8 @@ bool ae_stay_align(Stay *stay, bool folded)
                 keep_together(stay, stay->phases[i], along);
             for (int p = 0; p < stay->positions[along]; p++)
                 if (!stores_what_it_owns(stay->phases[i], along, p))
-                    return false;
+                    return ae_stay_refuse(stay, "the stores of %s do not fit the blocks of the other stages",
+                                          stay->phases[i]->cue.stage->name);
         }
     return true;
 }

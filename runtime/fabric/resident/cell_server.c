@@ -2,6 +2,7 @@
 #include "resident.h"
 
 #include "runtime/core/footprint.h"
+#include "runtime/fabric/target/peek.h"
 
 #include <string.h>
 
@@ -98,7 +99,7 @@ static void answer(AePe *host, AeWavelet request)
         return;
     }
     if (location.field == NONE)
-        memcpy(location.value, (const void *)address, (size_t)bytes);
+        ae_peek_bytes(&(Peeker){0}, location.value, (const void *)address, (size_t)bytes);
     ae_send_block(host, 0, AE_BYTES, ae_run(&location, sizeof location));
 }
 

@@ -158,15 +158,17 @@ static bool find_field(Stay *stay, const Phase *phase, Use *use)
     for (int d = 0; d < part.array.rank; d++)
         part.box[d] = (AeDimension){own[d].first, own[d].last, part.box[d].stride};
     if (ae_array_hull(&part.array, &hull) != HULL_FOUND)
-        return false;
+        return ae_stay_refuse(stay, "the extent of '%s' is not known", part.array.name);
     for (int i = 0; i < stay->field_count; i++)
         if (join(stay->fields[i], use, &part.array, own))
             return true;
-    return stay->field_count < MOST_FIELDS && join(add_field(stay, &part.array), use, &part.array, own);
+    if (stay->field_count == MOST_FIELDS)
+        return ae_stay_refuse(stay, "it has too many arrays");
+    return join(add_field(stay, &part.array), use, &part.array, own);
 }
 
 /* Each launch has passed its own test, but here the arrays of all of them have copies at once. */
-static bool are_disjoint(const Stay *stay)
+static bool are_disjoint(Stay *stay)
 {
     AeArray *arrays = stay_allocate(stay, 2 * stay->field_count + 1, sizeof *arrays);
     int count = 0;
@@ -177,7 +179,33 @@ static bool are_disjoint(const Stay *stay)
             arrays[count++].family = 0;
         }
     }
-    return ae_arrays_disjoint(stay->launch, arrays, count);
+    return ae_arrays_disjoint(stay->launch, arrays, count) ||
+           ae_stay_refuse(stay, "stages see '%s' in shapes that differ, or it overlaps another array",
+                          stay->launch->culprits[0]->name);
+}
+
+/* Whether one part of a loop may store what another uses. */
+static bool disturbs(const Phase *phase, const Phase *other)
+{
+    if (!phase->loop || phase->loop != other->loop || phase->cue.stage == other->cue.stage)
+        return false;
+    AeTile whole = ae_whole_tile(phase);
+    FOR_EACH_USE(store, phase)
+    {
+        if (!use_is(store, AE_REGION_WRITTEN))
+            continue;
+        AeSpan stored[FIELD_RANK];
+        ae_use_spans(phase, store, &whole, true, stored);
+        FOR_EACH_USE(use, other)
+        {
+            bool meets = use->field == store->field;
+            for (int d = 0; meets && d < use->field->kept.array.rank; d++)
+                meets = !span_is_empty(spans_met(stored[d], use->used[d]));
+            if (meets)
+                return true;
+        }
+    }
+    return false;
 }
 
 /* Those with most dimensions come first, so that the others find a field to lie in. */
@@ -188,5 +216,9 @@ bool ae_stay_find_fields(Stay *stay)
             FOR_EACH_USE(use, stay->phases[i])
     if (use->kept.array.rank == rank && !find_field(stay, stay->phases[i], use))
         return false;
+    for (int i = 0; i < stay->phase_count; i++)
+        for (int j = 0; j < stay->phase_count; j++)
+            if (disturbs(stay->phases[i], stay->phases[j]))
+                return ae_stay_refuse(stay, "the borders of %s depend on each other", stay->phases[i]->cue.stage->name);
     return are_disjoint(stay);
 }

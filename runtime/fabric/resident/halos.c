@@ -66,7 +66,7 @@ static bool plan_shifts(Stay *stay, Use *use, int axis)
         for (int direction = FORWARDS; direction <= BACK; direction++) {
             int rounds = rounds_to(stay, use, axis, p, direction);
             if (rounds > MOST_ROUNDS)
-                return false;
+                return ae_stay_refuse(stay, "'%s' is read too far from its owners", use->kept.array.name);
             use->rounds[axis] = (int)ae_max(use->rounds[axis], rounds);
             for (int round = 0; round < rounds; round++)
                 use->field->held[axis][p] =
@@ -224,6 +224,6 @@ bool ae_stay_plan_halos(Stay *stay)
         room -= field_bytes(stay, stay->fields[i]);
     for (int i = 0; i < stay->phase_count; i++)
         if (room < 0 || !choose_strips(stay, stay->phases[i], room))
-            return false;
+            return ae_stay_refuse(stay, "the arrays do not fit the memory of the PEs");
     return true;
 }

@@ -9,6 +9,8 @@
 /* Buffers that rotate with a period of up to six show all their phases twice in so many turns. */
 enum { MOST_TURNS = 12, MOST_LAUNCHES = 1 << 16 };
 
+static const char never_repeats[] = "its launches keep moving to other elements";
+
 typedef struct Written {
     struct Written *earlier;
     const void *address;
@@ -108,12 +110,13 @@ static void *copy_of(const Stay *stay, const void *data, size_t bytes)
     return memcpy(stay_allocate(stay, 1, bytes + 1), data, bytes);
 }
 
-static bool add_phase(Stay *stay, const AeCue *cue, const AeBand *band, const AeArray *arrays)
+static bool add_phase(Stay *stay, const AeCue *cue, const AeBand *band, const AeArray *arrays, int loop)
 {
     const AeFabricStage *stage = cue->stage;
     Phase *phase = stay->phases[stay->phase_count++] = stay_allocate(stay, 1, sizeof *phase);
     phase->cue = (AeCue){stage, copy_of(stay, cue->inputs, (size_t)stage->inputs_bytes),
                          copy_of(stay, cue->key, (size_t)cue->key_length * sizeof *cue->key), cue->key_length};
+    phase->loop = loop;
     phase->band = (AeBand){.rank = band->rank, band->work};
     for (int axis = 0; axis < band->rank; axis++) {
         phase->band.axes[axis] = band->axes[axis];
@@ -125,7 +128,7 @@ static bool add_phase(Stay *stay, const AeCue *cue, const AeBand *band, const Ae
         use->region = &stage->regions[use - phase->uses];
         const AeArray *array = &arrays[use->region->array];
         if (array->rank > FIELD_RANK)
-            return false;
+            return ae_stay_refuse(stay, "'%s' has too many dimensions", array->name);
         ae_keep_array(&use->kept, array);
         use->first_span = phase->span_count;
         use->number = stay->use_count++;
@@ -135,20 +138,29 @@ static bool add_phase(Stay *stay, const AeCue *cue, const AeBand *band, const Ae
 }
 
 bool ae_rehearse_stage(AeRehearsal *rehearsal, const AeCue *cue, const AeBand *band, const AeArray *arrays, int count,
-                       int earlier_parts)
+                       int loop)
 {
     Stay *stay = rehearsal->stay;
-    (void)earlier_parts;
+
     if (++rehearsal->launches > MOST_LAUNCHES)
-        return false;
+        return ae_stay_refuse(stay, "its loops nest too deep");
     if (is_known(stay, cue))
         return true;
-    return stay->phase_count < MOST_PHASES && !cue->stage->allocates_more && tables_exist(arrays, count) &&
-           ae_arrays_disjoint(stay->launch, arrays, count) && add_phase(stay, cue, band, arrays);
+    if (stay->phase_count == MOST_PHASES)
+        return ae_stay_refuse(stay, "%s", never_repeats);
+    if (cue->stage->allocates_more)
+        return ae_stay_refuse(stay, "%s has local arrays of unknown size", cue->stage->name);
+    if (!tables_exist(arrays, count) || !ae_arrays_disjoint(stay->launch, arrays, count))
+        return ae_stay_refuse(stay, "the arrays of %s may overlap", cue->stage->name);
+    return add_phase(stay, cue, band, arrays, loop);
 }
 
 bool ae_stay_rehearse(Stay *stay, const void *state)
 {
     AeRehearsal rehearsal = {.stay = stay};
-    return stay->residence->rehearse(&rehearsal, state) && !rehearsal.hopeless && stay->phase_count;
+    if (!stay->residence->rehearse(&rehearsal, state))
+        return ae_stay_refuse(stay, "a stage's requirements may not hold");
+    if (rehearsal.hopeless)
+        return ae_stay_refuse(stay, "%s", never_repeats);
+    return stay->phase_count || ae_stay_refuse(stay, "no stage runs");
 }

@@ -1,8 +1,10 @@
 /* Runs a stay: plans it, loads each PE with what it owns, and at the end writes back what was stored. */
 #include "stay.h"
 
+#include "runtime/core/json.h"
 #include "runtime/fabric/target/report.h"
 
+#include <stdarg.h>
 #include <string.h>
 
 /* With three buffers that rotate, each place in the code has three cells. */
@@ -16,6 +18,16 @@ typedef struct {
     void *state;
     Outcome outcome;
 } Transfer;
+
+bool ae_stay_refuse(Stay *stay, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    if (!stay->refusal[0])
+        vsnprintf(stay->refusal, sizeof stay->refusal, format, arguments);
+    va_end(arguments);
+    return false;
+}
 
 static void measure(Stay *stay)
 {
@@ -38,7 +50,10 @@ static bool plan(Stay *stay, const void *state)
     measure(stay);
     if (ae_stay_align(stay, false) && ae_stay_plan_halos(stay))
         return true;
-    return !stay->folded && ae_stay_align(stay, true) && ae_stay_plan_halos(stay);
+    if (stay->folded || !ae_stay_align(stay, true) || !ae_stay_plan_halos(stay))
+        return false;
+    stay->refusal[0] = '\0';
+    return true;
 }
 
 /* Returns the elements that the PE holds. */
@@ -174,14 +189,17 @@ static void note_whole_stores(Stay *stay, const Outcome *outcome)
             if (!(outcome->has_run[i / 32] >> i % 32 & 1) || !use_is(use, AE_REGION_WRITTEN) ||
                 use_is(use, AE_REGION_MARKED))
                 continue;
+            AeSpan stored[FIELD_RANK];
+            AeTile whole = ae_whole_tile(stay->phases[i]);
+            ae_use_spans(stay->phases[i], use, &whole, true, stored);
             const Note *same = stay->notes;
-            while (same && !(same->field == use->field && box_contains(use->field, same->box, use->used)))
+            while (same && !(same->field == use->field && box_contains(use->field, same->box, stored)))
                 same = same->next;
             if (same)
                 continue;
             Note *note = stay_allocate(stay, 1, sizeof *note);
             *note = (Note){.next = stay->notes, use->field};
-            memcpy(note->box, use->used, sizeof note->box);
+            memcpy(note->box, stored, sizeof note->box);
             stay->notes = note;
         }
 }
@@ -197,7 +215,7 @@ static size_t read_field(int x, int y, void *memory, size_t bytes, void *context
         if (note->field == field && meet_boxes(field, owned, note->box, part))
             total += ae_scatter(&stay->stores, &field->kept.array, held, part, memory, NULL);
     if (field->marked && meet_boxes(field, owned, owned, part))
-        total += ae_scatter(&stay->stores, &field->kept.array, held, part, memory, (bool *)memory + bytes - elements);
+        total = ae_scatter(&stay->stores, &field->kept.array, held, part, memory, (bool *)memory + bytes - elements);
     return total;
 }
 
@@ -207,7 +225,7 @@ static void read_fields(Transfer *transfer)
     note_whole_stores(stay, &transfer->outcome);
     for (int i = 0; i < stay->field_count; i++) {
         transfer->field = stay->fields[i];
-        if (!(transfer->field->kept.array.flags & AE_ARRAY_SCRATCH))
+        if (!(transfer->field->kept.array.flags & AE_ARRAY_SCRATCH) || !stay->residence->is_last)
             ae_fabric_read_with(stay->device->fabric, mesh_rectangle(&stay->mesh), transfer->field->symbol, read_field,
                                 transfer);
     }
@@ -235,7 +253,13 @@ static bool run(Stay *stay, void *state)
     ae_report_add(stay->launch, finished ? "stays" : "abandoned_stays", 1);
     ae_report_add(stay->launch, "streamed_tiles", 0);
     ae_report_tiles(stay->launch, stay->mesh.count);
-    return finished;
+    return finished || ae_stay_refuse(stay, "the PEs met a launch or an access that was not foreseen, and gave up");
+}
+
+static void write_refusal(FILE *file, const void *context)
+{
+    const Stay *stay = context;
+    ae_json_string(file, stay->refusal);
 }
 
 bool ae_fabric_reside(AeLaunch *launch, const AeResidence *residence, void *state)
@@ -244,6 +268,8 @@ bool ae_fabric_reside(AeLaunch *launch, const AeResidence *residence, void *stat
         return false;
     Stay stay = {.launch = launch, .residence = residence, .device = ae_device_acquire(residence->name)};
     bool done = plan(&stay, state) && run(&stay, state);
+    if (!done)
+        ae_report_heaviest(launch, "not_resident", 1, write_refusal, &stay);
     ae_device_release(stay.device);
     return done;
 }

@@ -64,6 +64,7 @@ typedef struct {
 typedef struct {
     AeCue cue;
     AeBand band;
+    int loop; /* of which it is a part, or 0 */
     bool empty;
     int span_count;
     Use *uses;
@@ -91,6 +92,7 @@ typedef struct Stay {
 
     Stores stores;
     struct Note *notes;
+    char refusal[256];
 } Stay;
 
 /* A box of a field that is certain to have been stored. */
@@ -150,6 +152,9 @@ static inline bool use_is(const Use *use, int how)
 
 #define FOR_EACH_USE(use, phase) \
     for (Use *use = (phase)->uses; use < (phase)->uses + (phase)->cue.stage->region_count; use++)
+
+/* stay.c: keeps the first reason why the arrays cannot stay, for the report. Returns false. */
+__attribute__((format(printf, 2, 3))) bool ae_stay_refuse(Stay *stay, const char *format, ...);
 
 /* rehearsal.c: finds the phases. */
 bool ae_stay_rehearse(Stay *stay, const void *state);

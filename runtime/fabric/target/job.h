@@ -25,6 +25,9 @@ typedef struct {
     int width, height;  /* of the PEs that it may use */
     int x_axis, y_axis; /* the axes of the band that lie along the fabric's, or NO_AXIS */
 
+    ae_index panel;    /* turns of the loop in one, or 0 if all regions are held whole */
+    AeSpan panel_loop; /* all the turns */
+
     Stores stores; /* logged if a PE may run out of memory after some tiles have stored their results */
 } Job;
 

@@ -2,6 +2,7 @@
  * same for a whole line of PEs, or for all, is loaded once and multicast. */
 #pragma once
 
+#include "panels.h"
 #include "sharing.h"
 
 /* The words are: first and end for each axis of the tile; then for each region, first and length for each dimension,
@@ -17,6 +18,7 @@ typedef struct {
     AeKind kind;
     bool summed;
     int rounds[FABRIC_AXES];
+    Deal deal;
 } RegionShape;
 
 /* What the layout of a pass fixes, and the PEs have as constants of their code. */
@@ -27,6 +29,7 @@ typedef struct {
     bool streamed;
     int region_count; /* 0 if streamed */
     RegionShape *shapes;
+    ae_index panel, panel_count; /* 0 without panels */
     int word_count;
     unsigned char *reaches;       /* of each word */
     size_t sections[REACHES + 1]; /* where in ORDERS the words of each reach start, and where they end */

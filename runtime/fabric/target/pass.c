@@ -47,7 +47,8 @@ static bool may_be_shared(const RegionAt *at)
     bool shared = false;
     for (int axis = 0; axis < layout->rank; axis++)
         shared |= sharing[axis] == AE_HALO || sharing[axis] == AE_INVARIANT || sharing[axis] == AE_IRREGULAR;
-    return shared && is_loaded(at) && layout->shapes[at->region].rank <= AE_BLOCK_LEVELS + 1;
+    return shared && is_loaded(at) && !is_paneled(at->pass->job, at->region) &&
+           layout->shapes[at->region].rank <= AE_BLOCK_LEVELS + 1;
 }
 
 /* Backwards in time: what the PEs need before the step along y is what the step along x must give them. */
@@ -91,6 +92,8 @@ static double find_regions(Pass *pass, AeTile *tiles)
         tiles[i] = tiles[held];
         tiles[held++] = tile;
     }
+    if (job->panel && held < layout->mesh.count) /* A line needs all its PEs. */
+        held = 0;
     layout->mesh.count = held;
     layout->mesh.width = (int)ae_min(layout->mesh.width, held);
     return room;
@@ -103,13 +106,18 @@ static void share_regions(Pass *pass, double room)
     size_t tile_bytes = (size_t)job->span_count * sizeof(AeSpan);
     pass->owned =
         memcpy(allocate(pass, layout->mesh.count, tile_bytes), pass->needed, (size_t)layout->mesh.count * tile_bytes);
+    layout->panel = job->panel;
+    layout->panel_count = job->panel ? panel_count(job) : 0;
     layout->region_count = job->stage->region_count;
     layout->shapes = allocate(pass, layout->region_count, sizeof(RegionShape));
     pass->shares = allocate(pass, layout->region_count * FABRIC_AXES, sizeof(Share *));
     FOR_EACH_REGION (at, pass) {
         const AeArray *array = region_array(job, at.region);
         layout->shapes[at.region] =
-            (RegionShape){array->rank, array->bytes, array->kind, array->flags & AE_ARRAY_SUMMED, {0}};
+            (RegionShape){.rank = array->rank, array->bytes, array->kind, array->flags & AE_ARRAY_SUMMED};
+        if (is_paneled(job, at.region))
+            layout->shapes[at.region].deal =
+                ae_deal_panels(job, at.region, (int[]){layout->mesh.width, line_count(&layout->mesh, ALONG_X)});
         if (may_be_shared(&at))
             share_region(&at, ae_orders_most_rounds(job, room));
     }
@@ -131,7 +139,9 @@ static void place(Pass *pass)
     Mesh *mesh = &layout->mesh;
     FOR_EACH_REGION (at, pass)
         for (int axis = 0; axis < FABRIC_AXES; axis++)
-            mesh->shifts[axis] |= layout->shapes[at.region].rounds[axis] > 0;
+            mesh->shifts[axis] |=
+                layout->shapes[at.region].rounds[axis] > 0 ||
+                (layout->shapes[at.region].deal.loaded && layout->shapes[at.region].deal.axis == axis);
     mesh->reduces = layout->stage->merge && !layout->streamed && mesh->count > 1;
     mesh->server = layout->streamed ? &ae_stream_server : NULL;
     mesh->server_parameters = &pass->job;
@@ -143,6 +153,8 @@ static void place(Pass *pass)
             ae_fabric_symbol(fabric, where, PARTIALS, (size_t)layout->stage->totals_bytes);
         FOR_EACH_REGION (at, pass) {
             size_t bytes = (size_t)layout->shapes[at.region].element_bytes + is_used_as(&at, AE_REGION_MARKED);
+            int loaded = layout->shapes[at.region].deal.loaded;
+            bytes *= loaded ? (size_t)loaded + SPARE_PANELS : 1;
             ae_fabric_symbol(fabric, where, layout->stage->regions[at.region].symbol,
                              bytes * elements_at(&at, where.x, where.y));
         }
@@ -155,6 +167,10 @@ static size_t load_region(int x, int y, void *memory, size_t bytes, void *contex
     const RegionAt *at = context;
     const Pass *pass = at->pass;
     const Job *job = pass->job;
+    const Deal *deal = &pass->layout.shapes[at->region].deal;
+    if (deal->loaded)
+        return ae_load_panels(job, at->region, deal, box_at(at, pass->needed, x, y), deal->axis == ALONG_X ? x : y,
+                              memory);
     return ae_gather(region_array(job, at->region), box_at(at, pass->needed, x, y), box_at(at, pass->owned, x, y),
                      memory, (Usage){job->stage->regions[at->region].uses, job->inputs, &job->whole});
 }
@@ -165,7 +181,13 @@ static size_t read_region(int x, int y, void *memory, size_t bytes, void *contex
     Job *job = at->pass->job;
     const bool *stored = is_used_as(at, AE_REGION_MARKED) ? (bool *)memory + bytes - elements_at(at, x, y) : NULL;
     const AeSpan *box = box_at(at, at->pass->needed, x, y);
-    return ae_scatter(&job->stores, region_array(job, at->region), box, box, memory, stored);
+    const AeArray *array = region_array(job, at->region);
+    AeSpan all[job->span_count + 1], *part = all + at->first_span;
+    if (job->stage->stores)
+        job->stage->stores(job->inputs, &at->pass->tiles[y * at->pass->layout.mesh.width + x], all);
+    for (int d = 0; d < array->rank; d++)
+        part[d] = job->stage->stores ? spans_met(part[d], box[d]) : box[d];
+    return ae_scatter(&job->stores, array, box, part, memory, stored);
 }
 
 static size_t read_partials(int x, int y, void *memory, size_t bytes, void *context)

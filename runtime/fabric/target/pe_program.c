@@ -111,6 +111,8 @@ static AeView *prepare_views(AePe *pe, const Word *words)
             complete(pe, axis, &region, &views[i]);
         }
     }
+    if (layout->panel)
+        ae_open_panels(pe, views);
     return views;
 }
 

@@ -11,7 +11,9 @@
 enum {
     LEAST_WORK = 512,           /* operations in a tile, below which its orders would cost more than its work */
     LARGEST_UNINSPECTED = 4096, /* bytes of a region that is better multicast whole than cut down for each tile */
-    WAVEFRONT_TILE = 32,        /* the least extent on an axis of a wavefront: each wave is a trip to the host */
+    LONGEST_PANEL = 32,
+    SHORTEST_PANEL = 4,  /* turns of the loop */
+    WAVEFRONT_TILE = 32, /* the least extent on an axis of a wavefront: each wave is a trip to the host */
 };
 
 static ae_index extent_of(const AeAxis *axis)
@@ -49,18 +51,36 @@ static double room_beside(const Job *job, ae_index allocated)
            (double)ae_orders_least_bytes(job);
 }
 
+/* The passes take turns with these PEs, and the last may use fewer. */
+static int shortest_line(const Job *job, int axis, int positions)
+{
+    return (int)((job->tiling.count[axis] - 1) % positions + 1);
+}
+
+/* All that a PE holds of a region in panels, whose first has these spans. */
+static double panel_elements(const Job *job, int region, const AeSpan *spans)
+{
+    const int lengths[] = {shortest_line(job, job->x_axis, job->width), shortest_line(job, job->y_axis, job->height)};
+    double elements = ae_deal_panels(job, region, lengths).loaded + SPARE_PANELS;
+    for (int d = 0; d < region_array(job, region)->rank; d++)
+        elements *= (double)spans[d].last - (double)spans[d].first + 1;
+    return elements;
+}
+
 double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
 {
     const AeFabricStage *stage = job->stage;
     double room = room_beside(job, stage->access(job->inputs, tile, spans));
     if (stage->allocates_more)
         room -= AE_PE_DATA_BYTES / 2.0;
+    if (job->panel)
+        room = ae_first_panels(job, tile, spans) ? room - (double)ae_panels_bytes(stage->region_count) : -INFINITY;
     AeSpan *inspected = job->inspected;
     if (job->inspects)
         stage->inspect(job->inputs, tile, memcpy(inspected, spans, (size_t)job->span_count * sizeof *spans));
     for (int i = 0; i < stage->region_count; i++) {
         const AeArray *array = region_array(job, i);
-        double elements = clip(array, spans);
+        double elements = is_paneled(job, i) ? panel_elements(job, i, spans) : clip(array, spans);
         if (job->inspects && elements * array->bytes > LARGEST_UNINSPECTED)
             elements = narrow(array, spans, inspected);
         room -= elements * (array->bytes + ((stage->regions[i].use & AE_REGION_MARKED) != 0));
@@ -199,6 +219,49 @@ static void spread(Job *job, const AeBand *band, bool *open)
     ae_grow_small_tiles(&job->tiling, open);
 }
 
+static void count_tiles(Job *job)
+{
+    const AeBand *band = job->tiling.band;
+    for (int axis = 0; axis < band->rank; axis++)
+        job->tiling.count[axis] = parts(extent_of(&band->axes[axis]), job->tiling.size[axis]);
+}
+
+/* The passes get equal numbers of lines, so that no line is too short to hold its panels. */
+static bool fit_panels(Job *job, const Job *spread_out, AeSpan *spans)
+{
+    count_tiles(job);
+    ae_index columns = job->tiling.count[job->x_axis], rows = job->tiling.count[job->y_axis];
+    job->width = (int)parts(columns, parts(columns, spread_out->width));
+    job->height = (int)parts(rows, parts(rows, spread_out->height));
+    for (job->panel = LONGEST_PANEL; job->panel >= SHORTEST_PANEL; job->panel /= 2)
+        if (job->panel < span_length(job->panel_loop) && probe(job, &job->tiling, spans) >= 0)
+            return true;
+    return false;
+}
+
+/* Takes panels if they allow tiles of more than `least_work`. */
+static bool try_panels(Job *job, const Job *spread_out, double least_work, AeSpan *spans)
+{
+    if (!job->stage->panels || job->x_axis == NO_AXIS)
+        return false;
+    Job trial = *spread_out;
+    AeSpan all[job->span_count + 1];
+    job->stage->panels(job->inputs, &job->whole, all);
+    trial.panel_loop = all[job->span_count];
+    ae_index *size = trial.tiling.size;
+    while (tile_work(&trial.tiling) > least_work) {
+        if (fit_panels(&trial, spread_out, spans)) {
+            *job = trial;
+            return true;
+        }
+        int longer = size[job->x_axis] > size[job->y_axis] ? job->x_axis : job->y_axis;
+        if (size[longer] == 1)
+            break;
+        size[longer] = parts(size[longer], 2);
+    }
+    return false;
+}
+
 /* Tiles that add to the same elements in the host's memory must take turns. */
 int ae_job_streams(const Job *job)
 {
@@ -230,14 +293,15 @@ bool ae_job_choose_tiles(Job *job, const AeBand *band)
     job->width = machine.width;
     job->height = machine.height;
     spread(job, band, open);
-    job->streamed = !fit(job, open, spans);
+    const Job spread_out = *job;
+    bool fits = fit(job, open, spans);
+    job->streamed = !try_panels(job, &spread_out, fits ? tile_work(&job->tiling) : 0, spans) && !fits;
     if (job->streamed) {
         job->width = 1;
         job->height = ae_job_streams(job);
         spread(job, band, open);
     }
-    for (int axis = 0; axis < band->rank; axis++)
-        job->tiling.count[axis] = parts(extent_of(&band->axes[axis]), job->tiling.size[axis]);
+    count_tiles(job);
     ae_report_tiling(job->launch, band, job->tiling.size);
     bool streams = can_stream(job, spans);
     job->stores.logged = job->stage->allocates_more || !streams;

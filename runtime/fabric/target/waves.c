@@ -67,6 +67,8 @@ static int pass_width(const Walk *walk)
     int length = (int)span_length(walk->strip), beside = job->width / length;
     if (job->x_axis == NO_AXIS)
         return job->width;
+    if (job->panel)
+        return length;
     double lines = 1;
     for (int level = 0; level < walk->ordered; level++)
         if (level > 0 || !job->tiling.band->axes[walk->order[level]].carries)

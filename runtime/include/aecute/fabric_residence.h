@@ -20,6 +20,7 @@ typedef struct {
     int state_bytes;
     int cell_count; /* of the places in the control's code that load or store */
     _Bool loads;
+    _Bool is_last; /* of the kernel, so what is AE_ARRAY_SCRATCH need not be written back */
 } AeResidence;
 
 /* Runs the control, and updates `state`. False, with all as it was, if the host must launch the stages one by one. */
@@ -35,10 +36,10 @@ typedef struct {
 
 /* In a rehearsal */
 
-/* False if the launch cannot be resident. It must be independent of so many `earlier_parts` of its loop, which are the
- * launches just before it. */
+/* False if the launch cannot be resident. Stages with the same `loop`, other than 0, are the parts of one loop, and
+ * none may store what another uses. */
 _Bool ae_rehearse_stage(AeRehearsal *rehearsal, const AeCue *cue, const AeBand *band, const AeArray *arrays, int count,
-                        int earlier_parts);
+                        int loop);
 /* Whether to take another turn of a loop. `turns` starts as zeros. */
 typedef struct {
     int taken, last_with_news, phases;

@@ -14,7 +14,16 @@ typedef struct {
     void *data;
     _Bool *stored; /* of a region that is AE_REGION_MARKED: set for each element that the tile stores */
     ae_index origin, pitch[AE_MAX_RANK];
+    struct AePanels *panels; /* of a region that is AE_REGION_PANELED, unless the PE holds it whole */
 } AeView;
+
+/* Waits for the next panel of all such regions, and moves their views' origins to it. Returns how many turns of the
+ * loop a panel serves. */
+typedef struct AePanels AePanels;
+ae_index ae_next_panel(AePanels *panels);
+#define AE_HAS_PANELS(region) (ae_views[region].panels != 0)
+#define AE_NEXT_PANEL(region) (AE_HAS_PANELS(region) ? ae_next_panel(ae_views[region].panels) : AE_FAR)
+#define AE_ORIGIN(region) (ae_views[region].origin)
 
 /* Runs a tile on the regions in the PE's memory, and leaves its partial results in `partials`. */
 typedef void AeExecute(AePe *pe, const void *inputs, const AeTile *tile, const AeView *views, void *partials);
@@ -45,18 +54,27 @@ AE_INLINE AeLanes ae_lanes(ae_index first_row, ae_index end_row, ae_index first_
     AE_IN_LANES(lanes, ae_charge(ae_pe, AE_VECTOR_SETUP + AE_LANE_COUNT(lanes) * (cycles)), __VA_ARGS__)
 
 #define AE_LANE_COUNT(lanes) ((lanes.end_row - lanes.first_row) * (lanes.end_column - lanes.first_column))
-#define AE_IN_LANES(lanes, charge, ...)                                                                \
-    do {                                                                                               \
-        charge;                                                                                        \
-        for (ae_index ae_row = lanes.first_row; ae_row < lanes.end_row; ae_row++)                      \
-            for (ae_index ae_column = lanes.first_column; ae_column < lanes.end_column; ae_column++) { \
-                const ae_index ae_lane AE_UNUSED = ae_row * lanes.pitch + ae_column;                   \
-                __VA_ARGS__;                                                                           \
-            }                                                                                          \
+#define AE_IN_LANES(lanes, charge, ...)                                                            \
+    do {                                                                                           \
+        charge;                                                                                    \
+        for (ae_index ae_row = lanes.first_row; ae_row < lanes.end_row; ae_row++)                  \
+            AE_LANES_ARE_INDEPENDENT                                                               \
+        for (ae_index ae_column = lanes.first_column; ae_column < lanes.end_column; ae_column++) { \
+            const ae_index ae_lane AE_UNUSED = ae_row * lanes.pitch + ae_column;                   \
+            __VA_ARGS__;                                                                           \
+        }                                                                                          \
     } while (0)
 
-/* Idle lanes may convert any value, and what they get is not used. */
+/* Idle lanes may convert any value, and what they get is not used. At -O2, gcc vectorises such loops only if told to.
+ */
+#ifdef __clang__
 #define AE_VECTOR_CODE __attribute__((__no_sanitize__("float-cast-overflow")))
+#define AE_LANES_ARE_INDEPENDENT
+#else
+#define AE_VECTOR_CODE \
+    __attribute__((__no_sanitize__("float-cast-overflow"), __optimize__("tree-vectorize", "vect-cost-model=dynamic")))
+#define AE_LANES_ARE_INDEPENDENT _Pragma("GCC ivdep")
+#endif
 
 /* A tile whose data the PE cannot hold streams it from the host, through a cache. Addresses are then the host's, and to
  * the PE only numbers. `array` is a position among the stage's arrays. */
@@ -84,7 +102,8 @@ typedef enum {
 enum {
     AE_REGION_READ = 1,
     AE_REGION_WRITTEN = 2,
-    AE_REGION_MARKED = 4 /* the tile may leave elements alone, so it marks those that it stores */
+    AE_REGION_MARKED = 4, /* the tile may leave elements alone, so it marks those that it stores */
+    AE_REGION_PANELED = 8 /* one loop of the tile can take it in panels */
 };
 
 /* Whether the tile uses the element of a region at these indices. */
@@ -119,7 +138,10 @@ typedef struct {
     const AeRegion *regions;
     int region_count;
     AeAccess *access;
-    AeAccess *stores;   /* the same for what the tile stores; NULL unless a resident stage has a marked region */
+    AeAccess *stores; /* the same for what the tile stores; NULL if `access` will do */
+    /* The same for one panel, whose turns are one more axis of the tile. One more span follows: all the turns. It is
+     * NULL unless a region is AE_REGION_PANELED. */
+    AeAccess *panels;
     AeInspect *inspect; /* may be NULL */
     AeExecute *execute;
     AeExecuteStreamed *execute_streamed;
