@@ -202,21 +202,26 @@ static void take_all_branches(const Inspector *inspector, Stmt *slice)
     }
 }
 
-/* Returns the arrays that have none. */
+/* Returns the arrays that have none. If there are no such, nothing else is left in the loop. */
 static GPtrArray *insert_summaries(const Draft *draft, const GPtrArray *arrays, Stmt *code)
 {
-    GPtrArray *others = ir_list(draft->planner->ir);
+    Ir *ir = draft->planner->ir;
+    GPtrArray *others = ir_list(ir);
+    Stmt *stretches = stmt_block(ir), *outermost = NULL;
     FOR_EACH (Array, array, arrays) {
         const Summary *summary = draft->summaries ? g_hash_table_lookup(draft->summaries, array) : NULL;
-        Stmt *found = NULL;
         FOR_EACH_STMT (loop, code)
             if (summary && loop->kind == STMT_FOR && loop->variable == summary->counter)
-                found = loop;
-        if (found)
-            g_ptr_array_insert(found->body->statements, 0, stmt_duplicate(draft->planner->ir, summary->stretch));
+                outermost = loop;
+        if (summary && outermost)
+            stmt_extend(stretches, stmt_duplicate(ir, summary->stretch));
         else
             g_ptr_array_add(others, array);
     }
+    if (outermost && others->len)
+        stmt_extend(stretches, outermost->body);
+    if (outermost)
+        outermost->body = stretches;
     return others;
 }
 

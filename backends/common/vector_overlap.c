@@ -80,9 +80,13 @@ static Expr *lies_below(const Tester *tester, const Use *lower, const Use *upper
 static bool names_whole_array(const Tester *tester, const Expr *access)
 {
     GPtrArray *objects = effects_local_targets(tester->tile, access);
-    FOR_EACH_EXPR (expr, tester->tile->root)
-        if (objects && expr->kind == EXPR_ADDRESS && effects_may_meet(tester->tile, expr, access))
+    FOR_EACH_EXPR (expr, tester->tile->root) {
+        if (!objects || expr->kind != EXPR_ADDRESS || !effects_may_meet(tester->tile, expr, access))
+            continue;
+        Place place = place_of(expr);
+        if (!expr_is_integer(place_byte_offset(&place), 0))
             return false;
+    }
     return objects && access->operands[0]->kind == EXPR_VARIABLE &&
            !expr_uses_any(access->operands[0], tester->changed);
 }

@@ -1,4 +1,4 @@
-add_library(abea-files STATIC batch.c folder.c synthetic.c table.c)
+add_library(abea-files STATIC batch.c folder.c synthetic.c tsv.c)
 target_compile_definitions(abea-files PUBLIC _GNU_SOURCE)
 target_link_libraries(abea-files PUBLIC m)
 add_example(abea KERNELS abea.c SOURCES main.c LIBRARIES abea-files)

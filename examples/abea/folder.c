@@ -12,7 +12,7 @@ static const char *const model_columns[] = {"kmer", "level_mean", "level_stdv", 
 static const char *const read_columns[] = {"read", "id", "n_bases", "n_events", "scale", "shift", NULL};
 static const char *const event_columns[] = {"read", "mean", NULL};
 
-static int rank_in(const Table *model)
+static int rank_in(const Tsv *model)
 {
     const char *kmer = model->fields[0];
     if (strspn(kmer, "ACGTacgt") != KMER || kmer[KMER])
@@ -25,15 +25,15 @@ static int rank_in(const Table *model)
 
 static void read_model(Lines lines, Level levels[RANKS])
 {
-    Table model = table_open(lines, model_columns);
+    Tsv model = tsv_open(lines, model_columns);
     bool seen[RANKS] = {false};
     int rows = 0;
-    for (; table_next(&model); rows++) {
+    for (; tsv_next(&model); rows++) {
         int rank = rank_in(&model);
         if (seen[rank])
             lines_fail(&model.lines, "%s has a row already", model.fields[0]);
         seen[rank] = true;
-        levels[rank] = (Level){table_float(&model, 1), table_float(&model, 2), table_float(&model, 3)};
+        levels[rank] = (Level){tsv_float(&model, 1), tsv_float(&model, 2), tsv_float(&model, 3)};
         if (levels[rank].deviation <= 0)
             lines_fail(&model.lines, "'level_stdv' is %.40s, and must be above 0", model.fields[2]);
     }
@@ -45,15 +45,15 @@ static void read_model(Lines lines, Level levels[RANKS])
 /* The other two files are always one line ahead, at the start of this entry's part. */
 static void next_entry(Folder *folder)
 {
-    Table *reads = &folder->reads;
-    folder->has_entry = table_next(reads);
+    Tsv *reads = &folder->reads;
+    folder->has_entry = tsv_next(reads);
     if (folder->has_entry)
-        folder->entry = (Entry){.number = table_count(reads, 0, INT_MAX),
+        folder->entry = (Entry){.number = tsv_count(reads, 0, INT_MAX),
                                 .id = reads->fields[1],
-                                .bases = table_count(reads, 2, MOST_PER_READ),
-                                .events = table_count(reads, 3, MOST_PER_READ),
-                                .scale = table_float(reads, 4),
-                                .shift = table_float(reads, 5)};
+                                .bases = tsv_count(reads, 2, MOST_PER_READ),
+                                .events = tsv_count(reads, 3, MOST_PER_READ),
+                                .scale = tsv_float(reads, 4),
+                                .shift = tsv_float(reads, 5)};
     else if (folder->bases.text || folder->events.lines.text)
         lines_fail(folder->bases.text ? &folder->bases : &folder->events.lines,
                    "another read starts here, but %s ends at line %ld", reads->lines.path, reads->lines.line);
@@ -65,10 +65,10 @@ void folder_open(Folder *folder, const char *path, FILE *const files[FILE_COUNT]
     for (int i = 0; i < FILE_COUNT; i++)
         lines[i] = lines_open(path, file_names[i], files[i]);
     read_model(lines[MODEL_FILE], folder->model);
-    folder->reads = table_open(lines[READS_FILE], read_columns);
-    folder->events = table_open(lines[EVENTS_FILE], event_columns);
+    folder->reads = tsv_open(lines[READS_FILE], read_columns);
+    folder->events = tsv_open(lines[EVENTS_FILE], event_columns);
     folder->bases = lines[BASES_FILE];
-    table_next(&folder->events);
+    tsv_next(&folder->events);
     lines_next(&folder->bases);
     next_entry(folder);
 }
@@ -113,11 +113,11 @@ static void take_bases(Folder *folder, char *bases)
 
 static void take_events(Folder *folder, float *events)
 {
-    Table *table = &folder->events;
+    Tsv *table = &folder->events;
     long first_line = table->lines.line, found = 0;
-    for (; table->lines.text && table_count(table, 0, INT_MAX) == folder->entry.number; table_next(table))
+    for (; table->lines.text && tsv_count(table, 0, INT_MAX) == folder->entry.number; tsv_next(table))
         if (found++ < folder->entry.events)
-            events[found - 1] = table_float(table, 1);
+            events[found - 1] = tsv_float(table, 1);
     check_count(folder, &table->lines, first_line, "events", found, folder->entry.events);
 }
 

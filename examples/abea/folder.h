@@ -3,7 +3,7 @@
 #define FOLDER_H
 
 #include "abea.h"
-#include "table.h"
+#include "tsv.h"
 
 /* Of the bases of one read, and of its events. */
 enum { MOST_PER_READ = 1 << 24 };
@@ -20,7 +20,7 @@ typedef struct {
 
 typedef struct {
     Level model[RANKS];
-    Table reads, events;
+    Tsv reads, events;
     Lines bases;
     bool has_entry; /* false after the last read */
     Entry entry;    /* of the next read */

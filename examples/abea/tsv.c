@@ -1,5 +1,5 @@
 /* Reads lines and tab-separated rows. */
-#include "table.h"
+#include "tsv.h"
 
 #include <err.h>
 #include <math.h>
@@ -67,9 +67,9 @@ static char *next_field(char **rest)
     return without(" \"", strsep(rest, "\t"));
 }
 
-Table table_open(Lines lines, const char *const *names)
+Tsv tsv_open(Lines lines, const char *const *names)
 {
-    Table table = {.lines = lines, .names = names};
+    Tsv table = {.lines = lines, .names = names};
     if (!lines_next(&table.lines))
         lines_fail(&table.lines, "the file is empty; it should start with a header");
     for (char *rest = table.lines.text; rest; table.width++) {
@@ -89,7 +89,7 @@ Table table_open(Lines lines, const char *const *names)
     return table;
 }
 
-bool table_next(Table *table)
+bool tsv_next(Tsv *table)
 {
     if (!lines_next(&table->lines))
         return false;
@@ -108,7 +108,7 @@ bool table_next(Table *table)
     return true;
 }
 
-int table_count(const Table *table, int column, int most)
+int tsv_count(const Tsv *table, int column, int most)
 {
     char *text = table->fields[column], *end;
     double value = strtod(text, &end);
@@ -117,7 +117,7 @@ int table_count(const Table *table, int column, int most)
     return (int)value;
 }
 
-float table_float(const Table *table, int column)
+float tsv_float(const Tsv *table, int column)
 {
     char *text = table->fields[column], *end;
     float value = strtof(text, &end);

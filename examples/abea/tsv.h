@@ -1,6 +1,6 @@
 /* Text files, read a line at a time. Every failure ends the program with a message that names the file and the line. */
-#ifndef TABLE_H
-#define TABLE_H
+#ifndef TSV_H
+#define TSV_H
 
 #include <stdbool.h>
 #include <stdio.h>
@@ -22,7 +22,7 @@ typedef struct {
     int width;                   /* of the header */
     int positions[MOST_COLUMNS]; /* of the wanted columns */
     char *fields[MOST_COLUMNS];  /* in the current row */
-} Table;
+} Tsv;
 
 /* Takes over `file`, or with NULL opens the file `name` in `folder`. */
 Lines lines_open(const char *folder, const char *name, FILE *file);
@@ -31,11 +31,11 @@ void lines_close(Lines *lines);
 bool lines_next(Lines *lines);
 _Noreturn void lines_fail(const Lines *lines, const char *format, ...) __attribute__((format(printf, 2, 3)));
 
-Table table_open(Lines lines, const char *const *names);
-bool table_next(Table *table);
+Tsv tsv_open(Lines lines, const char *const *names);
+bool tsv_next(Tsv *table);
 /* A whole number from 0 to `most`. */
-int table_count(const Table *table, int column, int most);
+int tsv_count(const Tsv *table, int column, int most);
 /* A finite number. */
-float table_float(const Table *table, int column);
+float tsv_float(const Tsv *table, int column);
 
 #endif
