@@ -167,18 +167,15 @@ static Stmt *tile_code(Tiler *tiler, const Graph *graph)
     return stmt_copy(tiler->ir, code);
 }
 
-static bool walks_matrices(const Graph *graph)
-{
-    return graph_values(graph, SOURCE_STREAM)->len || graph_flows(graph, FLOW_STORE)->len;
-}
-
 /* Enough rows in a lane to hide the time that a cell waits for its neighbours, while they fit the registers. */
 static int vectors_for(const Graph *graph, const VectorUnit *unit)
 {
-    enum { SPARE_REGISTERS = 4, FEWEST = 2, MOST = 4 };
+    enum { SPARE_REGISTERS = 4, FEWEST = 2 };
 
     int fitting = (unit->registers - SPARE_REGISTERS) / MAX(registers_in_row(graph), 1);
-    return walks_matrices(graph) ? FEWEST : CLAMP(fitting, FEWEST, MOST);
+    /* The caches can follow only so many rows of matrices at once. */
+    guint matrices = graph_values(graph, SOURCE_STREAM)->len + graph_flows(graph, FLOW_STORE)->len;
+    return matrices > 1 ? FEWEST : CLAMP(fitting, FEWEST, MOST_VECTORS);
 }
 
 static Block plan_way(Tiler *tiler, const Graph *graph, const VectorUnit *unit, int buffer_bytes)

@@ -81,13 +81,16 @@ static void append_strips(Stmt *into, const Block *block, Expr *width)
 {
     int64_t rows = (int64_t)block->lanes * block->vectors;
     Expr *first = new_counter(block->ir, "strip");
+    Output output = plan_output(into, block);
     Stmt *body = append_strided_loop(into, first, block->first[DOWN], block->end[DOWN], rows);
     Expr *beyond = expr_subtract(expr_plus(first, rows), block->end[DOWN]);
-    Strip strip = {block, NULL, stmt_let(body, "idle", expr_binary(OP_MAX, beyond, block_number(block, 0))), width};
+    Strip strip = {block, NULL, stmt_let(body, "idle", expr_binary(OP_MAX, beyond, block_number(block, 0))), width,
+                   output};
     strip.top = stmt_let(body, "top", expr_subtract(first, strip.idle));
     enter_rows(body, &strip);
     append_steps(stmt_append(body, stmt_block(block->ir)), &strip);
     leave_rows(body, &strip);
+    finish_output(into, &output);
 }
 
 void append_block(Stmt *into, const Block *block)

@@ -29,6 +29,12 @@ typedef struct {
     GHashTable *buffers; /* by the Value or the Flow that each holds */
 } Block;
 
+/* The matrix whose stores are aligned. */
+typedef struct {
+    Expr *access;  /* NULL if there is none */
+    Expr *streams; /* whether they bypass the cache; NULL if they never do */
+} Output;
+
 /* One strip. Its rows are numbered from 0, and row k is at column `step` - k of the block. The last row is always one
  * of the block's; in a short strip, the first are idle and hand down what they get. */
 typedef struct {
@@ -36,6 +42,7 @@ typedef struct {
     Expr *top;   /* what row 0 is, or would be */
     Expr *idle;  /* how many rows are */
     Expr *width; /* of the block */
+    Output output;
 } Strip;
 
 /* wavefront_parts.c */
@@ -62,6 +69,7 @@ void prefetch_matrices(Stmt *into, const Block *block, const Stmt *body, int byt
 Expr *shuffle_vectors(Expr *first, Expr *second, int lanes, const int *sources);
 /* Runs `cells`, which keep source order among themselves, as a share of the reductions. */
 Stmt *reductions_share(Ir *ir, const Reductions *reductions, const Stmt *cells);
+bool is_x86(const VectorUnit *unit);
 /* The fewest rows and columns that sweep_block can take. */
 int sweep_lanes(const VectorUnit *unit);
 /* Runs `body` for each row or each column of the block, in lanes where it can; maybe twice for some. Of the outer
@@ -79,6 +87,15 @@ Expr *enter_tile(Stmt *into, const Stage *stage, int axis, bool avoids_sentinels
 void leave_tile(Stmt *into, const Stage *stage, int axis);
 /* As scalars. */
 Stmt *cells_of_row(const Stage *stage, const Stmt *cell, Expr *first, Expr *end);
+
+/* wavefront_output.c */
+
+Output plan_output(Stmt *into, const Block *block);
+/* By how many elements a column of the row at hand lies past the start of an aligned vector. */
+Expr *past_alignment(const Block *block, const Output *output, Expr *column);
+/* Makes the output's unmasked store, among the statements of `code`, bypass the cache if `wanted`. */
+void stream_output(const Output *output, Stmt *code, Expr *wanted);
+void finish_output(Stmt *into, const Output *output);
 
 /* wavefront_sums.c */
 
@@ -103,7 +120,8 @@ void declare_streams(Stmt *into, const Block *block);
 Expr *stream_index(const Block *block, int vector, Expr *offset);
 /* `is_full` says that every row has a cell in each of the steps from `first`. */
 void read_streams(Stmt *into, const Strip *strip, Expr *first, Expr *is_full);
-void write_streams(Stmt *into, const Strip *strip, Expr *first, Expr *is_full);
+/* With an aligned output, some of the stores wait for the next call. */
+void write_streams(Stmt *into, const Strip *strip, Expr *first);
 
 /* wavefront_steps.c */
 

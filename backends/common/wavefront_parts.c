@@ -130,6 +130,11 @@ Stmt *reductions_share(Ir *ir, const Reductions *reductions, const Stmt *cells)
     return share;
 }
 
+bool is_x86(const VectorUnit *unit)
+{
+    return unit->isa == ISA_AVX2 || unit->isa == ISA_AVX512;
+}
+
 int sweep_lanes(const VectorUnit *unit)
 {
     return unit->bytes / 4;

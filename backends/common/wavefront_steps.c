@@ -223,7 +223,10 @@ void append_steps(Stmt *into, const Strip *strip)
 
     Expr *zero = block_number(block, 0), *all_started = block_number(block, (int64_t)block->lanes * block->vectors - 1);
     Expr *steps = stmt_let(into, "steps", expr_add(strip->width, all_started)), *first = stmt_let(into, "first", zero);
-    Stmt *run = stmt_append(into, stmt_while(expr_binary(OP_LESS, first, steps), NULL))->body;
+    Stmt *run = stmt_append(into, stmt_while(expr_binary(OP_LESS, first,
+                                                         expr_plus(steps, strip->output.access ? block->lanes - 1 : 0)),
+                                             NULL))
+                    ->body;
     Expr *end = stmt_let(run, "end", end_of_run(&stepper, first, all_started, steps));
     Expr *is_full =
         expr_and(expr_binary(OP_GREATER_EQUAL, first, all_started), expr_binary(OP_LESS_EQUAL, end, strip->width));
@@ -232,8 +235,8 @@ void append_steps(Stmt *into, const Strip *strip)
     Stmt *branch = append_branch(run, is_full);
     append_run(branch->body, &stepper, first, end, false);
     append_run(branch->otherwise, &stepper, first, end, true);
-    write_streams(run, strip, first, is_full);
-    stmt_append(run, stmt_assign(first, end));
+    write_streams(run, strip, first);
+    stmt_append(run, stmt_assign(first, has_streams(block->graph) ? expr_plus(first, block->lanes) : end));
 
     FOR_EACH (Flow, flow, block->graph->flows)
         for (int vector = 0; flow->in && flow->kind != FLOW_DOWN && vector < block->vectors; vector++)

@@ -6,8 +6,6 @@
 #include "backends/common/wavefront_block.h"
 
 enum { PREFETCH_BYTES = 1280 };
-/* A matrix of this size would not stay in the cache. */
-static const int64_t STREAMED_BYTES = 32 << 20;
 
 typedef struct {
     const Block *block;
@@ -173,49 +171,6 @@ static void store_values(Summer *summer)
     stmt_extend(summer->body, along_row(summer, stores, spread));
 }
 
-/* The first store of whole vectors to a matrix, or NULL. */
-static Stmt *main_store(const Summer *summer)
-{
-    const Block *block = summer->block;
-    FOR_EACH (Stmt, stmt, summer->body->statements) {
-        const Expr *access = vector_stored(stmt);
-        if (access && vector_op(stmt->value) == VECTOR_STORE && vector_is_all(stmt->value->operands[0]) &&
-            expr_uses(access, block->stage->recurrence->row) &&
-            access->type->bytes * block->lanes == block->unit->bytes &&
-            movement_of(block->unit, stmt->value) == MOVE_CONTIGUOUS)
-            return stmt;
-    }
-    return NULL;
-}
-
-/* How many cells at the start of the row come before the store's first aligned vector. */
-static Expr *cells_before_alignment(const Block *block, Expr *access)
-{
-    Place place = place_of(expr_replace(access, block->stage->recurrence->column, block->first[ALONG]));
-    Expr *missing = expr_binary(OP_BIT_AND, expr_unary(OP_NEGATE, expr_as_index(expr_address(&place))),
-                                block_number(block, block->unit->bytes - 1));
-    return expr_binary(OP_DIVIDE, missing, block_number(block, access->type->bytes));
-}
-
-/* Makes the store bypass the cache if the matrix is large, unless it was just loaded. Returns whether it will. */
-static Expr *stream_if_large(const Summer *summer, Stmt *store, Stmt *into)
-{
-    const Block *block = summer->block;
-    Expr **operands = store->value->operands, *extents[2];
-    FOR_EACH (Value, stream, graph_values(block->graph, SOURCE_STREAM))
-        FOR_EACH_PART (part, stream->expr)
-            if (part->kind == EXPR_ACCESS && part->layout->array == operands[1]->layout->array)
-                return NULL;
-    for (int axis = 0; axis < 2; axis++)
-        extents[axis] =
-            expr_subtract(expr_variable(block->stage->axes[axis].end), expr_variable(block->stage->axes[axis].first));
-    Expr *rows = expr_binary(OP_DIVIDE, block_number(block, STREAMED_BYTES / operands[1]->type->bytes), extents[ALONG]);
-    Expr *is_large = stmt_let(into, "is_large", expr_binary(OP_GREATER, extents[DOWN], rows));
-    store->value = vector_call(VECTOR_STREAM, store->value->type, 5,
-                               (Expr *[]){operands[0], operands[1], operands[2], operands[3], is_large});
-    return is_large;
-}
-
 void append_summed_rows(Stmt *into, const Block *block)
 {
     Ir *ir = block->ir;
@@ -230,19 +185,22 @@ void append_summed_rows(Stmt *into, const Block *block)
     }
     store_values(&summer);
 
-    Stmt *store = block->unit->isa == ISA_AVX2 || block->unit->isa == ISA_AVX512 ? main_store(&summer) : NULL;
-    Expr *streams = store ? stream_if_large(&summer, store, into) : NULL, *lanes = block_number(block, block->lanes);
+    Output output = plan_output(into, block);
+    if (output.streams)
+        stream_output(&output, summer.body, output.streams);
+    Expr *lanes = block_number(block, block->lanes), *head = block_number(block, 0);
     Stmt *row = append_loop(into, axis_counter(stage, DOWN), block->first[DOWN], block->end[DOWN]);
-    Expr *head = store ? cells_before_alignment(block, vector_stored(store)) : block_number(block, 0);
+    if (output.access)
+        head =
+            expr_binary(OP_REMAINDER, expr_subtract(lanes, past_alignment(block, &output, block->first[ALONG])), lanes);
     Expr *first = stmt_let(row, "first", expr_binary(OP_MIN, expr_add(block->first[ALONG], head), block->end[ALONG]));
     Expr *tail = expr_binary(OP_REMAINDER, expr_subtract(block->end[ALONG], first), lanes);
     Expr *end = stmt_let(row, "end", expr_subtract(block->end[ALONG], tail));
-    if (store)
+    if (output.access)
         stmt_append(row, cells_of_row(stage, stage->recurrence->interior, block->first[ALONG], first));
     stmt_extend(append_strided_loop(summer.before, axis_counter(stage, ALONG), first, end, block->lanes), summer.body);
     stmt_extend(summer.before, summer.after);
     stmt_append(row, summer.before);
     stmt_append(row, cells_of_row(stage, stage->recurrence->interior, end, block->end[ALONG]));
-    if (streams)
-        stmt_append(into, stmt_if(streams, stmt_evaluate(expr_call(type_void(ir), "ae_fence", 0, NULL)), NULL));
+    finish_output(into, &output);
 }

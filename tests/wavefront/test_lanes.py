@@ -1,0 +1,47 @@
+"""Which recurrences get lanes, and matrices that are too large for the drop-in programs."""
+import unittest
+from pathlib import Path
+
+from support import GEN, ToolTest
+
+PROGRAM = Path(__file__).resolve().parents[1] / "programs" / "run" / "recurrence_lanes.c"
+CELL = """#include <aecute.h>
+#include <math.h>
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
+void sweep(int m, int n, const int *x, const int *y, const int table[64], int *row)
+{
+    AE_KERNEL(sweep)
+    for (int i = 0; i < m; i++) {
+        int left = 0;
+        for (int j = 0; j < n; j++)
+            row[j] = left = %s;
+    }
+}
+"""
+
+
+class LanesTest(ToolTest):
+    def test_each_kind_of_cell_gets_its_kind_of_lanes(self) -> None:
+        parts = self.execute(GEN, "--explain", PROGRAM).stdout.split("kernel ")
+        explained = {part.split()[0]: part for part in parts if part}
+        for kernel, text in (("climbing", "32 lanes"), ("three_states", "32 lanes"), ("words", "32 lanes"),
+                             ("words", "share them"), ("curves", "16 lanes"), ("summed", "running sums")):
+            self.assertIn(text, explained[kernel], kernel)
+
+    def test_only_levels_are_narrowed_and_obstacles_are_named(self) -> None:
+        for cell, text in (("MIN(left, row[j]) + x[i] * y[j]", "run in 32 lanes"),
+                           ("(left + row[j]) / 2", "run in 16 lanes"),
+                           ("table[(left ^ row[j]) & 63]", "a subscript depends on the cells before it"),
+                           ("left > row[j] ? x[i] : left + 1", "what a cell reads depends on the cells before it"),
+                           ("(int)logf((float)left + (float)row[j])", "it calls logf")):
+            self.assertIn(text, self.execute(GEN, "--explain", self.write("cell.c", CELL % cell)).stdout, cell)
+
+    def test_matrices_that_bypass_the_cache_are_right(self) -> None:
+        self.assert_like_plain(str(PROGRAM), "-O1", "-lm")
+        expected = self.execute("./plain", "2903").stdout
+        for threads in "12":
+            self.assertEqual(self.execute("./program", "2903", OMP_NUM_THREADS=threads).stdout, expected)
+
+
+if __name__ == "__main__":
+    unittest.main()
