@@ -6,6 +6,7 @@
 #include "aecute/model/proofs.h"
 #include "aecute/passes/passes.h"
 #include "aecute/plan/interchange.h"
+#include "aecute/plan/steering.h"
 
 /* A launch costs about as much as this many iterations of a short loop. */
 enum { FEWEST_ITERATIONS_FOR_A_LAUNCH = 64 };
@@ -81,6 +82,10 @@ static Gain plan_loop(Planner *planner, Stmt *loop)
     Stmt *control;
     g_hash_table_insert(planner->unplanned, loop, stmt_duplicate(planner->ir, loop));
     if (is_outside_its_spaces(planner, loop)) {
+        Draft *whole = draft_stage(planner, loop);
+        Stage *window = steers_a_window(whole) ? build_stage(whole, loop) : NULL;
+        if (window && !window->obstacle)
+            return become_stage(loop, window);
         plan_inside(planner, loop, &control);
         return become_control(loop, control, "no AE_SPACE names its counter", GAIN_NESTS);
     }
@@ -96,7 +101,7 @@ static Gain plan_loop(Planner *planner, Stmt *loop)
 
     Gain inside = plan_inside(planner, loop, &control);
     const GPtrArray *loops = draft->model->loops;
-    if (!stage && inside >= GAIN_ROWS)
+    if (!stage && inside >= GAIN_ROWS && !steers_a_window(draft))
         return become_control(loop, control, loops->len ? why_in_order(draft, loops->pdata[0]) : NULL, inside);
     stage = stage ? stage : build_stage(draft, loop);
     if (stage->obstacle && (inside || !has_obstacle(control)))
@@ -112,6 +117,7 @@ static Gain greater_gain(Gain a, Gain b)
 static Gain plan_block(Planner *planner, Stmt *block)
 {
     Gain most = GAIN_NONE;
+    const Stmt *whole = block_as_loop(planner->ir, block);
     FOR_EACH (Stmt, stmt, block->statements) {
         if (stmt_is_loop(stmt))
             most = greater_gain(most, plan_loop(planner, stmt));
@@ -119,7 +125,12 @@ static Gain plan_block(Planner *planner, Stmt *block)
             FOR_EACH_BLOCK (arm, stmt)
                 most = greater_gain(most, plan_block(planner, arm));
     }
-    return most;
+    Stage *stage = stage_for_window(planner, whole, block);
+    if (!stage)
+        return most;
+    g_ptr_array_set_size(block->statements, 0);
+    become_stage(stmt_append(block, stmt_duplicate(planner->ir, whole)), stage);
+    return GAIN_NONE;
 }
 
 /* Takes the prefixes but AE_SHAPE out of the body. */

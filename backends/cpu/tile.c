@@ -7,6 +7,7 @@
 #include "backends/common/vector_parts.h"
 #include "backends/common/vector_print.h"
 #include "backends/common/wavefront.h"
+#include "backends/cpu/summation.h"
 #include "backends/cpu/workspace.h"
 
 enum { LEVELS = 3, RECURRENCE_BUFFER_BYTES = 80 << 10 };
@@ -39,7 +40,7 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
             move_to_workspace(ir, own.tile, WORKSPACE_FUSED);
         const VectorUnit *unit = &levels[level].unit;
         VectorTile tile = stage->recurrence ? vectorize_recurrence(ir, stage, unit, RECURRENCE_BUFFER_BYTES)
-                                            : vectorize_parts(vectorize_version, ir, stage, &own, unit,
+                                            : vectorize_parts(vectorize_with_sums, ir, stage, &own, unit,
                                                               expr_variable(code.streaming));
         vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
         stagger_rows(ir, stage, &own, &tile);

@@ -21,7 +21,6 @@ static Expr *as_distinct(Expr *expr, void *arrays)
         return expr;
     Place place = place_of(expr);
     place.array = distinct;
-    place.base = distinct->base;
     return expr_at(expr_access(expr->type, &place), expr->at);
 }
 
@@ -49,6 +48,7 @@ void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace)
     Variable *start = variable_pointer(ir, type_integer(ir, 1, false), "workspace");
     GHashTable *arrays = ir_table(ir);
     Expr *used = expr_index(ir, 0);
+    GHashTable *bases = ir_table(ir);
     FOR_EACH (Stmt, stmt, block->statements) {
         if (!declares_array(stmt)) {
             stmt_append(stmt->kind == STMT_DECLARE && stmt_is_empty(rest) ? scalars : rest, stmt);
@@ -61,6 +61,7 @@ void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace)
         g_hash_table_insert(arrays, stmt->variable,
                             IR_NEW(ir, Array, .name = object->name, .element = object->element,
                                    .base = expr_variable(pointer), .read = true, .written = true));
+        g_hash_table_insert(bases, stmt->variable, expr_variable(pointer));
         used = stmt_let(scalars, ir_format(ir, "%s_end", object->name), expr_add(used, whole_lines(stmt->value)));
     }
     if (stmt_is_empty(pointers))
@@ -68,6 +69,7 @@ void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace)
     stmt_append(scalars, stmt_declare(start, workspace_call(workspace, used)));
     stmt_extend(scalars, pointers);
     stmt_rewrite(rest, as_distinct, arrays);
+    stmt_substitute(rest, bases);
     stmt_extend(scalars, rest);
     *block = *scalars;
 }

@@ -1,0 +1,10 @@
+bench_object(objects strict kernels/products.c ${with_gcc} --target=cpu -DVARIANT=strict)
+bench_object(objects contracted kernels/products.c ${with_gcc} --target=cpu --fp=contract -DVARIANT=contracted)
+bench_object(objects plain kernels/products.c gcc -O2 -ffp-contract=off -I${annotations} -DVARIANT=plain)
+bench_section(products SOURCES main.c ${objects} LIBRARIES aecute_cpu)
+
+pkg_check_modules(OPENBLAS IMPORTED_TARGET openblas)
+if(OPENBLAS_FOUND)
+  target_sources(bench-products PRIVATE peers/openblas.c)
+  target_link_libraries(bench-products PRIVATE PkgConfig::OPENBLAS)
+endif()
