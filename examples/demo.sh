@@ -22,7 +22,8 @@ printf '\nConvolution: a 7x7 Gaussian over a colour picture\n\n'
 printf '\nAlignment: Smith-Waterman on two DNA sequences\n\n'
 (
     cd "$examples/align"
-    "$build/bin/aecute-compare" "$@" --html "$results/align.html" ./*.c -D_GNU_SOURCE -lz
+    "$build/bin/aecute-compare" "$@" --html "$results/align.html" align.c main.c pairs.c scheme.c sequences.c \
+        traceback.c -D_GNU_SOURCE -lz
 )
 
 cat <<END

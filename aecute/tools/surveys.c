@@ -6,7 +6,7 @@
 #include <stdlib.h>
 
 /* More than a picture can show. */
-enum { MOST_TILES = 8192, MOST_SPANS = 4000 };
+enum { MOST_TILES = 8192, MOST_SPANS = 4000, LAST_TRACK = 16 };
 
 typedef struct {
     json_t *surveys;
@@ -30,6 +30,8 @@ static void read_span(Reader *reader, const json_t *event)
     int track = (int)number_at(event, "tid") - 1;
     double time = number_at(event, "ts"), end = time + number_at(event, "dur");
     const json_t *arguments = json_object_get(event, "args");
+    if (track > LAST_TRACK && !json_object_get(arguments, "first"))
+        return;
     if (g_str_equal(phase, "b"))
         reader->transfer_begin = time;
     else if (g_str_equal(phase, "e"))

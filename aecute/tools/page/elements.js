@@ -17,13 +17,13 @@ const range = count => Array.from({length: count}, (_, index) => index);
 const greatest = values => values.reduce((most, value) => Math.max(most, value), -Infinity);
 const least = values => -greatest(values.map(value => -value));
 const number = value => value.toLocaleString("en");
-const shape = extents => extents.map(number).join(" × ");
+const shape = extents => extents.map(number).join("\u00a0×\u00a0");
 const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ? "" : "s"}`;
 const colour = name => `var(--${name})`;
 
 function duration(microseconds) {
     const [value, unit] = microseconds >= 1e6 ? [microseconds / 1e6, "s"]
-        : microseconds >= 1e3 ? [microseconds / 1e3, "ms"] : [microseconds, "µs"];
+        : microseconds >= 1e3 ? [microseconds / 1e3, "ms"] : microseconds >= 1 ? [microseconds, "µs"] : [microseconds * 1e3, "ns"];
     return `${Number(value.toPrecision(3))} ${unit}`;
 }
 

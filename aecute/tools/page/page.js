@@ -7,15 +7,15 @@ const resultOf = (target, kernel) => target.kernels.find(result => isSameKernel(
 const kernels = targets.flatMap(target => target.kernels)
     .filter((kernel, index, all) => all.findIndex(other => isSameKernel(other, kernel)) === index);
 
-// The rows come kernel by kernel. Times and cycles each get bars, to a scale of their own.
+// The rows come kernel by kernel. Times get bars; cycles do not, being of different machines.
 function resultTable() {
-    const [headings, ...rows] = data.rows, BARS = {3: "seconds", 5: "cycles"};
+    const [headings, ...rows] = data.rows, TIME_COLUMN = 3;
     const body = kernels.map((kernel, place) => {
         const results = targets.map(target => resultOf(target, kernel)).filter(Boolean);
         return results.map((result, index) => html("tr", {class: index ? "" : "first"}, rows.shift().map((text, column) => {
             if (column === 0) return html("td", {}, !index && html("a", {href: `#kernel${place}`}, text));
             if (column === 2) return html("td", {class: /DIFFERS/.test(text) ? "bad" : /exact|rounded/.test(text) ? "good" : ""}, text);
-            const share = result[BARS[column]] / greatest(results.map(other => other[BARS[column]] ?? 0));
+            const share = column === TIME_COLUMN && result.seconds / greatest(results.map(other => other.seconds ?? 0));
             return html("td", share ? {class: "bar", style: `background-size: calc(${share} * (100% - 16px)) 22px`} : {}, text);
         })));
     });
@@ -41,15 +41,21 @@ const code = text => html("pre", {tabindex: 0}, text.split(/(\/\*[^]*?\*\/|\bAE_
     index % 2 ? html(part[0] === "/" ? "i" : "b", {}, part) : part));
 const folded = (title, note, content) => html("details", {}, html("summary", {}, title, html("small", {}, note)), content);
 
-// From AE_KERNEL to the next line that is indented less, or that follows a blank and is indented no more.
+// Where the statement at the start of the text ends: at a ; or } outside all brackets, unless it goes on.
+function statementEnd(text) {
+    let depth = 0;
+    for (const {0: token, index} of text.matchAll(/\/\*[^]*?\*\/|\/\/.*|"(\\.|[^"\n])*"|'(\\.|[^'\n])*'|[(){};]/g)) {
+        depth += "({".includes(token) - ")}".includes(token);
+        if (depth <= 0 && ";}".includes(token) && !/^\s*(else\b|while\b.*\);)/.test(text.slice(index + 1, index + 200))) return index + 1;
+    }
+    return text.length;
+}
+
 function kernelSource(kernel) {
-    const lines = data.sources[kernel.file]?.split(/\r?\n/).slice(kernel.line - 1);
-    if (!lines?.length) return null;
-    const indent = text => text.search(/\S/), margin = indent(lines[0]);
-    const end = lines.findIndex((text, index) => index && indent(text) >= 0 && text.trim()[0] !== "#" &&
-        (indent(text) < margin || (indent(text) === margin && (!lines[index - 1].trim() || text.includes("AE_KERNEL")))));
-    const shown = lines.slice(0, end < 0 ? undefined : end).map(text => text.slice(Math.min(margin, Math.max(indent(text), 0))));
-    return html("div", {class: "panel"}, code(shown.join("\n").trimEnd()));
+    const text = data.sources[kernel.file]?.split(/\r?\n/).slice(kernel.line - 1).join("\n");
+    if (!text) return null;
+    const margin = new RegExp(`^[ \\t]{0,${Math.max(text.search(/\S/), 0)}}`, "gm");
+    return html("div", {class: "panel"}, code(text.slice(0, statementEnd(text)).replace(margin, "")));
 }
 
 function surveysOf(kernel) {
@@ -58,13 +64,21 @@ function surveysOf(kernel) {
         .map(survey => ({...survey, target: target.name, isModelled: resultOf(target, kernel)?.cycles > 0})));
 }
 
+// A stage with few of the kernel's iterations starts folded.
+function stageSection(surveys, isMinor) {
+    const title = `Stage ${facts(surveys[0], "stage")[0]}`, note = `line ${facts(surveys[0], "line")[0]}, in one of its largest launches`;
+    const pictures = [stagePictures(surveys), cards("large", wavefrontCards(surveys), surveys.map(timelineCard))];
+    return isMinor ? folded(title, note, html("div", {}, pictures)) : [html("h3", {}, title, html("small", {}, note)), pictures];
+}
+
 function kernelSection(kernel, place) {
     const surveys = surveysOf(kernel), stageOf = survey => Number(facts(survey, "stage")[0]);
-    const stages = [...new Set(surveys.map(stageOf))].sort((a, b) => a - b).map(stage => {
-        const ofStage = surveys.filter(survey => stageOf(survey) === stage);
-        return [html("h3", {}, `Stage ${stage}`, html("small", {}, `line ${facts(ofStage[0], "line")[0]}, in one of its largest launches`)),
-                stagePictures(ofStage), cards("large", ofStage.map(wavefrontCard), ofStage.map(timelineCard))];
-    });
+    const size = some => greatest(some.map(survey => survey.axes.length ? product(survey.axes.map(extentOf)) : 0));
+    // Targets fuse stages in their own ways, so one number may stand for different loops.
+    const likeness = survey => [stageOf(survey), facts(survey, "line"), facts(survey, "axis")].join();
+    const stages = [...new Set(surveys.sort((a, b) => stageOf(a) - stageOf(b)).map(likeness))]
+        .map(stage => surveys.filter(survey => likeness(survey) === stage))
+        .map(ofStage => stageSection(ofStage, size(ofStage) < size(surveys) / 50));
     const map = targets.map(target => resultOf(target, kernel)?.report.map).find(Boolean);
     return html("section", {id: `kernel${place}`},
         html("h2", {}, kernel.name, html("small", {}, `${kernel.file}:${kernel.line}, ${number(kernel.launches)} ${kernel.launches === 1 ? "launch" : "launches"}`)),

@@ -5,6 +5,7 @@ const SAMPLES_A_SIDE = 32;
 const facts = (survey, name) => survey.facts.filter((_, index) => index % 2 && survey.facts[index - 1] === name);
 const extentOf = axis => axis.end - axis.first;
 const tileExtent = (survey, axis) => survey.tile_size[axis] || extentOf(survey.axes[axis]);
+const product = factors => factors.reduce((total, factor) => total * factor, 1);
 const tileCounts = survey => survey.axes.map((axis, index) => Math.ceil(extentOf(axis) / tileExtent(survey, index)));
 
 // The first axis goes down and the second across; a single axis goes across.
@@ -42,11 +43,11 @@ function tileEdges(survey, space) {
 function spaceCard(survey) {
     const title = `Tiles on ${survey.target}`;
     if (!survey.axes.length) return card("space", title, null, "The stage is one tile, which runs in source order.");
-    const space = spaceFrame(survey, {x: 20, y: 20, width: 186, height: 156});
+    const height = survey.axes.length > 1 ? 180 : 64, space = spaceFrame(survey, {x: 20, y: 20, width: 186, height: height - 24});
     const point = space.box(survey.iteration, survey.iteration.map(value => value + 1));
-    const count = tileCounts(survey).reduce((product, factor) => product * factor);
+    const count = product(tileCounts(survey));
     return card("space", title,
-        picture(210, 180, `The iteration space, cut into the tiles of ${survey.target}`, insideOfSpace(survey, space.whole),
+        picture(210, height, `The iteration space, cut into the tiles of ${survey.target}`, insideOfSpace(survey, space.whole),
                 rectangle(space.box(survey.tile_first, survey.tile_end, 2), {fill: colour("read"), opacity: 0.4}),
                 tileEdges(survey, space), rectangle(space.whole, {fill: "none", stroke: colour("soft")}), space.labels,
                 svg("circle", {cx: point.x + point.width / 2, cy: point.y + point.height / 2, r: 2.5, fill: colour("ink")})),
@@ -74,7 +75,8 @@ function precedenceArrows(survey, counters, rows, columns) {
 
 function precedenceCaption(survey) {
     const [counters] = facts(survey, "counters"), afters = facts(survey, "after");
-    if (afters.length) return `(${counters}) comes after (${afters.join("), (")}).`;
+    const tuple = text => html("span", {class: "whole"}, `(${text})`);
+    if (afters.length) return [tuple(counters), " comes after ", afters.map((text, index) => [index && ", ", tuple(text)]), "."];
     if (counters || (survey.axes.length && !survey.axes.some(axis => axis.carries))) return "No iteration waits for another.";
     return "Iterations keep their source order along the arrows.";
 }
@@ -83,7 +85,7 @@ function precedenceCard(survey) {
     const counters = facts(survey, "counters")[0]?.split(", ") ?? facts(survey, "axis");
     const rows = counters.length > 1 ? 5 : 1, columns = 5, gap = 34, middle = [(rows - 1) / 2, 2];
     const arrows = precedenceArrows(survey, counters, rows, columns);
-    const at = (row, column) => [113 + (column - middle[1]) * gap, 100 + (row - middle[0]) * gap];
+    const at = (row, column) => [113 + (column - middle[1]) * gap, 32 + row * gap];
     const nodes = range(rows).flatMap(row => range(columns).map(column => [row, column]));
     const isMiddle = (row, column) => row === middle[0] && column === middle[1];
     const into = (row, column, stroke, width) => arrows.map(([down, across]) => {
@@ -97,7 +99,7 @@ function precedenceCard(survey) {
     });
     const [x, y] = at(0, 0);
     return card("precedence", "Precedence",
-        picture(210, 180, "Neighbouring iterations, with an arrow from each to those that wait for it",
+        picture(210, rows > 1 ? 180 : 64, "Neighbouring iterations, with an arrow from each to those that wait for it",
                 nodes.map(node => into(...node, colour("rule"), 1)), into(...middle, colour("read"), 2), dots,
                 axisLabels({x: x - 9, y: y - 9, width: 4 * gap + 18, height: (rows - 1) * gap + 18},
                            rows > 1 && counters[0], counters[rows > 1 ? 1 : 0] ?? "turns")),
@@ -106,37 +108,48 @@ function precedenceCard(survey) {
 
 const extentsOf = box => box.map(([first, last]) => Math.max(last - first + 1, 0));
 
-// The elements of one iteration, one by one if they are few enough.
-function magnified(extents, tint) {
-    const [rows, columns] = extents.length > 1 ? extents : [1, extents[0]];
-    if (!rows || !columns || rows > 15 || columns > 15) return null;
-    const side = Math.min(12, 46 / rows, 110 / columns);
-    return [label(96, 160, "end", "one iteration"), range(rows).map(row => range(columns).map(column =>
-        rectangle({x: 104 + column * side, y: 156 + (row - rows / 2) * side, width: side - 1, height: side - 1}, {fill: tint})))];
+// The elements of one iteration, one by one, around the height `y`.
+function magnified(extents, y, tint) {
+    const [rows, columns] = extents.length > 1 ? extents : [1, extents[0]], side = Math.min(12, 46 / rows, 100 / columns);
+    return [label(96, y + 4, "end", "one iteration"), range(rows).map(row => range(columns).map(column =>
+        rectangle({x: 104 + column * side, y: y + (row - rows / 2) * side, width: side - 1, height: side - 1}, {fill: tint})))];
 }
 
-function regionCard(survey, region, index) {
-    const use = facts(survey, "use")[index], tint = colour({read: "read", written: "write"}[use] ?? "both");
-    const name = facts(survey, "region")[index], extents = extentsOf(region.array);
+function regionCard({name, use, byData, array, tile, iteration}) {
+    const tint = colour({read: "read", written: "write"}[use] ?? "both"), extents = extentsOf(array);
     const shown = range(extents.length).sort((a, b) => extents[b] - extents[a]).slice(0, 2).sort((a, b) => a - b);
     const pair = box => (shown.length > 1 ? [] : [null]).concat(shown.map(d => [box[d][0], box[d][1] + 1]));
-    const cells = magnified(shown.map(d => extentsOf(region.iteration)[d]), tint);
-    const {whole, box} = frame({x: 4, y: 4, width: 202, height: cells ? 122 : 172}, ...pair(region.array));
+    const few = shown.map(d => extentsOf(iteration)[d]), areCounted = !byData && few.every(extent => extent && extent <= 15);
+    const height = shown.length > 1 ? 122 : 36, below = !areCounted ? 0 : shown.length > 1 ? 52 : 24;
+    const {whole, box} = frame({x: 4, y: 4, width: 202, height}, ...pair(array));
     const part = (which, opacity) => extentsOf(which).every(Boolean) && rectangle(box(...pair(which), 3), {fill: tint, opacity});
-    const byData = facts(survey, "decided by")[index] === "data";
-    return card("region", [name, html("small", {}, use)],
-        picture(210, 180, `The part of ${name} that a tile and an iteration use`, rectangle(whole, {fill: colour("wash")}),
-                part(region.tile, 0.35), !byData && part(region.iteration, 1), cells),
-        byData ? `Data decides which elements; they lie within ${shape(extentsOf(region.tile))} of the stage's ${shape(extents)}.`
-            : `The iteration uses ${shape(extentsOf(region.iteration))}, its tile ${shape(extentsOf(region.tile))}, and the stage ${shape(extents)}.`);
+    const size = which => extentsOf(which).every(Boolean) ? shape(extentsOf(which)) : "none";
+    return card("region", [name, " ", html("small", {class: "whole"}, use)],
+        picture(210, height + 8 + below, `The part of ${name} that a tile and an iteration use`,
+                rectangle(whole, {fill: colour("wash")}), part(tile, 0.35), !byData && part(iteration, 1),
+                areCounted && magnified(few, height + 8 + below / 2, tint)),
+        byData ? `Data decides which elements; they lie within ${size(tile)} of the stage's ${size(array)}.`
+            : `The iteration uses ${size(iteration)}, its tile ${size(tile)}, and the stage ${size(array)}.`);
+}
+
+// Members of one struct that are used alike share a card. Cards of two dimensions come first, being taller.
+function regionCards(survey) {
+    const alike = new Map();
+    survey.regions.forEach((boxes, index) => {
+        const [name, use, decider] = ["region", "use", "decided by"].map(fact => facts(survey, fact)[index]);
+        const member = name.slice(Math.max(name.lastIndexOf("]."), name.lastIndexOf("->") - 1, -1) + 1);
+        const likeness = JSON.stringify([member === name ? name : name.slice(0, -member.length), use, decider, boxes]);
+        if (!alike.has(likeness)) alike.set(likeness, {...boxes, name, use, byData: decider === "data"});
+        else if (member !== name) alike.get(likeness).name += `, ${member}`;
+    });
+    return cards("", [...alike.values()].sort((a, b) => (b.array.length > 1) - (a.array.length > 1)).map(regionCard));
 }
 
 // `surveys` are those of one stage, on each target.
 function stagePictures(surveys) {
     const withRegions = surveys.filter(survey => survey.regions.length);
-    const tiles = withRegions.map(survey => tileCounts(survey).reduce((product, factor) => product * factor, 1));
+    const tiles = withRegions.map(survey => product(tileCounts(survey)));
     return [cards("", precedenceCard(surveys[0]), surveys.map(spaceCard)),
             withRegions.length && chooser("Regions of the marked iteration and its tile, on", withRegions.map(survey => survey.target),
-                index => cards("", withRegions[index].regions.map((region, place) => regionCard(withRegions[index], region, place))),
-                Math.max(tiles.findIndex(count => count >= 8), 0))];
+                index => regionCards(withRegions[index]), Math.max(tiles.findIndex(count => count >= 8), 0))];
 }

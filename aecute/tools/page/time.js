@@ -1,12 +1,11 @@
 // Pictures of one launch of a stage in time. An event is [track, begin, end, ...], in microseconds.
 
 const WORKERS = {cpu: "thread", cell: "SPE", fabric: "PE"};
-const stageName = survey => `stage ${facts(survey, "stage")[0]}`;
 const timeKind = survey => survey.isModelled ? "modelled" : "measured";
 
-// For a target that traces no tiles: each takes one step, as soon as those that it waits for are done.
+// Each tile takes one step, as soon as those that it waits for are done.
 function earliestSteps(survey) {
-    const counts = tileCounts(survey).slice(0, 2), strides = counts.map(count => Math.ceil(count / 64));
+    const counts = tileCounts(survey).slice(0, 2), strides = counts.map(count => Math.ceil(count / 48));
     const [rows, columns] = counts.map((count, axis) => range(Math.ceil(count / strides[axis])).map(index => index * strides[axis]));
     return rows.flatMap(row => columns.map(column => {
         const place = [row, column], step = row * survey.axes[0].carries + column * survey.axes[1].carries;
@@ -16,10 +15,21 @@ function earliestSteps(survey) {
     }));
 }
 
-function wavefrontCard(survey) {
-    if (survey.axes.length < 2 || !survey.axes.slice(0, 2).some((axis, index) => axis.carries && tileCounts(survey)[index] > 1))
-        return null;
-    const traced = survey.tiles.length > 1 && !survey.cut.tiles, tiles = traced ? survey.tiles : earliestSteps(survey);
+// What the precedence allows, and then what each target made of it.
+function wavefrontCards(surveys) {
+    const waves = surveys.filter(({axes}) => axes.length > 1 && (axes[0].carries || axes[1].carries));
+    const ofIterations = survey => wavefrontCard("Wavefront of iterations", survey, earliestSteps({...survey, tile_size: [1, 1]}),
+                                                 "The earliest step at which each iteration may run; these are not timings.");
+    const ofTiles = survey => survey.tiles.length > 1 && !survey.cut.tiles
+        ? wavefrontCard(`Wavefront on ${survey.target}`, survey, survey.tiles, `Its tiles, in ${timeKind(survey)} time.`)
+        : tileCounts(survey).slice(0, 2).every(count => count > 1) &&
+          wavefrontCard(`Wavefront on ${survey.target}`, survey, earliestSteps(survey),
+                        "The earliest step at which each tile may run; these are not timings.");
+    return [waves.slice(0, 1).map(ofIterations), waves.map(ofTiles)];
+}
+
+function wavefrontCard(title, survey, tiles, caption) {
+    const traced = tiles === survey.tiles;
     const start = least(tiles.map(tile => tile[1])), length = greatest(tiles.map(tile => tile[2])) - start || 1;
     const moment = time => traced ? duration(time) : `step ${number(Math.round(time))}`;
     const space = spaceFrame(survey, {x: 20, y: 20, width: 326, height: 236});
@@ -30,19 +40,18 @@ function wavefrontCard(survey) {
         const now = start + share * length, isRunning = tile => tile[1] <= now && now < tile[2];
         tiles.forEach((tile, index) => boxes[index].style.cssText =
             isRunning(tile) ? `fill: ${colour("write")}` : tile[1] > now ? "opacity: .35" : "");
-        clock.replaceChildren(key(colour("write"), `${number(tiles.filter(isRunning).length)} running at ${moment(now - start)}`));
+        clock.replaceChildren(key(colour("write"), `running at ${moment(now - start)}`));
     };
-    return card("wavefront", [`Wavefront on ${survey.target}`, html("small", {}, stageName(survey))],
+    return card("wavefront", title,
         [picture(350, 260, "Tiles, coloured by when they start", rectangle(space.whole, {fill: colour("wash")}), boxes, space.labels),
-         scale("starts at 0", moment(length)), controls(slider("Time", 0.55, show), clock)],
-        traced ? `In ${timeKind(survey)} time.` : "The earliest step at which each tile may run; these are not timings.");
+         scale("starts at 0", moment(length)), controls(slider("Time", 0.55, show), clock)], caption);
 }
 
 const LANES = {tile: [0, "work"], work: [0, "work"], stall: [0, "stall"], get: [1, "read"], put: [2, "write"], signal: [2, "both"]};
 
 function timelineRows(survey, events, start, length) {
-    const tracks = [...new Set(events.map(event => event[0]))].sort((a, b) => a - b).slice(0, 16);
-    const transfers = events.some(event => LANES[event[3]][0]), pitch = transfers ? 30 : 20, left = 64, width = 1100;
+    const tracks = [...new Set(events.map(event => event[0]))].sort((a, b) => a - b).slice(0, 17);
+    const transfers = events.some(event => LANES[event[3]][0]), pitch = transfers ? 30 : 16, left = 64, width = 1100;
     const x = time => left + Math.min((time - start) / length, 1) * width, bottom = tracks.length * pitch + 4;
     const bars = events.filter(event => event[1] < start + length && tracks.includes(event[0])).map(([track, begin, end, name]) => {
         const [lane, tint] = LANES[name];
@@ -70,7 +79,7 @@ function timelineCard(survey) {
     const zoom = slider("Zoom", Math.min(-Math.log(legible) / Math.log(DEEPEST), 1),
                         share => shown.replaceChildren(timelineRows(survey, events, start, length / DEEPEST ** share)));
     const title = names.includes("get") || names.includes("put") ? "DMA against work" : "Work";
-    return card("wide timeline", [`${title} on ${survey.target}`, html("small", {}, `${stageName(survey)}, ${timeKind(survey)} time`)],
+    return card("wide timeline", [`${title} on ${survey.target}`, html("small", {}, `${timeKind(survey)} time`)],
         [shown, controls(names.map(name => key(colour(LANES[name][1]), name)), "zoom", zoom)],
         isCut && `The first ${duration(length)} of the launch.`);
 }
