@@ -30,7 +30,7 @@ echo 'lint: clang-format'
 find "${folders[@]}" \( -name '*.[ch]' -o -name '*.cpp' \) -exec clang-format-19 --dry-run --Werror {} +
 
 echo 'lint: shellcheck'
-find "${folders[@]}" -name '*.sh' -exec shellcheck run .ci/run {} +
+find "${folders[@]}" -name '*.sh' -exec shellcheck run .ci/run docs/pictures/draw.sh {} +
 
 echo 'lint: mypy'
 find "${folders[@]}" -name '*.py' -exec mypy --strict --no-error-summary --cache-dir "$build/mypy" {} +

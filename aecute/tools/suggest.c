@@ -5,6 +5,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/plan/draft.h"
 #include "aecute/plan/explain.h"
+#include "aecute/plan/movement_text.h"
 #include "aecute/tools/loop_edits.h"
 #include "frontend/frontend.h"
 
@@ -87,6 +88,26 @@ static int inner_first(const void *left, const void *right)
     return (a < b) - (a > b);
 }
 
+static bool encloses(const Stmt *outer, const Stmt *inner)
+{
+    FOR_EACH_STMT (stmt, outer->body)
+        if (stmt == inner)
+            return true;
+    return false;
+}
+
+bool band_can_be_declared(const Stage *stage)
+{
+    for (int axis = 1; axis < stage->rank; axis++) {
+        int depth = 0;
+        FOR_EACH_STMT (loop, stage->original)
+            depth += stmt_is_loop(loop) && encloses(loop, written_loop(stage, axis));
+        if (depth != axis)
+            return false;
+    }
+    return !stage->rank || written_loop(stage, 0)->origin == stage->draft->band[0]->stmt->origin;
+}
+
 /* For the user's own spaces, and for the stages that are in none. */
 static void propose_for_kernel(Suggester *suggester, guint kernel)
 {
@@ -100,7 +121,7 @@ static void propose_for_kernel(Suggester *suggester, guint kernel)
     FOR_EACH (Stage, stage, plan->stages) {
         Inference *inference = inference_for_stage(ir, stage);
         const Stmt *outermost = inference->count ? loop_of(plan, inference->loops[0]) : NULL;
-        if (outermost && !stmt_contains(outermost, STMT_ANNOTATION))
+        if (outermost && band_can_be_declared(stage) && !stmt_contains(outermost, STMT_ANNOTATION))
             g_ptr_array_add(inferences, inference);
     }
     infer_annotations(planner->isl, ir, planner->body, planner->assumptions, inferences, true);

@@ -11,3 +11,5 @@ typedef struct {
 
 /* `plans` has one for each kernel. The patch is empty if there is nothing to add. The caller frees it. */
 GString *suggest_annotations(Ir *ir, const SourceFile *file, const GPtrArray *plans, ReadOptions options);
+/* Whether a stage's band is its outermost loops as written. If not, an AE_SPACE would pin the loops to their order. */
+bool band_can_be_declared(const Stage *stage);

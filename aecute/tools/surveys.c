@@ -6,11 +6,12 @@
 #include <stdlib.h>
 
 /* More than a picture can show. */
-enum { MOST_TILES = 8192, MOST_SPANS = 4000, LAST_TRACK = 16 };
+enum { MOST_TILES = 8192, MOST_SPANS = 4000, MOST_TRACKS = 16 };
 
 typedef struct {
     json_t *surveys;
-    json_t *launch; /* its "tiles" and "spans"; NULL outside a surveyed one */
+    json_t *names;  /* of all tracks, by number */
+    json_t *launch; /* its "tiles", "spans" and "tracks"; NULL outside a surveyed one */
     double transfer_begin;
 } Reader;
 
@@ -24,13 +25,23 @@ static void add_event(json_t *launch, const char *kind, size_t most, json_t *eve
     json_decref(event);
 }
 
+/* Spans are kept for the first tracks that appear in a launch. */
+static bool admit_track(Reader *reader, int track)
+{
+    g_autofree char *number = g_strdup_printf("%d", track);
+    json_t *tracks = json_object_get(reader->launch, "tracks");
+    if (json_object_size(tracks) < MOST_TRACKS)
+        json_object_set_new(tracks, number, json_string(text_at(reader->names, number)));
+    return json_object_get(tracks, number);
+}
+
 static void read_span(Reader *reader, const json_t *event)
 {
     const char *phase = text_at(event, "ph"), *name = text_at(event, "name");
     int track = (int)number_at(event, "tid") - 1;
     double time = number_at(event, "ts"), end = time + number_at(event, "dur");
     const json_t *arguments = json_object_get(event, "args");
-    if (track > LAST_TRACK && !json_object_get(arguments, "first"))
+    if (!admit_track(reader, track) && !json_object_get(arguments, "first"))
         return;
     if (g_str_equal(phase, "b"))
         reader->transfer_begin = time;
@@ -61,9 +72,12 @@ static void read_survey(Reader *reader, json_t *survey)
 static void read_event(Reader *reader, const json_t *event)
 {
     const char *name = text_at(event, "name");
-    if (g_str_equal(name, "survey begins")) {
+    if (g_str_equal(name, "process_name")) {
+        g_autofree char *number = g_strdup_printf("%d", (int)number_at(event, "tid") - 1);
+        json_object_set(reader->names, number, json_object_get(json_object_get(event, "args"), "name"));
+    } else if (g_str_equal(name, "survey begins")) {
         json_decref(reader->launch);
-        reader->launch = json_pack("{s[] s[] s{}}", "tiles", "spans", "cut");
+        reader->launch = json_pack("{s[] s[] s{} s{}}", "tiles", "spans", "tracks", "cut");
     } else if (reader->launch && g_str_equal(name, "survey")) {
         read_survey(reader, json_object_get(event, "args"));
     } else if (reader->launch) {
@@ -73,7 +87,8 @@ static void read_event(Reader *reader, const json_t *event)
 
 json_t *surveys_read(const char *trace)
 {
-    Reader reader = {json_array(), NULL, 0};
+    g_autoptr(json_t) names = json_object();
+    Reader reader = {json_array(), names, NULL, 0};
     FILE *file = fopen(trace, "re");
     if (!file)
         return reader.surveys;

@@ -5,6 +5,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/plan/draft.h"
 #include "aecute/plan/movement_text.h"
+#include "aecute/tools/suggest.h"
 #include "aecute/tools/tile_search.h"
 #include "aecute/tools/tool.h"
 #include "frontend/frontend.h"
@@ -49,6 +50,9 @@ static const char *annotation_for(Ir *ir, const Plan *plan, const Stage *stage, 
     int position;
     const Stmt *innermost = written_loop(stage, stage->rank - 1);
     const Space *space = space_of_loop(plan->planner->spaces, innermost, &position);
+    if (!space && !band_can_be_declared(stage))
+        return ir_format(ir, "  %s:%d: these loops are reordered, so only AECUTE_TILE can set their tiles\n",
+                         plan->kernel->at.file, stage->at.line);
     GPtrArray *counters = ir_list(ir);
     for (int axis = 0; axis < stage->rank; axis++)
         g_ptr_array_add(counters, (char *)stage->axes[axis].name);

@@ -66,18 +66,23 @@ if(TARGET aecute_opencl)
   include(opencl/opencl.cmake)
 endif()
 
-# bench_section(<name> SOURCES <file or object>... [LIBRARIES <library>...])
+# bench_section(<name> [ON_REQUEST] SOURCES <file or object>... [LIBRARIES <library>...])
 # A section that is a program of its own, bench-<name>. `bench` runs it with the folder of --data, if any, as its argument.
+# With ON_REQUEST it runs only when it is named.
 function(bench_section name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  cmake_parse_arguments(PARSE_ARGV 1 arg ON_REQUEST "" "SOURCES;LIBRARIES")
   add_executable(bench-${name} ${arg_SOURCES})
   set_target_properties(bench-${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bench)
   target_link_libraries(bench-${name} PRIVATE bench_support ${arg_LIBRARIES})
   add_dependencies(bench bench-${name})
   set_property(TARGET bench APPEND PROPERTY SECTION_PROGRAMS "\"${name}\",")
+  if(arg_ON_REQUEST)
+    set_property(TARGET bench APPEND PROPERTY ON_REQUEST "\"${name}\",")
+  endif()
 endfunction()
 target_compile_definitions(bench PRIVATE PROGRAM_DIR="${CMAKE_CURRENT_BINARY_DIR}"
-                           "SECTION_PROGRAMS=$<JOIN:$<TARGET_PROPERTY:bench,SECTION_PROGRAMS>,>")
+                           "SECTION_PROGRAMS=$<JOIN:$<TARGET_PROPERTY:bench,SECTION_PROGRAMS>,>"
+                           "SECTIONS_ON_REQUEST=$<JOIN:$<TARGET_PROPERTY:bench,ON_REQUEST>,>")
 
 file(GLOB folders CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(folder IN LISTS folders)

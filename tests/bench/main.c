@@ -30,6 +30,7 @@ static const struct {
 
 /* The sections that are programs of their own. */
 static const char *const PROGRAMS[] = {SECTION_PROGRAMS NULL};
+static const char *const ON_REQUEST[] = {SECTIONS_ON_REQUEST NULL};
 
 static char *section_names(void)
 {
@@ -37,7 +38,7 @@ static char *section_names(void)
     for (size_t i = 0; i < G_N_ELEMENTS(SECTIONS); i++)
         g_string_append_printf(names, "%s %s", i ? "," : "", SECTIONS[i].name);
     for (const char *const *name = PROGRAMS; *name; name++)
-        g_string_append_printf(names, ", %s", *name);
+        g_string_append_printf(names, ", %s%s", *name, g_strv_contains(ON_REQUEST, *name) ? " (only if named)" : "");
     return g_string_free(g_string_append_c(names, '.'), FALSE);
 }
 
@@ -132,6 +133,7 @@ int main(int argc, char **argv)
     for (size_t i = 0; argc == 1 && i < G_N_ELEMENTS(SECTIONS); i++)
         SECTIONS[i].run(&settings);
     for (const char *const *name = PROGRAMS; argc == 1 && *name; name++)
-        run_section(*name, &settings, data);
+        if (!g_strv_contains(ON_REQUEST, *name))
+            run_section(*name, &settings, data);
     return 0;
 }

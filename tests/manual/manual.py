@@ -61,7 +61,7 @@ class ManualTest(ToolTest):
             self.write(name, tutorial_program())
         self.write("reference.fa", ">reference\nACGTTGCAAGGCTTACGATC\n")
         (self.folder / "reads.fq.gz").write_bytes(gzip.compress(b"@read\nTTGCAGGCTT\n+\nIIIIIIIIII\n"))
-        (self.folder / "photo.jpg").symlink_to(ROOT / "docs/pictures/original.png")
+        (self.folder / "photo.jpg").symlink_to(ROOT / "docs/pictures/original.jpg")
 
     def assert_shows(self, output: str, expected: str) -> None:
         for line in expected.splitlines():

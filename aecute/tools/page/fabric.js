@@ -4,19 +4,20 @@ const ROUTE_TINTS = ["#2a6fdb", "#d9621e", "#22996b", "#b24fc7", "#d1a000", "#17
 const PORTS = {L: [-1, 0], R: [1, 0], U: [0, -1], D: [0, 1]};
 
 function heatMap(map, field) {
-    const values = map[field], most = field === "wavelets" ? Math.max(greatest(values), 1) : 100;
+    const values = map[field], most = greatest(values);
+    const fewest = least(values.filter((_, index) => map.work[index] >= 0));
     const unit = field === "wavelets" ? "" : "%";
     const {whole, box} = frame({x: 20, y: 20, width: 326, height: 236}, map.rows > 1 && [0, map.rows], [0, map.columns]);
     const cells = values.map((value, index) => {
         const column = index % map.columns, row = Math.floor(index / map.columns);
         return value >= 0 && map.work[index] >= 0 &&
             rectangle(box([map.rows - row - 1, map.rows - row], [column, column + 1]),
-                      {fill: heat(value / most), "shape-rendering": "crispEdges"},
+                      {fill: heat(most > fewest ? (value - fewest) / (most - fewest) : 0.5), "shape-rendering": "crispEdges"},
                       `PE (${column * map.step_x}, ${row * map.step_y}): ${number(value)}${unit}`);
     });
     return [picture(350, 260, `A heat map of the PEs' ${field}`, rectangle(whole, {fill: colour("wash")}), cells,
                     label(whole.x + whole.width / 2, whole.y - 5, "middle", `${shape([map.width, map.height])} PEs`)),
-            scale(0, number(most) + unit)];
+            most > fewest ? scale(number(fewest) + unit, number(most) + unit) : controls(key(heat(0.5), number(most) + unit))];
 }
 
 function heatCard(map) {
@@ -41,20 +42,25 @@ function routesCard(map) {
     const {width, height} = map.routes, colors = map.routes.colors.filter(color => color.rules.some(Boolean));
     if (!colors.length) return card("routes", "Routes of the fabric", null, "No wavelet passes between PEs.");
     // Fewer and larger PEs are easier to follow, and the pattern repeats.
-    const columns = Math.min(width, 6), rows = Math.min(height, 5), pitch = Math.min(346 / columns, 286 / rows, 90);
+    const side = colors.length > 4 ? 3 : 5, columns = Math.min(width, side + 1), rows = Math.min(height, side);
+    const pitch = Math.min(346 / columns, 286 / rows, 90);
     const centreOf = (column, row) => [175 + (column + 0.5 - columns / 2) * pitch, 145 - (row + 0.5 - rows / 2) * pitch];
     const places = range(rows).flatMap(row => range(columns).map(column => [column, row]));
     const squares = places.map(place => {
-        const [x, y] = centreOf(...place), side = 0.72 * pitch;
-        return rectangle({x: x - side / 2, y: y - side / 2, width: side, height: side}, {fill: colour("wash"), rx: 4}, `PE (${place})`);
+        const [x, y] = centreOf(...place), size = 0.72 * pitch;
+        return rectangle({x: x - size / 2, y: y - size / 2, width: size, height: size}, {fill: colour("wash"), rx: 4}, `PE (${place})`);
     });
     const tint = index => ROUTE_TINTS[index % ROUTE_TINTS.length];
-    const routes = colors.map((color, index) => places.map(([column, row]) => {
+    const routes = colors.map((color, index) => svg("g", {}, places.map(([column, row]) => {
         const rule = color.rules[row * width + column], lane = (index - (colors.length - 1) / 2) * Math.min(8, 0.62 * pitch / colors.length);
         return rule && routeOf(rule, centreOf(column, row), pitch / 2, lane, tint(index));
-    }));
+    })));
+    const single = chosen => () => routes.forEach((route, index) => route.style.opacity = chosen < 0 || chosen === index ? 1 : 0.08);
+    const keys = colors.map((color, index) => fill(key(tint(index), color.name), {
+        tabindex: 0, mouseenter: single(index), focus: single(index), mouseleave: single(-1), blur: single(-1)}, []));
     return card("routes", "Routes of the fabric",
         [picture(350, 290, "The routes of each color among the PEs of one corner", squares, routes),
-         controls(colors.map((color, index) => key(tint(index), color.name)))],
-        `The ${shape([columns, rows])} PEs at the lower left. A core sends at a dot and receives at a ring.`);
+         controls(keys)],
+        `The ${shape([columns, rows])} PEs at the lower left. A core sends at a dot and receives at a ring. ` +
+        "Point at a color to see it alone.");
 }

@@ -67,7 +67,7 @@ function surveysOf(kernel) {
 // A stage with few of the kernel's iterations starts folded.
 function stageSection(surveys, isMinor) {
     const title = `Stage ${facts(surveys[0], "stage")[0]}`, note = `line ${facts(surveys[0], "line")[0]}, in one of its largest launches`;
-    const pictures = [stagePictures(surveys), cards("large", wavefrontCards(surveys), surveys.map(timelineCard))];
+    const pictures = [stagePictures(surveys), cards("large", wavefrontCards(surveys)), cards("", surveys.map(timelineCard))];
     return isMinor ? folded(title, note, html("div", {}, pictures)) : [html("h3", {}, title, html("small", {}, note)), pictures];
 }
 

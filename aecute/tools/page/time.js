@@ -1,6 +1,5 @@
 // Pictures of one launch of a stage in time. An event is [track, begin, end, ...], in microseconds.
 
-const WORKERS = {cpu: "thread", cell: "SPE", fabric: "PE"};
 const timeKind = survey => survey.isModelled ? "modelled" : "measured";
 
 // Each tile takes one step, as soon as those that it waits for are done.
@@ -50,8 +49,8 @@ function wavefrontCard(title, survey, tiles, caption) {
 const LANES = {tile: [0, "work"], work: [0, "work"], stall: [0, "stall"], get: [1, "read"], put: [2, "write"], signal: [2, "both"]};
 
 function timelineRows(survey, events, start, length) {
-    const tracks = [...new Set(events.map(event => event[0]))].sort((a, b) => a - b).slice(0, 17);
-    const transfers = events.some(event => LANES[event[3]][0]), pitch = transfers ? 30 : 16, left = 64, width = 1100;
+    const tracks = [...new Set(events.map(event => event[0]))].filter(track => track in survey.tracks).sort((a, b) => a - b);
+    const transfers = events.some(event => LANES[event[3]][0]), pitch = transfers ? 30 : 16, left = 72, width = 1100;
     const x = time => left + Math.min((time - start) / length, 1) * width, bottom = tracks.length * pitch + 4;
     const bars = events.filter(event => event[1] < start + length && tracks.includes(event[0])).map(([track, begin, end, name]) => {
         const [lane, tint] = LANES[name];
@@ -62,7 +61,7 @@ function timelineRows(survey, events, start, length) {
     const ticks = range(6).map(tick => [line(left + tick * width / 5, 0, left + tick * width / 5, bottom, colour("rule")),
         label(left + tick * width / 5, bottom + 13, tick === 5 ? "end" : "middle", tick ? duration(tick * length / 5) : 0)]);
     return picture(left + width + 2, bottom + 18, "What each worker does in time", ticks, bars,
-                   tracks.map((track, row) => label(0, row * pitch + 13, "start", `${WORKERS[survey.target] ?? "unit"} ${track}`)));
+                   tracks.map((track, row) => label(0, row * pitch + 13, "start", survey.tracks[track].replace(/, track.*| \(modelled.*/, ""))));
 }
 
 function timelineCard(survey) {
