@@ -16,6 +16,7 @@ typedef struct {
     const AeArray *arrays;
     const void *inputs;
     void *totals;
+    AeWeight *weight; /* or NULL */
     AeTiling tiling;
     bool streaming, tracing;
     bool insists_on_threads; /* even on a busy machine */

@@ -1,6 +1,7 @@
 /* Chooses the code, the number of threads and the tiles for a launch of a stage. */
 #include "runtime/cpu/job.h"
 #include "runtime/cpu/pipeline.h"
+#include "runtime/cpu/ragged.h"
 
 #include <math.h>
 #include <omp.h>
@@ -102,10 +103,12 @@ static void run_alone(const Job *job, bool backwards)
 }
 
 __attribute__((noinline)) static void run_in_tiles(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band,
-                                                   const AeArray *arrays, const void *inputs, void *totals)
+                                                   const AeArray *arrays, const void *inputs, void *totals,
+                                                   AeWeight *weight)
 {
     const AeCpuCode *code = choose_code(stage);
     Job job;
+    job.weight = weight;
     job.stage = stage;
     job.function = code->tile;
     job.arrays = arrays;
@@ -166,5 +169,29 @@ void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, c
     if (is_tiny(launch, band, &tile))
         function(inputs, &tile, totals);
     else
-        run_in_tiles(launch, stage, band, arrays, inputs, totals);
+        run_in_tiles(launch, stage, band, arrays, inputs, totals, NULL);
+}
+
+void ae_cpu_run_ragged(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
+                       const void *inputs, void *totals, AeWeight *weight)
+{
+    const AeCpuCode *code = choose_code(stage);
+    const AeAxis *axis = &band->axes[0];
+    AeBand rest = *band;
+    bool may_share = axis->end > axis->first + 1 && omp_get_max_threads() > 1;
+    if (may_share && weight)
+        rest.work = ae_sampled_work(band, weight, inputs);
+    else if (may_share && !launch->verifying && !launch->retiled && !all_threads && axis->requested <= 0 &&
+             total_work(band, code) < WORK_FOR_A_THREAD * omp_get_max_threads())
+        ae_probe_band(&rest, code, inputs);
+    AeTile tile;
+    if (is_tiny(launch, &rest, &tile)) {
+        code->tile(inputs, &tile, totals);
+        return;
+    }
+    run_in_tiles(launch, stage, &rest, arrays, inputs, totals, may_share ? weight : NULL);
+    if (rest.axes[0].first != axis->first) {
+        rest.axes[0].first = axis->first;
+        ae_report_tiling(launch, &rest, launch->tile_size);
+    }
 }

@@ -7,7 +7,7 @@
 #include "runtime/core/clock.h"
 #include "runtime/cpu/contention.h"
 #include "runtime/cpu/float_control.h"
-#include "runtime/cpu/job.h"
+#include "runtime/cpu/ragged.h"
 
 #include <omp.h>
 #include <sched.h>
@@ -28,6 +28,7 @@ typedef struct {
     bool pipelined;
     ae_index chains, chains_in_share, shares;
 
+    int *order;        /* in which shares are taken, or NULL */
     Counter *claims;   /* for each thread: how many shares of its own stretch have been taken */
     Counter *progress; /* for each chain of a pipeline: how many of its tiles are done */
     char *totals, *copies;
@@ -112,7 +113,7 @@ static void claim_shares(const Team *team, Counter *claims, ae_index first, ae_i
     while (first + atomic_load_explicit(&claims->value, memory_order_relaxed) < end) {
         ae_index share = first + atomic_fetch_add_explicit(&claims->value, 1, memory_order_relaxed);
         if (share < end)
-            run_share(team, share, team->job->inputs);
+            run_share(team, team->order ? team->order[share] : share, team->job->inputs);
     }
 }
 
@@ -135,7 +136,7 @@ static void work(const Team *team, int thread, int present)
             if (owner % present == thread)
                 run_share(team, share, owner ? copy_of(team, owner) : team->job->inputs);
         }
-    } else if (team->pipelined) {
+    } else if (team->pipelined || team->order) {
         claim_shares(team, team->claims, 0, team->shares);
     } else {
         /* Its own stretch first, which is still in its cache from the last launch; then it helps the others. */
@@ -199,7 +200,9 @@ int ae_run_on_team(const Job *job, int threads)
     form_chains(&team);
     if (team.threads < 2 || team.shares > MAX_PIPELINED_CHAINS || !allocate(&team))
         return 0;
+    team.order = ae_heaviest_shares(job, team.shares, team.chains_in_share);
     int present = run_threads(&team);
+    free(team.order);
     for (ae_index share = 0; job->stage->merge && share < team.shares; share++)
         job->stage->merge(job->inputs, job->totals, team.totals + share * team.totals_bytes);
     for (int thread = 1; team.copy_bytes && thread < team.threads; thread++)

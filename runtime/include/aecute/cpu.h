@@ -31,4 +31,11 @@ typedef struct {
 void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
                 const void *inputs, void *totals);
 
+/* The work of one iteration of a band of one axis, in the units of AeBand.work. */
+typedef double AeWeight(const void *inputs, ae_index counter);
+/* The same as ae_cpu_run where data decides that work: the heaviest iterations start first. With no `weight`, the first
+ * few are timed to see whether threads pay; the stage must then have no totals and sum no array. */
+void ae_cpu_run_ragged(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
+                       const void *inputs, void *totals, AeWeight *weight);
+
 #endif
