@@ -58,12 +58,12 @@ int main(int argc, char **argv)
 {
     int h = size_argument(argc, argv, 11), w = 3 * h + 4;
     size_t n = (size_t)h * w;
-    double *a = random_doubles(2 * n);
-    in_place(2, h, w, (void *)a, random_doubles((size_t)w * w), random_doubles(w));
+    double *a = random_doubles(2 * n), *sum = random_doubles(w);
+    in_place(2, h, w, (void *)a, random_doubles((size_t)w * w), sum);
     PRINT_ARRAY(a, 2 * n);
-    int *out = random_ints(n, 9);
-    rows(h, w, random_bytes(n, 256), random_ints(256, 9), out);
+    int *out = random_ints(n, 9), *counts = random_ints(256, 9), *row = random_ints(w, 100);
+    rows(h, w, random_bytes(n, 256), counts, out);
     PRINT_ARRAY(out, n);
-    leaking(h, w, random_ints(n, 100), random_ints(w, 100), out);
+    leaking(h, w, random_ints(n, 100), row, out);
     PRINT_ARRAY(out, n);
 }

@@ -105,10 +105,12 @@ static void try_all(int m, int n, int depth)
     kij(m, n, depth, a, b, c);
     PRINT_ARRAY(c, results);
     double *wide = random_doubles((size_t)m * n);
-    jki(m, n, depth, random_doubles(most), random_doubles(most), wide);
+    const double *left = random_doubles(most);
+    jki(m, n, depth, left, random_doubles(most), wide);
     PRINT_ARRAY(wide, m * n);
     int *distances = random_ints((size_t)m * n, 9);
-    shortest(m, n, depth, rows_of(m, depth), rows_of(depth, n), distances);
+    uint8_t **first = rows_of(m, depth);
+    shortest(m, n, depth, first, rows_of(depth, n), distances);
     PRINT_ARRAY(distances, m * n);
     if (!depth)
         return;
