@@ -27,15 +27,20 @@ static bool is_plain_row(const Array *array)
            array->strides[0]->integer > 0;
 }
 
-/* Whether it is known apart from other such arrays: the outer guard has tested it, or it is an object. */
-static bool is_known(const Stage *outer, const Array *array)
+static bool is_guarded(const Stage *outer, const Array *array)
 {
     while (array->table)
         array = array->table;
     FOR_EACH (Array, tested, outer->arrays)
         if (tested->base && expr_equal(tested->base, array->base))
             return true;
-    return array->temporary || array->base->variable->storage == STORAGE_OBJECT;
+    return false;
+}
+
+/* Any pointer that the outer guard does not know leads into the tile's own objects. */
+static bool are_known_apart(const Stage *outer, const Array *a, const Array *b)
+{
+    return a->temporary || b->temporary || a->family == b->family || is_guarded(outer, a) || is_guarded(outer, b);
 }
 
 /* NULL if it cannot be tested. */
@@ -58,10 +63,9 @@ static Expr *arrays_lie_apart(Ir *ir, const Stage *outer, const Stage *stage)
         if (!rows)
             return NULL;
         apart = written->written ? expr_and(apart, rows) : apart;
-        for (guint i = 0; written->written && !written->temporary && i < stage->arrays->len; i++) {
+        for (guint i = 0; written->written && i < stage->arrays->len; i++) {
             const Array *other = stage->arrays->pdata[i];
-            if (other->temporary || other->family == written->family ||
-                (is_known(outer, written) && is_known(outer, other)))
+            if (are_known_apart(outer, written, other))
                 continue;
             if (!is_plain_row(written) || !is_plain_row(other))
                 return NULL;
