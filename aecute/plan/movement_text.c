@@ -15,7 +15,7 @@ enum { LONGEST_BOUND = 32 };
 const Stmt *written_loop(const Stage *stage, int axis)
 {
     FOR_EACH_STMT (loop, stage->original)
-        if (axis && stmt_is_loop(loop) && loop->origin == stage->draft->band[axis]->stmt->origin)
+        if (axis < stage->draft->rank && stmt_is_loop(loop) && loop->origin == stage->draft->band[axis]->stmt->origin)
             return loop;
     return stage->original->statements->pdata[0];
 }
