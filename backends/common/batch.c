@@ -122,7 +122,7 @@ static void append_group(const Batch *batch, const Group *group, const Choices *
         }
     pays = expr_and(pays, expr_or(is_short, expr_binary(OP_GREATER, group->count, number(batch, batch->width / 2))));
     Stmt *lanes = stmt_block(ir), *alone = stmt_block(ir);
-    Expr *memory = stmt_let(lanes, "memory", choices->source(bytes));
+    Expr *memory = stmt_let(lanes, "memory", choices->source(bytes, &pays));
     Stmt *wide = in_memory(&choices->wide, memory);
     stmt_append(lanes, choices->fits ? stmt_if(choices->fits, in_memory(&choices->narrow, memory), wide) : wide);
     stmt_append(alone, stmt_declare(batch->loop->variable, group->iteration));

@@ -5,8 +5,9 @@
 
 #include "backends/common/vector_tile.h"
 
-/* A pointer to that many bytes, aligned for vectors, which the tile may use until it asks again. */
-typedef Expr *MemorySource(Expr *bytes);
+/* A pointer to that many bytes, aligned for vectors, which the tile may use until it asks again. A source that may
+ * not have so many adds its condition to `*allowed`. */
+typedef Expr *MemorySource(Expr *bytes, Expr **allowed);
 
 /* Replaces `tile`, which vectorize_version made, if that pays. */
 void vectorize_batch(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit, MemorySource *source,

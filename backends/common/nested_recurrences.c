@@ -9,7 +9,7 @@ enum { BUFFER_BYTES = 32 << 10, LINE_BYTES = 64 };
 /* A smaller matrix is mostly the ramps of its strips. */
 enum { SHORTEST_SIDE = 32 };
 
-static void declare_edges(Ir *ir, const Stage *stage, MemorySource *source, Stmt *block)
+static void declare_edges(Ir *ir, const Stage *stage, MemorySource *source, Stmt *sizes, Stmt *block, Expr **allowed)
 {
     Expr *used = expr_index(ir, 0), *memory = expr_variable(variable_new(type_pointer(ir), "edges"));
     Stmt *pointers = stmt_block(ir);
@@ -21,9 +21,10 @@ static void declare_edges(Ir *ir, const Stage *stage, MemorySource *source, Stmt
                                            expr_address(&(Place){.base = memory, .rank = 1, .subscripts = {offset}})));
         Expr *lines =
             expr_binary(OP_DIVIDE, expr_variable(array->last[0]), expr_index(ir, LINE_BYTES / array->element->bytes));
-        used = stmt_let(block, "lines", expr_add(used, expr_plus(lines, 1)));
+        used = stmt_let(sizes, "lines", expr_add(used, expr_plus(lines, 1)));
     }
-    stmt_append(block, stmt_declare(memory->variable, source(expr_multiply(used, expr_index(ir, LINE_BYTES)))));
+    stmt_append(block,
+                stmt_declare(memory->variable, source(expr_multiply(used, expr_index(ir, LINE_BYTES)), allowed)));
     stmt_extend(block, pointers);
 }
 
@@ -38,7 +39,8 @@ static Stmt *as_one_tile(Ir *ir, const Nested *nested, const Stmt *code, MemoryS
         stmt_append(run, stmt_declare(axis->tile_first, first));
         stmt_append(run, stmt_declare(axis->tile_end, end));
     }
-    declare_edges(ir, stage, source, run);
+    stmt_extend(whole, stage->setup);
+    declare_edges(ir, stage, source, whole, run, &pays);
     const Reductions *reductions = stage->reductions;
     stmt_extend(run, reductions->before);
     stmt_extend(run, reductions->start);
@@ -46,7 +48,6 @@ static Stmt *as_one_tile(Ir *ir, const Nested *nested, const Stmt *code, MemoryS
     stmt_extend(run, reductions->merge);
     stmt_extend(run, reductions->after);
     stmt_extend(run, stage->finish);
-    stmt_extend(whole, stage->setup);
     stmt_append(whole, stmt_if(pays, run, stmt_copy(ir, loop)));
     return whole;
 }

@@ -37,8 +37,9 @@ static Expr *workspace_call(Workspace workspace, Expr *bytes)
     return expr_call(type_pointer(ir), "ae_cpu_workspace", 2, arguments);
 }
 
-Expr *batch_workspace(Expr *bytes)
+Expr *batch_workspace(Expr *bytes, Expr **allowed)
 {
+    (void)allowed;
     return workspace_call(WORKSPACE_BATCH, bytes);
 }
 

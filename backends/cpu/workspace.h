@@ -7,7 +7,7 @@
 typedef enum { WORKSPACE_FUSED, WORKSPACE_PACKED, WORKSPACE_BATCH } Workspace;
 
 /* A MemorySource for batch.h. */
-Expr *batch_workspace(Expr *bytes);
+Expr *batch_workspace(Expr *bytes, Expr **allowed);
 
 /* In place: the arrays that `block` itself declares lie in the thread's workspace, and count as distinct. */
 void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace);

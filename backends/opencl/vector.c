@@ -25,6 +25,25 @@ static void note_choices(DeviceVersion *version, const VectorTile *vectors)
     }
 }
 
+static Expr *batch_memory(Expr *bytes, Expr **allowed)
+{
+    Ir *ir = bytes->type->ir;
+    *allowed =
+        expr_and(*allowed, expr_binary(OP_LESS_EQUAL, bytes, expr_call(bytes->type, "ae_staging_room", 0, NULL)));
+    return local_memory(ir);
+}
+
+static void try_as_batch(const DeviceStage *stage, DeviceVersion *version, Stmt *tile, const VectorUnit *unit,
+                         VectorTile *vectors)
+{
+    vectorize_batch(stage->ir, stage->stage, &(Version){.tile = tile}, unit, batch_memory, vectors);
+    FOR_EACH_STMT (stmt, vectors->code)
+        if (stmt->kind == STMT_DECLARE && stmt->value && is_local_memory(stmt->value)) {
+            stmt_replace(vectors->code, stmt->variable, stmt->value);
+            version->is_batch = true;
+        }
+}
+
 static Stmt *as_wavefront(DeviceStage *stage, DeviceVersion *version, const VectorUnit *unit)
 {
     VectorTile vectors = vectorize_recurrence(stage->ir, stage->stage, unit, RECURRENCE_BUFFER_BYTES);
@@ -39,6 +58,7 @@ static Stmt *vectorized(const DeviceStage *stage, DeviceVersion *version, Stmt *
     Variable *streaming = variable_new(type_bool(ir), "streaming");
     VectorTile vectors =
         vectorize_parts(vectorize_version, ir, stage->stage, &(Version){.tile = tile}, unit, expr_variable(streaming));
+    try_as_batch(stage, version, tile, unit, &vectors);
     note_choices(version, &vectors);
     if (!stmt_reads(vectors.code, streaming))
         return vectors.code;
