@@ -229,7 +229,7 @@ class Program:
         report = self.work / f"{name}.json"
         if self.configuration.runner:
             for environment in machines(target)[1:]:
-                self.compare(executable, (OCLGRIND_SIZE,) if self.kind == "run" else (), environment)
+                self.compare(executable, (OCLGRIND_SIZE,), environment)
             return
         for argument in ("1", "2") if self.kind == "run" else ():
             for environment in machines(target) if target == "opencl" else [{}]:
