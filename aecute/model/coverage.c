@@ -182,6 +182,15 @@ static bool hides_rows(const Claim *claim, const Access *access, isl_set *escapi
     return false;
 }
 
+static void note_covered(const Claim *claim, const Access *access, const Access *region)
+{
+    Space *space = claim->iteration->space;
+    if (!space || region->array != access->array)
+        return;
+    space->covered = space->covered ? space->covered : ir_table(claim->prover->model->ir);
+    g_hash_table_add(space->covered, GINT_TO_POINTER(access->expr->layout->origin));
+}
+
 /* VERDICT_UNUSED if no region names the array, or an error was reported. */
 static Verdict prove_access(const Claim *claim, const Access *access)
 {
@@ -222,6 +231,7 @@ static Verdict prove_access(const Claim *claim, const Access *access)
     model_keep(model, escaping);
     if (!named)
         return VERDICT_UNUSED;
+    note_covered(claim, access, named);
     if (set_is_empty(set_with_ranges(model, isl_set_copy(escaping))))
         return VERDICT_PROVED;
 

@@ -4,6 +4,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/model/affine.h"
 #include "aecute/model/symbols.h"
+#include "aecute/passes/polynomial.h"
 
 #include <isl/val.h>
 
@@ -79,6 +80,44 @@ static bool has_data_columns(Model *model, const Access *access)
            expr_contains(effects_expand(model->effects, subscripts[rank - 1].index), EXPR_ACCESS);
 }
 
+/* The depth of the innermost loop whose counter the index names; 0 if none. */
+static int counter_depth(const Access *access, const Expr *index)
+{
+    const Loop *loop = access->site.loop;
+    while (loop && !(loop->stmt->canonical && expr_uses(index, loop->stmt->variable)))
+        loop = loop->outer;
+    return loop ? loop->depth : 0;
+}
+
+/* Whether a load in this dimension places a whole matrix, as `start[r]` does in `a[start[r] + y * w + x]`. */
+static bool has_ragged_start(Model *model, const Access *access, int dimension)
+{
+    Subscript subscripts[MAX_RANK];
+    int rank = access_subscripts(access->expr, subscripts), rows = counter_depth(access, subscripts[rank - 2].index);
+    FOR_EACH (Expr, leaf, polynomial_of(ring_new(model->ir), subscripts[dimension].index)->ring->leaves) {
+        if (!expr_contains(effects_expand(model->effects, leaf), EXPR_ACCESS) || leaf->kind == EXPR_CHECKED)
+            continue;
+        int depth = symbol_for(model, leaf, &access->site)->depth;
+        if (depth > 0 && depth < rows && rows < counter_depth(access, subscripts[rank - 1].index))
+            return true;
+    }
+    return false;
+}
+
+/* With a constant pitch, the model loses little if such a matrix stays in one piece. */
+static bool ragged_rows_may_overlap(Model *model, const Access *access)
+{
+    const Array *array = access->array;
+    int inner = array->rank - 1;
+    if (has_ragged_start(model, access, inner))
+        return true;
+    if (array->strides[inner - 1]->kind != EXPR_INTEGER || !has_ragged_start(model, access, inner - 1))
+        return false;
+    isl_set *columns =
+        model_keep(model, isl_set_project_out(isl_set_copy(cells_of(model, array, true, true)), isl_dim_set, 0, inner));
+    return isl_set_is_bounded(columns) != isl_bool_true || !set_is_empty(reach_pitch(model, array, span(columns, 0)));
+}
+
 bool has_credible_rows(Model *model, const Array *array)
 {
     if (array->strides[array->rank - 1]->kind != EXPR_INTEGER)
@@ -89,7 +128,8 @@ bool has_credible_rows(Model *model, const Array *array)
         if (access->array != array)
             continue;
         /* If data decides the columns, the corners of the box need not exist; all of a flat range does. */
-        if (!array->written && !array->table && has_data_columns(model, access))
+        if (!array->table &&
+            (array->written ? ragged_rows_may_overlap(model, access) : has_data_columns(model, access)))
             return false;
         in_first_rows = in_first_rows || is_in_first_rows(access);
     }

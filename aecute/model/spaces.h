@@ -25,6 +25,7 @@ typedef struct {
     bool uniform;           /* every AE_AFTER is among the distances */
     GPtrArray *annotations; /* as they are written */
     GPtrArray *findings;
+    GHashTable *covered; /* the origins of the accesses that a region with bounds covers; or NULL */
 } Space;
 
 /* Also numbers the annotations' origins, and turns each AE_REDUCE into leave on the assignments that it covers. */

@@ -6,6 +6,7 @@
 #include "aecute/model/scalars.h"
 #include "aecute/passes/passes.h"
 #include "aecute/plan/draft.h"
+#include "aecute/plan/summaries.h"
 
 /* A loop over channels or coordinates is better unrolled within an iteration than made an axis. */
 enum { LONGEST_SHORT_LOOP = 4 };
@@ -94,14 +95,24 @@ static bool is_free(Draft *draft, const Loop *loop)
     if (why_not_counted_freely(draft->planner->ir, loop->stmt))
         return false;
     GPtrArray *summed = ir_list(draft->planner->ir);
+    GPtrArray *ignored = ir_list(draft->planner->ir), *sliced = ir_list(draft->planner->ir);
     g_ptr_array_extend(summed, draft->summed, NULL, NULL);
-    for (Conflict conflict; (conflict = loop_conflict(draft->model, loop, leave_for(draft, loop, summed))).source;) {
+    g_ptr_array_extend(ignored, draft->summed, NULL, NULL);
+    Leave leave = leave_for(draft, loop, ignored);
+    for (Conflict conflict; (conflict = loop_conflict(draft->model, loop, leave)).source;) {
         Array *array = conflict.source->array;
-        if (loop->depth > 1 || array != conflict.sink->array || list_has(summed, array) || !can_be_summed(draft, array))
+        if (loop->depth > 1 || array != conflict.sink->array || list_has(ignored, array))
             return false;
-        g_ptr_array_add(summed, array);
+        if (can_be_summed(draft, array))
+            g_ptr_array_add(summed, array);
+        else if (leave.data_promised && keeps_to_slices(draft, loop, array))
+            g_ptr_array_add(sliced, array);
+        else
+            return false;
+        g_ptr_array_add(ignored, array);
     }
     draft->summed = summed;
+    draft->sliced = loop->depth == 1 ? sliced : draft->sliced;
     return true;
 }
 

@@ -37,6 +37,7 @@ typedef struct Draft {
     bool carries[MAX_AXES];
     GPtrArray *summed;     /* Array */
     GHashTable *summaries; /* from an Array to the Summary that inspectors use in place of its subscripts; or NULL */
+    GPtrArray *sliced;     /* Array: the band is parallel if the iterations' slices of them are apart; or NULL */
     const Rolled *rolled;  /* or NULL */
 } Draft;
 

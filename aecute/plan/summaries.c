@@ -2,102 +2,126 @@
  * window that the scores steer stays within its read, and that is known without computing any score. */
 #include "aecute/plan/summaries.h"
 
+#include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
-#include "aecute/model/affine.h"
 #include "aecute/model/bounds.h"
 #include "aecute/model/symbols.h"
+#include "aecute/plan/loads.h"
+
+#include <isl/map.h>
 
 typedef struct {
+    const Draft *draft;
     Model *model; /* as for proofs, so with the conditions on data */
     const Loop *loop;
-    GHashTable *readable; /* the set of loads, expanded, that may be made at the top of the loop's body */
+    GHashTable *certain; /* the loads that every iteration makes */
+    GHashTable *covered; /* the origins of the accesses that its regions cover; or NULL */
 } Summariser;
 
-static void note_readable(const Summariser *summariser, Expr *expr)
+static Summariser summariser_for(const Draft *draft)
 {
-    bool lazy = expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
-    for (int i = 0; i < (lazy ? 1 : expr->count); i++)
-        note_readable(summariser, expr->operands[i]);
-    if (expr->kind == EXPR_ACCESS && !expr_contains(expr, EXPR_SPAN))
-        g_hash_table_add(summariser->readable, effects_expand(summariser->model->effects, expr));
+    Model *model = model_build(draft->planner->isl, draft->planner->ir, draft->core, NULL, true);
+    const Loop *loop = model->loops->pdata[0];
+    int position;
+    const Space *space = space_of_loop(draft->planner->spaces, loop->stmt, &position);
+    return (Summariser){draft, model, loop, certain_loads(model->effects, loop->stmt->body),
+                        space ? space->covered : NULL};
 }
 
-/* Those that every iteration makes, and those in the bounds of its regions. */
-static void find_readable(const Summariser *summariser)
+static bool is_covered(const Summariser *summariser, const Access *access)
 {
-    FOR_EACH (Stmt, stmt, summariser->loop->stmt->body->statements)
-        FOR_EACH_SLOT (slot, stmt) {
-            if (stmt->kind != STMT_ANNOTATION && (!stmt_is_loop(stmt) || stmt->canonical))
-                note_readable(summariser, *slot);
-            for (int i = 1; stmt->kind == STMT_ANNOTATION && i < (*slot)->count; i++)
-                note_readable(summariser, (*slot)->operands[i]);
-        }
+    return summariser->covered &&
+           g_hash_table_contains(summariser->covered, GINT_TO_POINTER(access->expr->layout->origin));
 }
 
-static bool is_known_at_top(const Summariser *summariser, const Symbol *symbol)
+/* The certain loads, and those in the subscripts of an access that a region covers: its bounds must read them too. */
+static GHashTable *readable_for(const Summariser *summariser, const Access *access)
 {
-    FOR_EACH_PART (part, symbol->expr)
-        if (part->kind == EXPR_CHECKED ||
-            (part->kind == EXPR_ACCESS && !g_hash_table_contains(summariser->readable, part)))
-            return false;
-    return symbol->depth <= 1 && symbol_is_fixed_in(summariser->model, symbol, summariser->loop);
+    GHashTable *readable = expr_table(summariser->model->ir);
+    FOR_EACH (Symbol, symbol, summariser->model->symbols)
+        FOR_EACH_PART (part, symbol->expr)
+            if (g_hash_table_contains(summariser->certain, part))
+                g_hash_table_add(readable, part);
+    FOR_EACH_PART (part, effects_expand(summariser->model->effects, access->expr))
+        if (part->kind == EXPR_ACCESS && is_covered(summariser, access))
+            g_hash_table_add(readable, part);
+    return readable;
 }
 
-static bool values_in_iteration(const Summariser *summariser, Expr *index, const Site *site, Interval *interval)
+/* For any values of the symbols that are not known at the top of the iteration, from those `loads`. */
+static isl_set *known_at_top(const Summariser *summariser, isl_set *set, GHashTable *loads)
+{
+    set = isl_set_copy(set);
+    for (int i = set_symbol_count(set); i-- > 0;) {
+        const Symbol *symbol = set_symbol(set, i);
+        if (symbol && (symbol->depth > 1 || !loads_only(symbol->expr, loads) ||
+                       !symbol_is_fixed_in(summariser->model, symbol, summariser->loop)))
+            set = isl_set_project_out(set, isl_dim_param, i, 1);
+    }
+    return model_keep(summariser->model, set);
+}
+
+static isl_set *cells_in_iteration(const Summariser *summariser, const Access *access)
+{
+    model_renew_budget(summariser->model);
+    return known_at_top(summariser, access->cells, readable_for(summariser, access));
+}
+
+/* Whether the iteration may make the access, from certain loads alone: an optional array's offsets may be missing. */
+static Expr *may_run(const Summariser *summariser, const Access *access)
 {
     Model *model = summariser->model;
-    model_renew_budget(model);
-    isl_set *values =
-        isl_set_intersect_params(isl_set_from_pw_aff(affine_value(model, index, site)), isl_set_copy(site->domain));
-    for (int i = set_symbol_count(values); i-- > 0;) {
-        const Symbol *symbol = set_symbol(values, i);
-        if (symbol && !is_known_at_top(summariser, symbol))
-            values = isl_set_project_out(values, isl_dim_param, i, 1);
-    }
-    return set_interval(model, model_keep(model, values), 0, summariser->loop->body.domain, interval);
+    isl_set *zero =
+        isl_set_intersect_params(isl_set_from_pw_aff(constant_value(model, 0)), isl_set_copy(access->site.domain));
+    Interval interval;
+    return set_interval(model, known_at_top(summariser, model_keep(model, zero), summariser->certain), 0,
+                        summariser->loop->body.domain, &interval)
+               ? expr_speculated(interval.nonempty)
+               : NULL;
 }
 
-static bool summarise_access(const Summariser *summariser, const Access *access, const Array *array, Stmt *out)
+/* Of one dimension, or with -1 of all. */
+static bool summarise_access(const Summariser *summariser, const Access *access, const Array *box, int only, Stmt *out)
 {
     Ir *ir = summariser->model->ir;
+    isl_set *cells = cells_in_iteration(summariser, access);
+    Expr *runs = may_run(summariser, access);
     Subscript subscripts[MAX_RANK];
-    for (int d = 0, rank = access_subscripts(access->expr, subscripts); d < rank; d++) {
+    for (int d = 0, rank = access_subscripts(access->expr, subscripts); runs && d < rank; d++) {
         Interval interval;
         const Expr *extent = subscripts[d].extent;
-        if (!values_in_iteration(summariser, subscripts[d].index, &access->site, &interval)) {
+        if (only >= 0 && d != only)
+            continue;
+        if (!set_interval(summariser->model, cells, d, summariser->loop->body.domain, &interval)) {
             if (d == 0 || expr_is_integer(extent, 0) || expr_uses_any(extent, summariser->model->effects->changed))
                 return false;
-            interval = (Interval){expr_bool(ir, true), expr_index(ir, 0), expr_plus(subscripts[d].extent, -1), true};
+            interval = (Interval){runs, expr_index(ir, 0), expr_plus(subscripts[d].extent, -1), true};
         }
-        stretch_box(stmt_append(out, stmt_if(expr_speculated(interval.nonempty), NULL, NULL))->body, array, d,
-                    expr_speculated(interval.first), expr_speculated(interval.last));
+        Expr *used = expr_speculated(interval.nonempty);
+        stretch_box(stmt_append(out, stmt_if(expr_equal(used, runs) ? used : expr_and(runs, used), NULL, NULL))->body,
+                    box, d, expr_speculated(interval.first), expr_speculated(interval.last));
     }
-    return true;
+    return runs;
 }
 
-static bool has_region(const Loop *loop, const Access *access)
+static GPtrArray *accesses_to(const Summariser *summariser, const Array *array)
 {
-    FOR_EACH (Stmt, stmt, loop->stmt->body->statements)
-        if (stmt_is_annotation(stmt, ANNOTATION_WRITES) ||
-            (stmt_is_annotation(stmt, ANNOTATION_READS) && !access->writes))
-            FOR_EACH (Expr, region, stmt->arguments)
-                if (expr_equal(region->operands[0], access->expr->operands[0]) && region->count > 1 &&
-                    (region->operands[1]->kind != EXPR_SPAN || region->operands[1]->count))
-                    return true;
-    return false;
+    GPtrArray *accesses = ir_list(summariser->model->ir);
+    FOR_EACH (Access, access, summariser->model->accesses)
+        if (g_hash_table_lookup(summariser->draft->model->shapes, access_shape(access->expr)) == array)
+            g_ptr_array_add(accesses, access);
+    return accesses;
 }
 
-static Summary *summary_of(const Summariser *summariser, const Draft *draft, Array *array)
+static Summary *summary_of(const Summariser *summariser, const Array *array, const Array *box, int only)
 {
-    Ir *ir = draft->planner->ir;
+    Ir *ir = summariser->model->ir;
     Summary *summary = IR_NEW(ir, Summary, summariser->loop->stmt->variable, stmt_block(ir), true);
-    FOR_EACH (Access, access, summariser->model->accesses) {
-        if (g_hash_table_lookup(draft->model->shapes, access_shape(access->expr)) != array)
-            continue;
+    FOR_EACH (Access, access, accesses_to(summariser, array)) {
         if (!loop_encloses(summariser->loop, &access->site) ||
-            !summarise_access(summariser, access, array, summary->stretch))
+            !summarise_access(summariser, access, box, only, summary->stretch))
             return NULL;
-        summary->exists &= has_region(summariser->loop, access);
+        summary->exists &= is_covered(summariser, access);
     }
     return summary;
 }
@@ -116,38 +140,114 @@ static bool is_dear(const Stmt *slice, const Array *array)
     return false;
 }
 
+static const Stmt *inspector_for(const Draft *draft, Array *array)
+{
+    GPtrArray *alone = ir_list(draft->planner->ir);
+    g_ptr_array_add(alone, array);
+    return build_inspector(draft, draft->core, alone);
+}
+
+static void measure_by_summary(const Summariser *summariser, Array *array, Stmt *setup)
+{
+    const Draft *draft = summariser->draft;
+    Summary *summary = summary_of(summariser, array, array, -1);
+    if (!summary)
+        return;
+    array->reach = NULL;
+    array->exists = summary->exists;
+    g_hash_table_insert(draft->summaries, array, summary);
+    const Stmt *slice = inspector_for(draft, array);
+    array->extent = !slice ? EXTENT_UNKNOWN : summary->exists ? EXTENT_EXACT : EXTENT_BOUND;
+    if (slice)
+        stmt_extend(setup, slice);
+    if (!slice || !summary->exists)
+        g_hash_table_remove(draft->summaries, array);
+}
+
+/* The summary of the first dimension in which data places the iteration's slice, for a box of its own; or NULL. */
+static const Summary *slice_of(const Summariser *summariser, const Array *array, Array *box, int *dimension)
+{
+    Ir *ir = summariser->model->ir;
+    *box = *array;
+    for (int d = 0; d < array->rank; d++) {
+        box->first[d] = variable_new(type_index(ir), "slice_first");
+        box->last[d] = variable_new(type_index(ir), "slice_last");
+        const Summary *summary = summary_of(summariser, array, box, *dimension = d);
+        bool moves = summary;
+        for (guint i = 0; moves && i < summary->stretch->statements->len; i++)
+            moves = stmt_reads(((Stmt *)summary->stretch->statements->pdata[i])->body, summary->counter);
+        if (moves)
+            return summary;
+    }
+    return NULL;
+}
+
+/* Otherwise it may well read the next slice, as a shift in place does, and the test would fail. */
+static bool reads_within_writes(const Summariser *summariser, const Array *array)
+{
+    isl_set *written = NULL;
+    FOR_EACH (Access, access, accesses_to(summariser, array)) {
+        isl_set *cells = access->writes ? isl_set_copy(cells_in_iteration(summariser, access)) : NULL;
+        written = !written ? cells : cells ? isl_set_union(written, cells) : written;
+    }
+    isl_space *space = isl_set_get_space(written);
+    isl_set *above = isl_set_apply(isl_set_copy(written), isl_map_lex_le(isl_space_copy(space)));
+    isl_set *between =
+        model_keep(summariser->model, isl_set_intersect(above, isl_set_apply(written, isl_map_lex_ge(space))));
+    FOR_EACH (Access, access, accesses_to(summariser, array))
+        if (!access->writes && !is_covered(summariser, access) &&
+            isl_set_is_subset(cells_in_iteration(summariser, access), between) != isl_bool_true)
+            return false;
+    return true;
+}
+
+bool keeps_to_slices(const Draft *draft, const Loop *loop, const Array *array)
+{
+    if (loop->depth > 1 || array->table || array->local || !stmt_has_loop(loop->stmt->body))
+        return false;
+    Summariser summariser = summariser_for(draft);
+    Array box;
+    int dimension;
+    return slice_of(&summariser, array, &box, &dimension) && reads_within_writes(&summariser, array);
+}
+
+static void require_slices_apart(const Summariser *summariser, const Array *array, Stmt *setup)
+{
+    Ir *ir = summariser->model->ir;
+    Array box;
+    int d;
+    const Summary *summary = slice_of(summariser, array, &box, &d);
+    const Stmt *loop = summariser->loop->stmt;
+    Expr *slices = stmt_let(setup, "slices", expr_integer(type_pointer(ir), 0));
+    Stmt *each = stmt_for(loop->variable, loop->value, loop->limit, NULL);
+    stmt_append(each->body, stmt_declare(box.first[d], expr_index(ir, FAR_INDEX)));
+    stmt_append(each->body, stmt_declare(box.last[d], expr_index(ir, -FAR_INDEX)));
+    stmt_extend(each->body, summary->stretch);
+    Expr *arguments[] = {slices, expr_variable(box.first[d]), expr_variable(box.last[d])};
+    stmt_append(each->body, stmt_assign(slices, expr_call(slices->type, "ae_add_slice", 3, arguments)));
+    stmt_append(setup, stmt_copy(ir, each));
+    stmt_append(setup, stmt_require(expr_call(type_bool(ir), "ae_slices_are_apart", 1, &slices),
+                                    ir_format(ir, "the parts of '%s' that two iterations use are interleaved",
+                                              describe_whole_array(ir, array->name))));
+}
+
 void summarise_arrays(Draft *draft, const Stage *stage)
 {
-    Ir *ir = draft->planner->ir;
     const Loop *outermost = draft->model->loops->len ? draft->model->loops->pdata[0] : NULL;
     if (!outermost || !outermost->stmt->canonical || outermost->stmt->stop)
         return;
     Summariser summariser = {0};
-    draft->summaries = ir_table(ir);
+    draft->summaries = ir_table(draft->planner->ir);
     FOR_EACH (Array, array, stage->arrays) {
-        if (array->extent != EXTENT_UNKNOWN || array->table || array->element->kind == TYPE_POINTER)
-            continue;
-        GPtrArray *alone = ir_list(ir);
-        g_ptr_array_add(alone, array);
-        const Stmt *slice = build_inspector(draft, draft->core, alone);
-        if (slice && !is_dear(slice, array))
-            continue;
-        if (!summariser.model) {
-            Model *model = model_build(draft->planner->isl, ir, draft->core, NULL, true);
-            summariser = (Summariser){model, model->loops->pdata[0], expr_table(ir)};
-            find_readable(&summariser);
-        }
-        Summary *summary = summary_of(&summariser, draft, array);
-        if (!summary)
-            continue;
-        array->reach = NULL;
-        array->exists = summary->exists;
-        g_hash_table_insert(draft->summaries, array, summary);
-        slice = build_inspector(draft, draft->core, alone);
-        array->extent = !slice ? EXTENT_UNKNOWN : summary->exists ? EXTENT_EXACT : EXTENT_BOUND;
-        if (slice)
-            stmt_extend(stage->setup, slice);
-        if (!slice || !summary->exists)
-            g_hash_table_remove(draft->summaries, array);
+        bool is_sliced = draft->sliced && list_has(draft->sliced, array);
+        bool is_unknown = array->extent == EXTENT_UNKNOWN && !array->table && array->element->kind != TYPE_POINTER;
+        const Stmt *slice = is_unknown ? inspector_for(draft, array) : NULL;
+        bool wanted = is_unknown && (!slice || is_dear(slice, array));
+        if ((wanted || is_sliced) && !summariser.model)
+            summariser = summariser_for(draft);
+        if (wanted)
+            measure_by_summary(&summariser, array, stage->setup);
+        if (is_sliced)
+            require_slices_apart(&summariser, array, stage->setup);
     }
 }
