@@ -153,6 +153,20 @@ static Expr *unnameable_variable(Lowering *l, const Node *mention)
     return expr_variable(variable_for(symbol->name, mention->type, STORAGE_OBJECT));
 }
 
+static Expr *captured_variable(Lowering *l, const Node *mention)
+{
+    enum { SMALL_TABLE_BYTES = 1024 };
+    Expr *variable = capture_symbol(l, mention);
+    const Node *declaration = mention->symbol->declaration;
+    const Node *initializer = declaration ? node_initializer(declaration) : NULL;
+    if (!initializer || declaration->type->kind != C_ARRAY || !declaration->type->is_const ||
+        declaration->type->bytes > SMALL_TABLE_BYTES || variable->kind != EXPR_VARIABLE)
+        return variable;
+    const Expr *table = constant_table(l, mention->symbol->name, declaration->type, initializer);
+    variable->variable->contents = table ? table->variable->constants : NULL;
+    return variable;
+}
+
 Expr *outside_variable(Lowering *l, const Node *mention)
 {
     Symbol *symbol = mention->symbol;
@@ -164,7 +178,7 @@ Expr *outside_variable(Lowering *l, const Node *mention)
     else if (should_redeclare(l, symbol))
         variable = declare_in_prologue(l, symbol->declaration);
     else
-        variable = capture_symbol(l, mention);
+        variable = captured_variable(l, mention);
     g_hash_table_insert(l->outside, symbol, variable);
     return variable;
 }

@@ -19,7 +19,8 @@ typedef struct {
     const Type *element;  /* of an object or pointer: the one scalar type found there, or NULL if it is not known */
     int alignment;        /* of an object that the kernel declares */
     GPtrArray *constants; /* of a constant table that the kernel carries with it: Expr of type `element`, in order */
-    bool fits;            /* the conversion that ends its initial value is known to lose nothing */
+    const GPtrArray *contents; /* the same, of a small const table that stays in the user's memory; or NULL */
+    bool fits;                 /* the conversion that ends its initial value is known to lose nothing */
 } Variable;
 
 /* Both operands and the result have one type, except where said. Integer arithmetic is in int or wider, as in C. */

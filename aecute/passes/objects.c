@@ -4,7 +4,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
 
-enum { MAX_PIECES = 64, MAX_UNROLLED_TRIPS = 4, MAX_UNROLLED_STATEMENTS = 200 };
+enum { MAX_PIECES = 64 };
 
 typedef struct {
     int64_t offset;
@@ -78,44 +78,4 @@ bool split_objects(Ir *ir, Stmt *block)
         split = true;
     }
     return split;
-}
-
-static bool indexes_an_object(const Stmt *loop, GHashTable *objects)
-{
-    /* The user's counter is the first thing that a canonical loop declares. */
-    const Stmt *first = stmt_is_empty(loop->body) ? loop : loop->body->statements->pdata[0];
-    FOR_EACH_EXPR (expr, loop->body)
-        if (expr->kind == EXPR_ACCESS && object_of(objects, expr->operands[0]) &&
-            (expr_uses(expr, loop->variable) || expr_uses(expr, first->variable)))
-            return true;
-    return false;
-}
-
-static bool is_short(const Stmt *loop)
-{
-    const Expr *trips = loop_trips(loop);
-    if (trips->kind != EXPR_INTEGER || trips->integer > MAX_UNROLLED_TRIPS || loop->stop)
-        return false;
-    int64_t statements = 0;
-    FOR_EACH_STMT (stmt, loop)
-        statements += stmt->kind == STMT_ANNOTATION ? MAX_UNROLLED_STATEMENTS : 1;
-    return statements * trips->integer <= MAX_UNROLLED_STATEMENTS;
-}
-
-void unroll_for_objects(Ir *ir, Stmt *block)
-{
-    GHashTable *objects = declared_objects(ir, block);
-    GPtrArray *innermost_first = ir_list(ir);
-    FOR_EACH_STMT (stmt, block)
-        if (stmt->kind == STMT_FOR && stmt->canonical && !list_has(block->statements, stmt))
-            g_ptr_array_insert(innermost_first, 0, stmt);
-    FOR_EACH (Stmt, loop, innermost_first) {
-        if (!is_short(loop) || !indexes_an_object(loop, objects))
-            continue;
-        Stmt *unrolled = stmt_block(ir);
-        for (int64_t trip = 0; trip < loop_trips(loop)->integer; trip++)
-            stmt_replace(stmt_append(unrolled, stmt_copy(ir, loop->body)), loop->variable,
-                         expr_plus(loop->value, trip));
-        *loop = *unrolled;
-    }
 }

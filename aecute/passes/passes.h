@@ -36,7 +36,8 @@ GHashTable *exposed_variables(Ir *ir, const Stmt *block);
  * One that is canonical only if a bound does not wrap gets a requirement with the loop's origin, unless that origin
  * is in `unassuming`, which may be NULL. */
 void make_loops_canonical(Ir *ir, Stmt *block, const GPtrArray *unassuming);
-/* Unrolls short constant inner loops that index a declared object, so that it can be split. */
+/* Unrolls short constant inner loops that index a declared object, so that it can be split, or a table of
+ * known integers. */
 void unroll_for_objects(Ir *ir, Stmt *block);
 /* Moves the pure declarations that stand between a loop and the only loop in its body into that one. */
 void tighten_nest(Ir *ir, Stmt *loop);
