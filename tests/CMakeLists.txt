@@ -31,7 +31,7 @@ file(GLOB suites CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */CMakeL
 list(TRANSFORM suites REPLACE /CMakeLists.txt "")
 list(REMOVE_ITEM suites bench)
 if(NOT AECUTE_EXAMPLES)
-  list(REMOVE_ITEM suites examples)
+  list(REMOVE_ITEM suites examples manual)
 endif()
 if(NOT TARGET aecute_opencl)
   list(REMOVE_ITEM suites opencl manual)

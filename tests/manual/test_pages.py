@@ -18,7 +18,7 @@ class Pages(ManualTest):
     def test_commands(self) -> None:
         prefix, home = self.install(), self.folder
         for number, page in enumerate(PAGES):
-            if page.name in ABOUT_THE_CHECKOUT or (page.parent.name != "docs" and not (BUILD / "examples").exists()):
+            if page.name in ABOUT_THE_CHECKOUT:
                 continue
             with self.subTest(page=str(page.relative_to(ROOT))):
                 self.folder = home / str(number)
