@@ -2,6 +2,7 @@
 #include "backends/fabric/stage.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/plan/weights.h"
 
 static const char *movement(const Region *region, Sharing sharing, bool is_paneled)
 {
@@ -165,6 +166,23 @@ static const char *print_inspect(const FabricStage *stage)
     return ir_format(site->ir, "%s_inspect", site->prefix);
 }
 
+static const char *print_weigh(const FabricStage *stage)
+{
+    const StageSite *site = stage->site;
+    Variable *counter = variable_new(type_index(site->ir), "counter");
+    Expr *weight = stage->only_resides || !site->stage->draft ? NULL : iteration_weight(site->ir, site->stage, counter);
+    if (!weight)
+        return "0";
+    print_blank(site->printer);
+    print_open(site->printer, "static double %s_weigh(const void *ae_inputs AE_UNUSED, ae_index ae_counter)",
+               site->prefix);
+    print_arguments(stage, stmt_evaluate(weight));
+    print_variable(site->printer, counter, "ae_counter");
+    print_line(site->printer, "return %s;", c_expr(site->printer, weight));
+    print_close(site->printer);
+    return ir_format(site->ir, "%s_weigh", site->prefix);
+}
+
 void print_layout(const FabricStage *stage)
 {
     const StageSite *site = stage->site;
@@ -176,13 +194,14 @@ void print_layout(const FabricStage *stage)
     const char *access = print_access(stage, "access", false), *panels = print_panels(stage);
     const char *stores = stage->stores_less ? print_access(stage, "stores", true) : "0";
     const char *inspect = stage->only_resides ? "0" : print_inspect(stage);
-    const char *streamed = stage->only_resides ? "0" : ir_format(site->ir, "%s_execute_streamed", site->prefix);
+    const char *weigh = print_weigh(stage);
+    const char *streamed = stage_streams(stage) ? ir_format(site->ir, "%s_execute_streamed", site->prefix) : "0";
     const char *merge = stage->totals->fields->len ? ir_format(site->ir, "%s_merge", site->prefix) : "0";
     print_blank(printer);
     print_line(printer, "static const AeFabricStage %s = {", site->prefix);
     print_line(printer, "    %s, %s, %u, %s, %s, %s, %s,", c_string(site->ir, name), regions, stage->regions->len,
                access, stores, panels, inspect);
-    print_line(printer, "    %s_execute, %s,", site->prefix, streamed);
+    print_line(printer, "    %s, %s_execute, %s,", weigh, site->prefix, streamed);
     print_line(printer, "    sizeof(%s), sizeof(%s), %s, %d,", stage->inputs->type, stage->totals->type, merge,
                stage->allocates_more);
     print_line(printer, "};");

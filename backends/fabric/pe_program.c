@@ -191,7 +191,7 @@ void print_pe_program(FabricStage *stage)
     if (!expr_is_integer(((Choice *)choices->pdata[choices->len - 1])->when, true))
         g_ptr_array_add(choices, print_version(stage, general, (int)choices->len + 1, true, &block_bytes));
     print_dispatch(stage, choices);
-    if (!stage->only_resides)
+    if (stage_streams(stage))
         print_function(stage, ir_format(ir, "%s_execute_streamed", site->prefix),
                        "A tile whose regions a PE cannot hold: it streams their elements from and to the host.",
                        stmt_duplicate(ir, general->tile), false, streamed_data);

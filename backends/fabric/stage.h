@@ -20,6 +20,12 @@ typedef struct {
     bool only_resides; /* the host never launches it */
 } FabricStage;
 
+/* Not a fused one: the separate stages stream in its place. */
+static inline bool stage_streams(const FabricStage *stage)
+{
+    return !stage->only_resides && !stage->site->stage->parts;
+}
+
 /* pe_program.c: prints the records and the functions PREFIX_execute, PREFIX_execute_streamed and PREFIX_merge, and
  * fills in the stage from `inputs` on. */
 void print_pe_program(FabricStage *stage);

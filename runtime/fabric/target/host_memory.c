@@ -142,13 +142,18 @@ static bool has_padding(const AeArray *array)
     return LDBL_MANT_DIG == 64 && real_bytes(array) == sizeof(long double);
 }
 
+size_t ae_significant_bytes(const AeArray *array, size_t *part)
+{
+    if (has_padding(array))
+        *part = sizeof(long double);
+    return has_padding(array) ? X87_BYTES : *part;
+}
+
 void ae_store_element(Stores *stores, const AeArray *array, char *address, const char *value)
 {
-    if (!has_padding(array))
-        ae_store_bytes(stores, address, value, array->bytes);
-    else
-        for (size_t part = 0; part < array->bytes; part += sizeof(long double))
-            ae_store_bytes(stores, address + part, value + part, X87_BYTES);
+    size_t part = array->bytes, significant = ae_significant_bytes(array, &part);
+    for (size_t at = 0; at < array->bytes; at += part)
+        ae_store_bytes(stores, address + at, value + at, significant);
 }
 
 #define ADD_AS(T) (AE_AT(T, sum, 0) = (T)(AE_AT(T, sum, 0) + AE_AT(T, term, 0)))

@@ -23,6 +23,8 @@ size_t ae_scatter(Stores *stores, const AeArray *array, const AeSpan *held, cons
                   const bool *stored);
 void ae_store_element(Stores *stores, const AeArray *array, char *address, const char *value);
 void ae_store_bytes(Stores *stores, char *address, const char *value, size_t bytes);
+/* How many bytes a store changes of each `*part` of an element, which comes as the whole and may be made smaller. */
+size_t ae_significant_bytes(const AeArray *array, size_t *part);
 /* Ends the log, after taking its stores back or not. */
 void ae_stores_end(Stores *stores, bool take_back);
 /* In wrapping arithmetic, since the element need not exist. */

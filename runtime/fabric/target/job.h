@@ -17,19 +17,26 @@ typedef struct {
     Pool *pool; /* for one pass */
 
     AeTiling tiling;
-    AeTile whole;       /* the band, as one tile */
-    int span_count;     /* of all the regions of a tile */
-    bool inspects;      /* the boxes that data decides are too large unless it is read */
-    AeSpan *inspected;  /* room for one tile's spans */
-    bool streamed;      /* no tile's data can be held */
-    int width, height;  /* of the PEs that it may use */
-    int x_axis, y_axis; /* the axes of the band that lie along the fabric's, or NO_AXIS */
+    AeTile whole;        /* the band, as one tile */
+    int span_count;      /* of all the regions of a tile */
+    bool inspects;       /* the boxes that data decides are too large unless it is read */
+    AeSpan *inspected;   /* room for one tile's spans */
+    size_t stream_bytes; /* of a PE's memory, for a tile that streams */
+    bool streamed;       /* no tile's data can be held */
+    int width, height;   /* of the PEs that it may use */
+    int x_axis, y_axis;  /* the axes of the band that lie along the fabric's, or NO_AXIS */
 
     ae_index panel;    /* turns of the loop in one, or 0 if all regions are held whole */
     AeSpan panel_loop; /* all the turns */
 
-    Stores stores; /* logged if a PE may run out of memory after some tiles have stored their results */
+    bool can_stream, stranded; /* a tile that no PE can hold has come up, and cannot stream */
+    Stores stores;             /* logged if a PE may run out of memory after some tiles have stored their results */
 } Job;
+
+static inline bool job_has_failed(const Job *job)
+{
+    return job->stranded || ae_fabric_fault(job->fabric);
+}
 
 static inline const AeArray *region_array(const Job *job, int region)
 {

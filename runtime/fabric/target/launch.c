@@ -23,11 +23,11 @@ static bool run(Job *job)
     AeFault fault = ae_fabric_fault(job->fabric);
     if (fault && !(fault == AE_FAULT_MEMORY && job->stores.logged))
         ae_stop("%s failed on the fabric: %s", job->stage->name, ae_fabric_diagnosis(job->fabric));
-    ae_stores_end(&job->stores, fault);
-    if (fault && old_totals)
+    ae_stores_end(&job->stores, job_has_failed(job));
+    if (job_has_failed(job) && old_totals)
         memcpy(job->totals, old_totals, totals_bytes);
     free(old_totals);
-    return !fault;
+    return !job_has_failed(job);
 }
 
 const char *ae_fabric_launch(AeLaunch *launch, const AeFabricStage *stage, const AeBand *band, const AeArray *arrays,

@@ -27,7 +27,9 @@ typedef struct {
     int rank;
     Mesh mesh;
     bool streamed;
-    int region_count; /* 0 if streamed */
+    size_t stream_bytes;
+    const AeArray *arrays; /* for the types of their elements */
+    int region_count;      /* 0 if streamed */
     RegionShape *shapes;
     ae_index panel, panel_count; /* 0 without panels */
     int word_count;
@@ -39,6 +41,7 @@ typedef struct {
     Job *job;
     Layout layout;
     const AeTile *tiles;
+    int tile_count;         /* more than the PEs only if they stream */
     AeSpan *needed, *owned; /* the spans of each PE's regions, and of the parts that the host loads */
     Share **shares;         /* for each region and axis of the fabric, those of all PEs */
     Word *words;            /* of each PE in turn */

@@ -3,6 +3,7 @@
 #include "report.h"
 #include "stream.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* One region of all the PEs. */
@@ -94,7 +95,7 @@ static double find_regions(Pass *pass, AeTile *tiles)
     }
     if (job->panel && held < layout->mesh.count) /* A line needs all its PEs. */
         held = 0;
-    layout->mesh.count = held;
+    layout->mesh.count = pass->tile_count = held;
     layout->mesh.width = (int)ae_min(layout->mesh.width, held);
     return room;
 }
@@ -143,8 +144,6 @@ static void place(Pass *pass)
                 layout->shapes[at.region].rounds[axis] > 0 ||
                 (layout->shapes[at.region].deal.loaded && layout->shapes[at.region].deal.axis == axis);
     mesh->reduces = layout->stage->merge && !layout->streamed && mesh->count > 1;
-    mesh->server = layout->streamed ? &ae_stream_server : NULL;
-    mesh->server_parameters = &pass->job;
     ae_mesh_place(fabric, mesh, layout->stage->name, ae_stage_main, layout);
     for (int pe = 0; pe < layout->mesh.count; pe++) {
         AeRectangle where = {pe % layout->mesh.width, pe / layout->mesh.width, 1, 1};
@@ -203,8 +202,8 @@ static void report(const Pass *pass)
     AeLaunch *launch = pass->job->launch;
     ae_fabric_report(launch, pass->job->fabric);
     ae_report_add(launch, "passes", 1);
-    ae_report_tiles(launch, pass->layout.mesh.count);
-    ae_report_add(launch, "streamed_tiles", pass->layout.streamed ? pass->layout.mesh.count : 0);
+    ae_report_tiles(launch, pass->tile_count);
+    ae_report_add(launch, "streamed_tiles", pass->layout.streamed ? pass->tile_count : 0);
 }
 
 static void run(Pass *pass)
@@ -230,6 +229,48 @@ static void run(Pass *pass)
     ae_fabric_clear(job->fabric);
 }
 
+typedef struct {
+    double weight;
+    AeTile tile;
+} Weighed;
+
+static int heavier_first(const void *one, const void *other)
+{
+    const Weighed *a = one, *b = other;
+    return a->weight != b->weight ? (a->weight < b->weight ? 1 : -1) : a->tile.first[0] < b->tile.first[0] ? -1 : 1;
+}
+
+/* So that the last tiles to be taken are short, and the PEs finish together. */
+static void sort_by_weight(const Pass *pass, AeTile *tiles, int count)
+{
+    const Job *job = pass->job;
+    Weighed *weighed = allocate(pass, count, sizeof *weighed);
+    for (int i = 0; i < count; i++) {
+        weighed[i].tile = tiles[i];
+        for (ae_index counter = tiles[i].first[0]; counter < tiles[i].end[0]; counter++)
+            weighed[i].weight += job->stage->weigh(job->inputs, counter);
+    }
+    qsort(weighed, (size_t)count, sizeof *weighed, heavier_first);
+    for (int i = 0; i < count; i++)
+        tiles[i] = weighed[i].tile;
+}
+
+static void stream(Pass pass, AeTile *tiles, int count)
+{
+    Job *job = pass.job;
+    if (job->stage->weigh)
+        sort_by_weight(&pass, tiles, count);
+    int pes = (int)ae_min(count, ae_job_streams(job));
+    Backlog *backlog = &(Backlog){.job = job, tiles + pes, tiles + count};
+    pass.tiles = tiles;
+    pass.tile_count = count;
+    pass.layout.mesh = (Mesh){.count = pes, .width = 1, .server = &ae_stream_server, .server_parameters = &backlog};
+    pass.layout.streamed = true;
+    pass.layout.stream_bytes = job->stream_bytes;
+    pass.layout.arrays = job->arrays;
+    run(&pass);
+}
+
 void ae_job_run_pass(Job *job, AeTile *tiles, int count, int width)
 {
     const Pass blank = {.job = job, .layout = {.stage = job->stage, .rank = job->tiling.band->rank}};
@@ -242,14 +283,8 @@ void ae_job_run_pass(Job *job, AeTile *tiles, int count, int width)
         share_regions(&pass, room);
         run(&pass);
     }
-    for (int done = pass.layout.mesh.count; done < count && !ae_fabric_fault(job->fabric);
-         done += pass.layout.mesh.count) {
-        pass = blank;
-        pass.tiles = tiles + done;
-        pass.layout.mesh.count = (int)ae_min(count - done, ae_job_streams(job));
-        pass.layout.mesh.width = 1;
-        pass.layout.streamed = true;
-        run(&pass);
-    }
+    job->stranded = pass.layout.mesh.count < count && !job->can_stream;
+    if (pass.layout.mesh.count < count && !job_has_failed(job))
+        stream(blank, tiles + pass.layout.mesh.count, count - pass.layout.mesh.count);
     ae_pool_reset(job->pool);
 }

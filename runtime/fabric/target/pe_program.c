@@ -116,6 +116,21 @@ static AeView *prepare_views(AePe *pe, const Word *words)
     return views;
 }
 
+/* The first tile is in the PE's orders. */
+static void stream_tiles(AePe *pe, const void *inputs, AeTile *tile, void *totals)
+{
+    const Layout *layout = pe->parameters;
+    const AeFabricStage *stage = layout->stage;
+    AeStream *stream = ae_stream_open(pe, layout->stream_bytes, layout->arrays);
+    void *partials = ae_reserve(pe, (size_t)stage->totals_bytes);
+    stage->execute_streamed(pe, inputs, tile, stream, totals);
+    while (ae_stream_next_tile(stream, layout->rank, tile)) {
+        stage->execute_streamed(pe, inputs, tile, stream, partials);
+        if (stage->merge)
+            stage->merge(pe, inputs, totals, partials);
+    }
+}
+
 void ae_stage_main(AePe *pe)
 {
     const Layout *layout = pe->parameters;
@@ -128,7 +143,7 @@ void ae_stage_main(AePe *pe)
     }
     void *partials = layout->stage->merge ? ae_symbol(pe, PARTIALS) : NULL;
     if (layout->streamed)
-        layout->stage->execute_streamed(pe, inputs, &tile, ae_stream_open(pe, SOCKET_STREAM), partials);
+        stream_tiles(pe, inputs, &tile, partials);
     else
         layout->stage->execute(pe, inputs, &tile, prepare_views(pe, words), partials);
     size_t bytes = (size_t)layout->stage->totals_bytes;

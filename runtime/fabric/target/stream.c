@@ -1,142 +1,181 @@
-/* The two ends of a stream. The PE caches what it has read; a store goes straight through, so that the host writes
- * exactly the bytes that the program does. */
+/* A PE's end of a stream. Each array has a window: the line that it used last. Behind those lie sets of lines, of which
+ * the one used longest ago makes room, so a window may slide either way at any rate and each byte still comes once.
+ * Stores gather in their line, and only the bytes that were stored go back. */
 #include "stream.h"
-
-#include "runtime/core/footprint.h"
 
 #include <string.h>
 
-enum { LINE_BYTES = 128, LINE_BITS = 6, LINES = 1 << LINE_BITS, LARGEST_ELEMENT = sizeof(long double _Complex) };
+enum { WAYS = 4, FEWEST_SETS = 8, MOST_SETS = 32, WINDOWS = 16, SECTOR_BYTES = 16 };
 
-/* Follows a control wavelet, which holds twice the array's position, plus 1 for a store. A store's value comes next. */
-typedef uint64_t Address;
-
-/* What the host answers a read with, before the bytes: the part of the address's line that it may read. */
-typedef struct {
-    uint16_t first, end;
-} Part;
+/* A bit for each byte of a line. */
+typedef __uint128_t Mask;
 
 typedef struct {
-    Address address;
-    Part part;
+    Mask known, stored;
+    uint64_t address, last_use;
     char bytes[LINE_BYTES];
-} CacheLine;
+} Line;
 
 struct AeStream {
     AePe *pe;
-    int socket;
-    CacheLine lines[LINES];
+    const AeArray *arrays;
+    uint64_t uses;
+    uint32_t sets;
+    Line *windows[WINDOWS];
+    Line lines[];
 };
 
-size_t ae_stream_bytes(void)
+static size_t bytes_for(uint32_t sets)
 {
-    return sizeof(AeStream);
+    return sizeof(AeStream) + (size_t)sets * WAYS * sizeof(Line);
 }
 
-AeStream *ae_stream_open(AePe *pe, int socket)
+size_t ae_stream_least_bytes(void)
 {
-    AeStream *stream = ae_reserve(pe, sizeof *stream);
+    return bytes_for(FEWEST_SETS);
+}
+
+size_t ae_stream_bytes(double room)
+{
+    uint32_t sets = MOST_SETS;
+    while (sets > FEWEST_SETS && (double)bytes_for(sets) > room)
+        sets /= 2;
+    return bytes_for(sets);
+}
+
+AeStream *ae_stream_open(AePe *pe, size_t bytes, const AeArray *arrays)
+{
+    AeStream *stream = ae_reserve(pe, bytes);
     stream->pe = pe;
-    stream->socket = socket;
+    stream->arrays = arrays;
+    stream->sets = (uint32_t)((bytes - sizeof *stream) / (WAYS * sizeof(Line)));
+    for (int i = 0; i < WINDOWS; i++)
+        stream->windows[i] = stream->lines;
     return stream;
 }
 
-/* Hashed, so that rows whose pitch is a power of two do not all meet in one line. */
-static CacheLine *line_for(AeStream *stream, Address address)
+static Mask mask_of(size_t first, size_t bytes)
 {
-    ae_charge(stream->pe, AE_INTEGER_MULTIPLY + 8LL * AE_SCALAR);
-    return &stream->lines[(uint32_t)(address / LINE_BYTES * 0x9E3779B1U) >> (32 - LINE_BITS)];
+    return ~(Mask)0 >> (LINE_BYTES - bytes) << first;
 }
 
-/* The bytes from `address` to `end` that lie in one line. */
-static Part part_of(Address address, Address end)
+static void request(const AeStream *stream, int kind, uint64_t address, size_t bytes)
 {
-    Address first = address % LINE_BYTES;
-    return (Part){(uint16_t)first, (uint16_t)ae_min((ae_index)(first + end - address), LINE_BYTES)};
+    ae_send_control(stream->pe, SOCKET_STREAM, (uint32_t)(bytes * REQUEST_KINDS) + (uint32_t)kind);
+    for (int half = 0; half < 2; half++)
+        ae_send(stream->pe, SOCKET_STREAM, AE_U32, &(uint32_t){(uint32_t)(address >> 32 * half)});
 }
 
-static void fetch(AeStream *stream, CacheLine *line, int array, Address address, Part wanted)
+static void send_stored(const AeStream *stream, Line *line)
 {
-    struct {
-        Address address;
-        uint32_t bytes;
-    } __attribute__((packed)) request = {address, (uint32_t)(wanted.end - wanted.first)};
-    ae_send_control(stream->pe, stream->socket, 2 * (uint32_t)array);
-    ae_send_block(stream->pe, stream->socket, AE_BYTES, ae_run(&request, sizeof request));
-    ae_receive(stream->pe, stream->socket, AE_U32, &line->part);
-    ae_receive_block(stream->pe, stream->socket, AE_BYTES,
-                     ae_run(line->bytes + line->part.first, (size_t)(line->part.end - line->part.first)));
-    line->address = address - wanted.first;
+    for (size_t first = 0, end; line->stored; first = end) {
+        while (!(line->stored >> first & 1))
+            first++;
+        for (end = first; end < LINE_BYTES && (line->stored >> end & 1);)
+            end++;
+        ae_charge(stream->pe, 12LL * AE_SCALAR);
+        request(stream, REQUEST_STORE, line->address + first, end - first);
+        ae_send_block(stream->pe, SOCKET_STREAM, AE_BYTES, ae_run(line->bytes + first, end - first));
+        line->stored &= ~mask_of(first, end - first);
+    }
 }
 
+/* Hashed, so that rows whose pitch is a power of two do not all meet in one set. */
+static Line *find_line(AeStream *stream, uint64_t address)
+{
+    uint32_t hash = (uint32_t)(address / LINE_BYTES * 0x9E3779B1U);
+    Line *set = &stream->lines[((uint64_t)hash * stream->sets >> 32) * WAYS], *oldest = set;
+    ae_charge(stream->pe, AE_INTEGER_MULTIPLY + 4LL * AE_SCALAR);
+    for (Line *line = set; line < set + WAYS; line++) {
+        ae_charge(stream->pe, 4LL * AE_SCALAR);
+        if (line->address == address)
+            return line;
+        oldest = line->last_use < oldest->last_use ? line : oldest;
+    }
+    send_stored(stream, oldest);
+    oldest->address = address;
+    oldest->known = 0;
+    return oldest;
+}
+
+/* Returns the line that holds `at`, and says whether the window has only slid there. */
+static Line *move_window(AeStream *stream, int array, uint64_t at, bool *has_slid)
+{
+    Line **window = &stream->windows[array % WINDOWS];
+    uint64_t address = at - at % LINE_BYTES;
+    *has_slid = address - (*window)->address + LINE_BYTES <= 2ULL * LINE_BYTES;
+    ae_charge(stream->pe, 7LL * AE_SCALAR);
+    if ((*window)->address != address)
+        *window = find_line(stream, address);
+    (*window)->last_use = ++stream->uses;
+    return *window;
+}
+
+static void fetch(const AeStream *stream, Line *line, size_t first, size_t end)
+{
+    char fresh[LINE_BYTES];
+    request(stream, REQUEST_LOAD, line->address + first, end - first);
+    ae_receive_block(stream->pe, SOCKET_STREAM, AE_BYTES, ae_run(fresh + first, end - first));
+    for (size_t i = first; i < end; i++)
+        if (!(line->known >> i & 1))
+            line->bytes[i] = fresh[i];
+    if (line->stored)
+        ae_charge_vector(stream->pe, (long long)(end - first), AE_WIDTH_NARROW);
+    line->known |= mask_of(first, end - first);
+}
+
+static size_t bytes_in_line(uint64_t at, uint64_t end)
+{
+    return (size_t)ae_min((ae_index)(end - at), (ae_index)(LINE_BYTES - at % LINE_BYTES));
+}
+
+/* A window that jumps, as a gather's does, takes only a sector. */
 void *ae_stream_read(AeStream *stream, int array, const void *address, void *value, int bytes)
 {
-    Address start = (uintptr_t)address, end = start + (Address)bytes;
-    for (Address at = start; at < end;) {
-        CacheLine *line = line_for(stream, at);
-        Part wanted = part_of(at, end);
-        if (line->address != at - wanted.first || wanted.first < line->part.first || wanted.end > line->part.end)
-            fetch(stream, line, array, at, wanted);
-        memcpy((char *)value + (at - start), line->bytes + wanted.first, (size_t)(wanted.end - wanted.first));
-        at += (Address)(wanted.end - wanted.first);
+    uint64_t start = (uintptr_t)address, end = start + (uint64_t)bytes;
+    for (uint64_t at = start, length; at < end; at += length) {
+        bool has_slid;
+        Line *line = move_window(stream, array, at, &has_slid);
+        size_t first = at % LINE_BYTES;
+        length = bytes_in_line(at, end);
+        if (~line->known & mask_of(first, length))
+            fetch(stream, line, has_slid ? 0 : first - first % SECTOR_BYTES,
+                  has_slid ? LINE_BYTES : (size_t)parts((ae_index)(first + length), SECTOR_BYTES) * SECTOR_BYTES);
+        memcpy((char *)value + (at - start), line->bytes + first, length);
     }
     return value;
 }
 
+static void write_bytes(AeStream *stream, int array, uint64_t start, const char *value, size_t bytes)
+{
+    for (uint64_t at = start, length; at < start + bytes; at += length) {
+        bool has_slid;
+        Line *line = move_window(stream, array, at, &has_slid);
+        length = bytes_in_line(at, start + bytes);
+        memcpy(line->bytes + at % LINE_BYTES, value + (at - start), length);
+        line->stored |= mask_of(at % LINE_BYTES, length);
+        line->known |= line->stored;
+    }
+}
+
 void ae_stream_write(AeStream *stream, int array, const void *address, const void *value, int bytes)
 {
-    struct {
-        Address address;
-        char value[LARGEST_ELEMENT];
-    } request = {(uintptr_t)address, {0}};
-    memcpy(request.value, value, (size_t)bytes);
-    for (Address at = request.address, end = at + (Address)bytes; at < end;) {
-        CacheLine *line = line_for(stream, at);
-        Part changed = part_of(at, end);
-        if (line->address == at - changed.first)
-            memcpy(line->bytes + changed.first, request.value + (at - request.address),
-                   (size_t)(changed.end - changed.first));
-        at += (Address)(changed.end - changed.first);
+    size_t part = (size_t)bytes, significant = ae_significant_bytes(&stream->arrays[array], &part);
+    for (size_t at = 0; at < (size_t)bytes; at += part)
+        write_bytes(stream, array, (uintptr_t)address + at, (const char *)value + at, significant);
+}
+
+bool ae_stream_next_tile(AeStream *stream, int rank, AeTile *tile)
+{
+    uint32_t found = 0;
+    ae_send_control(stream->pe, SOCKET_STREAM, REQUEST_TILE);
+    ae_receive(stream->pe, SOCKET_STREAM, AE_U32, &found);
+    for (int i = 0; found && i < 2; i++)
+        ae_receive_block(stream->pe, SOCKET_STREAM, AE_BYTES,
+                         ae_run(i ? tile->end : tile->first, (size_t)rank * sizeof(ae_index)));
+    for (Line *line = stream->lines; !found && line < stream->lines + (size_t)stream->sets * WAYS; line++) {
+        ae_charge(stream->pe, 3LL * AE_SCALAR);
+        send_stored(stream, line);
     }
-    ae_send_control(stream->pe, stream->socket, 2 * (uint32_t)array + 1);
-    ae_send_block(stream->pe, stream->socket, AE_BYTES, ae_run(&request, sizeof request.address + (size_t)bytes));
+    return found;
 }
-
-/* Gives as much of the line as certainly exists. */
-static void answer_read(AePe *host, const AeArray *array, Address address)
-{
-    uint32_t bytes = 0;
-    ae_receive_block(host, 0, AE_BYTES, ae_run(&bytes, sizeof bytes));
-    Part part = part_of(address, address + bytes);
-    ae_index line = (ae_index)(address - part.first);
-    Hull hull = ae_array_existing(array);
-    AeSpan existing = {(intptr_t)array->base + hull.begin, (intptr_t)array->base + hull.end - 1};
-    if (existing.first <= (ae_index)address && (ae_index)(address + bytes - 1) <= existing.last)
-        part =
-            (Part){(uint16_t)ae_max(existing.first - line, 0), (uint16_t)ae_min(existing.last + 1 - line, LINE_BYTES)};
-    ae_send(host, 0, AE_U32, &part);
-    ae_send_block(host, 0, AE_BYTES, ae_run(AE_ADDRESS(line, part.first), (size_t)(part.end - part.first)));
-}
-
-static void answer(AePe *host, AeWavelet request)
-{
-    Job *job = *(Job *const *)host->parameters;
-    const AeArray *array = &job->arrays[request.bits / 2];
-    Address address = 0;
-    ae_receive_block(host, 0, AE_BYTES, ae_run(&address, sizeof address));
-    if (request.bits % 2 == 0) {
-        answer_read(host, array, address);
-        return;
-    }
-    char value[LARGEST_ELEMENT];
-    ae_receive_block(host, 0, AE_BYTES, ae_run(value, array->bytes));
-    ae_store_element(&job->stores, array, AE_ADDRESS(address, 0), value);
-}
-
-static void serve(AePe *host)
-{
-    ae_serve(host, 0, answer);
-}
-
-static const AeSocket server_socket = {"host", AE_RECEIVES_AND_SENDS};
-const AeProgram ae_stream_server = {"stream server", serve, &server_socket, 1};

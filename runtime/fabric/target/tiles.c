@@ -11,6 +11,8 @@
 enum {
     LEAST_WORK = 512,           /* operations in a tile, below which its orders would cost more than its work */
     LARGEST_UNINSPECTED = 4096, /* bytes of a region that is better multicast whole than cut down for each tile */
+    TILES_FOR_A_STREAM = 64,
+    LONGEST_BACKLOG = 4096,
     LONGEST_PANEL = 32,
     SHORTEST_PANEL = 4,  /* turns of the loop */
     WAVEFRONT_TILE = 32, /* the least extent on an axis of a wavefront: each wave is a trip to the host */
@@ -271,13 +273,24 @@ int ae_job_streams(const Job *job)
     return (int)ae_min(AE_HOST_CHANNELS, ae_fabric_machine(job->fabric).height);
 }
 
-static bool can_stream(const Job *job, AeSpan *spans)
+static bool can_stream(Job *job, AeSpan *spans)
 {
     const AeBand *band = job->tiling.band;
     AeTile tile = job->whole;
     for (int axis = 0; axis < band->rank; axis++)
         tile.end[axis] = tile.first[axis] + 1;
-    return room_beside(job, job->stage->access(job->inputs, &tile, spans)) >= (double)ae_stream_bytes();
+    double room = room_beside(job, job->stage->access(job->inputs, &tile, spans));
+    job->stream_bytes = ae_stream_bytes(job->stage->allocates_more ? 0 : room);
+    return job->stage->execute_streamed && room >= (double)ae_stream_least_bytes();
+}
+
+/* The PEs take the tiles as they become free, so a ragged batch gets several for each. */
+static void spread_streams(Job *job, const AeBand *band, bool *open)
+{
+    job->width = 1;
+    job->height = ae_job_streams(job) * (job->stage->weigh ? TILES_FOR_A_STREAM : 1);
+    spread(job, band, open);
+    job->height = LONGEST_BACKLOG;
 }
 
 bool ae_job_choose_tiles(Job *job, const AeBand *band)
@@ -296,15 +309,12 @@ bool ae_job_choose_tiles(Job *job, const AeBand *band)
     const Job spread_out = *job;
     bool fits = fit(job, open, spans);
     job->streamed = !try_panels(job, &spread_out, fits ? tile_work(&job->tiling) : 0, spans) && !fits;
-    if (job->streamed) {
-        job->width = 1;
-        job->height = ae_job_streams(job);
-        spread(job, band, open);
-    }
+    if (job->streamed)
+        spread_streams(job, band, open);
     count_tiles(job);
     ae_report_tiling(job->launch, band, job->tiling.size);
-    bool streams = can_stream(job, spans);
-    job->stores.logged = job->stage->allocates_more || !streams;
+    job->can_stream = can_stream(job, spans);
+    job->stores.logged = job->stage->allocates_more || !job->can_stream;
     free(spans);
-    return streams || !job->streamed;
+    return job->can_stream || !job->streamed;
 }

@@ -15,7 +15,7 @@ typedef struct {
 
 static void run_pass(Walk *walk)
 {
-    if (walk->count && !ae_fabric_fault(walk->job->fabric))
+    if (walk->count && !job_has_failed(walk->job))
         ae_job_run_pass(walk->job, walk->tiles, walk->count, (int)ae_min(walk->width, walk->count));
     walk->count = 0;
 }

@@ -142,9 +142,10 @@ typedef struct {
     /* The same for one panel, whose turns are one more axis of the tile. One more span follows: all the turns. It is
      * NULL unless a region is AE_REGION_PANELED. */
     AeAccess *panels;
-    AeInspect *inspect; /* may be NULL */
+    AeInspect *inspect;                                    /* may be NULL */
+    double (*weigh)(const void *inputs, ae_index counter); /* an iteration of a ragged batch; else NULL */
     AeExecute *execute;
-    AeExecuteStreamed *execute_streamed;
+    AeExecuteStreamed *execute_streamed; /* may be NULL */
     int inputs_bytes, totals_bytes;
     AeMerge *merge;       /* NULL if there are no totals */
     _Bool allocates_more; /* than `access` can tell: the size of a local array depends on the iteration */
