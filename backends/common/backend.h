@@ -22,7 +22,10 @@ typedef struct StageSite {
     GPtrArray *device_files;     /* DeviceFile: the back end may add some */
     bool approximates;           /* set by `define` if the target's own math functions may change the last digits */
     bool surveys, may_fall_back; /* the glue's */
-    void *data;                  /* the back end's own, kept from one call to the next */
+    /* Set by `define` if the target is the host itself and the plan does not always pay: C that says whether it does.
+     * Otherwise `original` runs, and that is no fallback. */
+    const char *pays;
+    void *data; /* the back end's own, kept from one call to the next */
     /* The glue's: the stage as `replan` gives it, for when only the looseness of a box may have failed the test. */
     struct StageSite *unplanned;
 } StageSite;

@@ -66,7 +66,10 @@ static bool print_stage(Printer *printer, const Stmt *stmt, void *context)
             print_line(printer, "ae_fall_back(&ae_launch, %s);", c_string(function->ir, placement->declined));
         print_original(&placement->site);
     } else {
-        print_launch(&placement->site, function->backend, function->has_assumptions ? "ae_assumed" : NULL);
+        const char *precondition = placement->site.pays;
+        if (function->has_assumptions)
+            precondition = precondition ? ir_format(function->ir, "ae_assumed && %s", precondition) : "ae_assumed";
+        print_launch(&placement->site, function->backend, precondition);
     }
     printer_set_hooks(printer, outer);
     return true;
