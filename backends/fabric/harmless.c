@@ -24,8 +24,9 @@ Expr *expr_harmless(Expr *operation)
         operands[1] = expr_binary(OP_BIT_AND, operands[1], expr_integer(operands[1]->type, 8 * type->bytes - 1));
     if (node.op != OP_NEGATE && node.op != OP_SHIFT_LEFT && (node.op < OP_ADD || node.op > OP_MULTIPLY))
         return expr_node(node);
-    for (int i = 0; i < (node.op == OP_SHIFT_LEFT ? 1 : node.count); i++)
-        operands[i] = expr_convert(wrapping, operands[i]);
+    operands[0] = expr_convert(wrapping, operands[0]);
+    if (node.op != OP_SHIFT_LEFT)
+        operands[1] = expr_convert(wrapping, operands[1]);
     node.type = wrapping;
     return expr_convert(type, expr_node(node));
 }

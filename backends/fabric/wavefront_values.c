@@ -182,7 +182,7 @@ static bool implies(const Flattener *flattener, const Expr *guard, const Expr *o
 {
     const Value *value = value_of(flattener->wavefront, guard);
     return is_true(other) || expr_equal(guard, other) ||
-           (value && expr_is_binary(value->operation ? value->operation : guard, OP_AND) &&
+           (value && value->operation && expr_is_binary(value->operation, OP_AND) &&
             implies(flattener, value->operation->operands[0], other));
 }
 

@@ -251,7 +251,7 @@ static void allocate_twice(AePe *pe)
     ae_reserve(pe, 11);
 }
 
-static void overflow_stack(AePe *pe)
+__attribute__((no_sanitize("address"))) static void overflow_stack(AePe *pe)
 {
     volatile char beyond[140 * 1024];
     for (size_t i = 0; i < sizeof beyond; i++)
@@ -272,6 +272,33 @@ static void memory_is_exceeded(void **state)
     assert_faults(alone(&deep), AE_FAULT_MEMORY, "PE (0, 0) 'deep' has run over the end of its stack");
 }
 
+static void receive_then_overflow(AePe *pe)
+{
+    int32_t word;
+    ae_receive(pe, IN, AE_I32, &word);
+    overflow_stack(pe);
+}
+
+static void a_fabric_outlives_an_overflow_into_another_stack(void **state)
+{
+    (void)state;
+    const AeProgram deep = {"deep", receive_then_overflow, sockets, 1};
+    AeFabric *fabric = fabric_of(2, 1);
+    for (int round = 0; round < 2; round++) {
+        int color = ae_fabric_color(fabric, "west");
+        ae_fabric_place(fabric, at(0, 0), &deep, NULL);
+        ae_fabric_place(fabric, at(1, 0), &actor, "sr");
+        ae_fabric_bind(fabric, (AeRectangle){0, 0, 2, 1}, "in", color);
+        ae_fabric_bind(fabric, at(1, 0), "out", color);
+        ae_fabric_route(fabric, at(1, 0), color, "[C>L]");
+        ae_fabric_route(fabric, at(0, 0), color, "[R>C]");
+        assert_false(ae_fabric_run(fabric));
+        assert_says(fabric, "PE (0, 0) 'deep' has run over the end of its stack");
+        ae_fabric_clear(fabric);
+    }
+    ae_fabric_free(fabric);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -290,6 +317,7 @@ int main(void)
         cmocka_unit_test(a_pe_gets_two_programs),
         cmocka_unit_test(the_machine_has_too_few),
         cmocka_unit_test(memory_is_exceeded),
+        cmocka_unit_test(a_fabric_outlives_an_overflow_into_another_stack),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

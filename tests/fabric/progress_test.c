@@ -19,6 +19,8 @@ static void dawdle(AePe *pe)
 static void hear_slow_run(int reader, int writer, char *heard, size_t room)
 {
     int saved = dup(STDERR_FILENO);
+    if (saved < 0 || writer < 0)
+        abort();
     dup2(writer, STDERR_FILENO);
     const AeProgram slow = {.name = "slow", .main = dawdle};
     AeFabric *fabric = fabric_of(PES, 1);

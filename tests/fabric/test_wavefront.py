@@ -161,7 +161,7 @@ class WavefrontTest(ToolTest):
 
     def compare(self, arguments: str, fabric: str, **variables: str) -> dict[str, dict[str, Any]]:
         """Returns the report of each kernel."""
-        found = self.execute("./p", *arguments.split(), AECUTE_FABRIC=fabric, AECUTE_FALLBACK="error",
+        found = self.execute("./p", *arguments.split(), status=0, stdin="", AECUTE_FABRIC=fabric, AECUTE_FALLBACK="error",
                              AECUTE_REPORT="report.json", **variables)
         self.assertEqual(found.stdout, self.execute("./plain", *arguments.split()).stdout, (arguments, fabric, variables))
         return {kernel["name"]: kernel for kernel in json.loads(self.read("report.json"))["kernels"]}

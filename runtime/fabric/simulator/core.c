@@ -326,7 +326,8 @@ static void resume(AeFabric *fabric, Core *core)
     bool running = ae_coroutine_resume(core->coroutine);
     if (fabric->progress.wanted)
         ae_sim_progress_step(fabric, STEPS_OF_A_PROGRAM);
-    if (!ae_coroutine_is_intact(core->coroutine))
+    fabric->stacks.are_damaged = !ae_coroutine_is_intact(core->coroutine);
+    if (fabric->stacks.are_damaged)
         ae_sim_fault(fabric, AE_FAULT_MEMORY, core->site, "has run over the end of its stack of %d bytes", STACK_BYTES);
     if (!running)
         ae_sim_stop(core->site);

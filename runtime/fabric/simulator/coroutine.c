@@ -154,6 +154,8 @@ bool ae_coroutine_is_intact(const Coroutine *coroutine)
 
 void ae_coroutine_free(Stacks *stacks, Coroutine *coroutine)
 {
+    if (stacks->are_damaged)
+        return;
     if (__asan_unpoison_memory_region) {
         if (coroutine->started && !coroutine->ending) {
             coroutine->ending = true;
@@ -170,7 +172,10 @@ void ae_stacks_free(Stacks *stacks)
     while (stacks->slabs) {
         Slab *slab = stacks->slabs;
         stacks->slabs = slab->next;
+        if (stacks->are_damaged && __asan_unpoison_memory_region)
+            __asan_unpoison_memory_region(slab->memory, SLAB_BYTES);
         munmap(slab->memory, SLAB_BYTES);
         free(slab);
     }
+    *stacks = (Stacks){0};
 }

@@ -11,6 +11,7 @@ typedef struct {
     struct Slab *slabs;
     int unused; /* stacks of the newest slab */
     struct Coroutine *spare;
+    bool are_damaged; /* set by the user once one has overflowed: they are then fit only to be freed */
 } Stacks;
 
 typedef struct Coroutine Coroutine;
@@ -26,4 +27,5 @@ void ae_coroutine_yield(Coroutine *coroutine);
 bool ae_coroutine_is_intact(const Coroutine *coroutine);
 /* It need not have returned. */
 void ae_coroutine_free(Stacks *stacks, Coroutine *coroutine);
+/* Leaves the set empty. */
 void ae_stacks_free(Stacks *stacks);

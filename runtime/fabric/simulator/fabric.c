@@ -95,6 +95,8 @@ static void end_run(AeFabric *fabric)
 {
     for (Site *site = fabric->sites; site; site = site->next)
         ae_sim_stop(site);
+    if (fabric->stacks.are_damaged)
+        ae_stacks_free(&fabric->stacks);
     ae_sim_account_run(fabric);
     ae_sim_pass_time(fabric, "run", fabric->job ? fabric->job : "programs", fabric->last_finish);
     ae_sim_progress_end_run(fabric);

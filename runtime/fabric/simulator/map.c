@@ -3,7 +3,7 @@
 
 #include "runtime/core/json.h"
 
-enum { MOST_CELLS = 64, ROUTED_PES = 64, ROUTED_SIDE = 8, LONGEST_ROUTED_SIDE = 16, NO_PROGRAM = -1 };
+enum { MOST_CELLS = 64, ROUTED_SIDE = 8, NO_PROGRAM = -1 };
 
 /* The PEs in use, cut into cells. */
 typedef struct {
@@ -78,8 +78,8 @@ static void write_rule(const Site *site, int color, FILE *file)
 
 static void write_routes(const Map *map, FILE *file)
 {
-    int width = smaller(map->width, smaller(LONGEST_ROUTED_SIDE, ROUTED_PES / smaller(map->height, ROUTED_SIDE)));
-    int height = smaller(map->height, smaller(LONGEST_ROUTED_SIDE, ROUTED_PES / width));
+    int width = smaller(map->width, map->height <= ROUTED_SIDE / 2 ? 2 * ROUTED_SIDE : ROUTED_SIDE);
+    int height = smaller(map->height, map->width <= ROUTED_SIDE / 2 ? 2 * ROUTED_SIDE : ROUTED_SIDE);
     fprintf(file, ", \"routes\": {\"width\": %d, \"height\": %d, \"colors\": [", width, height);
     for (int color = 0; color < map->fabric->color_count; color++) {
         fputs(color ? ", {\"name\": " : "{\"name\": ", file);

@@ -76,10 +76,10 @@ static void convert(Lanes *lanes, bool to_narrow)
 {
     FOR_EACH_FIELD(f, field, lanes->chain->code)
     {
-        if (!(field->flags & AE_FIELD_NARROWS))
+        int16_t *narrow = lanes->narrow[f];
+        if (!narrow)
             continue;
         AeSpan span = live_elements(lanes, field);
-        int16_t *narrow = lanes->narrow[f];
         for (ae_index at = span.first; at <= span.last; at++)
             if (to_narrow)
                 narrow[at] = (int16_t)ae_max(ae_min(ae_field_get(field, lanes->wide[f], at), INT16_MAX), INT16_MIN);

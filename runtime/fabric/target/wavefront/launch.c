@@ -64,7 +64,7 @@ static void enter(Host *host)
 
 static char port_towards(AeRectangle from, AeRectangle to)
 {
-    return to.x > from.x ? 'R' : to.x < from.x ? 'L' : to.y > from.y ? 'U' : 'D';
+    return (char)(to.x > from.x ? 'R' : to.x < from.x ? 'L' : to.y > from.y ? 'U' : 'D');
 }
 
 /* Every program sends and receives on one color, and between routers the wavelets travel on its partner. */

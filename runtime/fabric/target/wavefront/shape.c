@@ -155,8 +155,8 @@ static void consider_widths(Chain *chain, ae_index most_rows)
     ae_index columns = extent_of(&chain->whole, 1), widest = ae_min(columns, AE_PE_DATA_BYTES);
     for (ae_index width = 1; width <= widest; width += 1 + width / 8)
         consider(chain, width, most_rows);
-    for (ae_index strips = chain->most_strips; strips <= TRIED_CHAINS * chain->most_strips && strips < 2 * columns;
-         strips += chain->most_strips) {
+    for (ae_index strips = chain->most_strips;
+         strips <= (ae_index)TRIED_CHAINS * chain->most_strips && strips < 2 * columns; strips += chain->most_strips) {
         consider(chain, ae_min(parts(columns, strips), widest), most_rows);
         consider(chain, ae_min(parts(columns, ae_max(strips - 1, 1)), widest), most_rows);
     }

@@ -29,7 +29,7 @@ static void on_host(int width, int height, float (*a)[width + 2], float (*b)[wid
 
 static void *new_grid(size_t points)
 {
-    float *grid = malloc(points * sizeof *grid);
+    float *grid = calloc(points, sizeof *grid);
     if (!grid)
         exit(EXIT_FAILURE);
     for (size_t i = 0; i < points; i++)
