@@ -1,12 +1,10 @@
 /* The launch of one stage, in the kernel's function. */
 #pragma once
 
-#include "backends/common/backend.h"
+#include "backends/common/descriptors.h"
 
 /* Guards, tiles and fallback. If the C text `precondition` is given and false, only the original runs. */
 void print_launch(StageSite *site, const Backend *backend, const char *precondition);
-/* Declares ae_arrays and ae_band, as the setup leaves them. */
-void print_arrays_and_band(StageSite *site);
 /* Whether the overlap test may fail for a box that is larger than what the stage uses. */
 bool has_loose_guard(const Stage *stage);
 /* The stage as the source has it, in a scope of its own. */
@@ -16,8 +14,6 @@ void print_probe(StageSite *site, const Backend *backend);
 /* Prints `stmt`, with each requirement that fails jumping to `label`, which is a fallback unless the code is
  * `optional`. Returns whether there is any. */
 bool print_requirements(Printer *printer, const Stmt *stmt, const char *label, bool optional);
-/* The AeKind of a type. */
-const char *c_kind(const Type *type);
 
 /* For AECUTE_VERIFY. The first goes before the tiles and runs the original; the second takes what that returned. */
 GHashTable *print_expected_results(StageSite *site);

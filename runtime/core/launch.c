@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <stdio.h>
+#include <string.h>
 
 void ae_launch_begin(AeLaunch *launch, AeKernel *kernel)
 {
@@ -11,12 +12,16 @@ void ae_launch_begin(AeLaunch *launch, AeKernel *kernel)
     Record *record = __atomic_load_n(&kernel->record, __ATOMIC_ACQUIRE);
     if (!record)
         record = ae_report_enrol(kernel);
-    *launch = (AeLaunch){.record = record,
-                         .reporting = record->settings->report,
-                         .verifying = record->settings->verify,
-                         .tracing = record->settings->trace,
-                         .retiled = record->tile[0] >= 0,
-                         .saved_errno = saved_errno};
+    /* gcc would clear the whole of it with a string instruction, which is slow beside a tiny launch. */
+    memset(launch, 0, offsetof(AeLaunch, tile_size));
+    launch->record = record;
+    launch->reporting = record->settings->report;
+    launch->verifying = record->settings->verify;
+    launch->tracing = record->settings->trace;
+    launch->retiled = record->tile[0] >= 0;
+    launch->saved_errno = saved_errno;
+    if (launch->reporting || launch->tracing)
+        memset(launch->tile_size, 0, sizeof launch->tile_size);
     if (launch->reporting) {
         ae_report_add(launch, "launches", 1);
         launch->started = ae_seconds();

@@ -26,7 +26,7 @@ typedef struct {
     struct AeLog *log;                 /* of stores, while a stage is verified */
     const struct AeArray *culprits[2]; /* of the last failed overlap test */
     struct AeTemporary *temporaries;
-    ae_index tile_size[AE_MAX_AXES]; /* from ae_report_tiling */
+    ae_index tile_size[AE_MAX_AXES]; /* from ae_report_tiling; unset unless reporting or tracing */
 } AeLaunch;
 
 void ae_launch_begin(AeLaunch *launch, AeKernel *kernel);
