@@ -18,7 +18,7 @@ static const struct {
     [GCC] = {"gcc", "gcc -O3 -march=native"},
     [CLANG] = {"clang", "clang-19 -O3 -march=native"},
     [WITH_POLLY] = {"polly", POLLY},
-    [REFERENCE] = {"reference", "gcc -O2 -ffp-contract=off"},
+    [PLAIN] = {"plain", "gcc -O3 -march=native -ffp-contract=off"},
 };
 
 gboolean build_exists(Build build)

@@ -4,7 +4,8 @@
 
 #include <glib.h>
 
-typedef enum { OURS, GCC, CLANG, WITH_POLLY, REFERENCE, BUILDS } Build;
+/* PLAIN has the same compiler and flags as OURS. The peers may also fuse multiplications with additions. */
+typedef enum { OURS, PLAIN, GCC, CLANG, WITH_POLLY, BUILDS } Build;
 
 typedef struct {
     GPtrArray *kernels; /* their names, in the order in which they first ran */

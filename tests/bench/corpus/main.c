@@ -17,7 +17,7 @@ typedef enum { SMALL, LARGE } Scale;
 typedef struct {
     char *kernel;
     int size[2];
-    double seconds[2][REFERENCE];
+    double seconds[2][BUILDS];
 } Row;
 
 static void find_sizes(const char *path, int size[2])
@@ -39,7 +39,7 @@ static void find_sizes(const char *path, int size[2])
 
 static void check_output(const char *path, int size)
 {
-    g_autoptr(Timing) ours = time_program(path, OURS, size, 1), reference = time_program(path, REFERENCE, size, 1);
+    g_autoptr(Timing) ours = time_program(path, OURS, size, 1), reference = time_program(path, PLAIN, size, 1);
     if (!ours || !reference || !g_str_equal(ours->output, reference->output))
         fail("%s does not give its plain build's output at size %d", path, size);
 }
@@ -54,7 +54,7 @@ static void measure_program(const char *path, GArray *rows)
     check_output(path, blank.size[LARGE]);
     guint first = rows->len;
     for (Scale scale = SMALL; scale <= LARGE; scale++)
-        for (Build build = OURS; build < REFERENCE; build++) {
+        for (Build build = OURS; build < BUILDS; build++) {
             g_autoptr(Timing) timing =
                 build_exists(build) ? time_program(path, build, blank.size[scale], scale == SMALL ? 40 : 3) : NULL;
             for (guint i = 0; timing && i < timing->kernels->len; i++) {
@@ -67,17 +67,17 @@ static void measure_program(const char *path, GArray *rows)
         }
 }
 
-/* GCC stands for the plain build with our flags, and CLANG for the better of the two compilers. */
+/* CLANG stands for the better of the two compilers. */
 static double gain(const Row *row, Scale scale, Build peer)
 {
     const double *seconds = row->seconds[scale];
     double theirs = peer == CLANG ? fmin(seconds[GCC], seconds[CLANG]) : seconds[peer];
-    return theirs > 0 && seconds[GCC] >= SHORTEST_TIMED ? theirs / seconds[OURS] : NAN;
+    return theirs > 0 && seconds[PLAIN] >= SHORTEST_TIMED ? theirs / seconds[OURS] : NAN;
 }
 
 static double worst_gain(const Row *row)
 {
-    double worst = fmin(gain(row, SMALL, GCC), gain(row, LARGE, GCC));
+    double worst = fmin(gain(row, SMALL, PLAIN), gain(row, LARGE, PLAIN));
     return isnan(worst) ? INFINITY : worst;
 }
 
@@ -89,15 +89,15 @@ static int worst_first(const void *a, const void *b)
 static void print_rows(const GArray *rows)
 {
     Table *table = table_new("The corpus on one thread: how many times as fast as each peer, the worst first",
-                             "Kernel|Small size|gcc|Large size|ms|gcc|The better compiler|Polly");
+                             "Kernel|Small size|Plain|Large size|ms|Plain|gcc|The better compiler|Polly");
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
         table_text(table, "%s", row->kernel);
         table_text(table, "%d", row->size[SMALL]);
-        table_number(table, gain(row, SMALL, GCC), "x");
+        table_number(table, gain(row, SMALL, PLAIN), "x");
         table_text(table, "%d", row->size[LARGE]);
         table_number(table, 1e3 * row->seconds[LARGE][OURS], "");
-        for (Build peer = GCC; peer < REFERENCE; peer++)
+        for (Build peer = PLAIN; peer < BUILDS; peer++)
             table_number(table, gain(row, LARGE, peer), "x");
     }
     table_finish(table);
@@ -105,24 +105,24 @@ static void print_rows(const GArray *rows)
 
 static void print_means(const GArray *rows)
 {
-    Table *table =
-        table_new("Geometric means over those kernels", "Size|Kernels|Below 0.9x gcc|gcc|The better compiler|Polly");
+    Table *table = table_new("Geometric means over those kernels",
+                             "Size|Kernels|Below 0.9x plain|Plain|gcc|The better compiler|Polly");
     for (Scale scale = SMALL; scale <= LARGE; scale++) {
-        double logarithms[REFERENCE] = {0};
+        double logarithms[BUILDS] = {0};
         int count = 0, slow = 0;
         for (guint i = 0; i < rows->len; i++) {
             const Row *row = &g_array_index(rows, Row, i);
-            if (isnan(gain(row, scale, GCC)))
+            if (isnan(gain(row, scale, PLAIN)))
                 continue;
             count++;
-            slow += gain(row, scale, GCC) < 0.9;
-            for (Build peer = GCC; peer < REFERENCE; peer++)
+            slow += gain(row, scale, PLAIN) < 0.9;
+            for (Build peer = PLAIN; peer < BUILDS; peer++)
                 logarithms[peer] += log(gain(row, scale, peer));
         }
         table_text(table, "%s", scale == SMALL ? "small" : "large");
         table_text(table, "%d", count);
         table_text(table, "%d", slow);
-        for (Build peer = GCC; peer < REFERENCE; peer++)
+        for (Build peer = PLAIN; peer < BUILDS; peer++)
             table_number(table, exp(logarithms[peer] / count), "x");
     }
     table_finish(table);
