@@ -50,7 +50,7 @@ static bool build_all(Comparison *comparison, bool surveys)
     const Trial *trial = comparison->trial;
     const char *const timed[] = {"-include", "aecute/timed.h", NULL};
     const char *const generated[] = {surveys ? "-DAECUTE_SURVEY" : NULL, NULL};
-    g_autofree GPid *builds = g_new0(GPid, json_array_size(comparison->targets));
+    GPid *builds = ir_alloc(trial->ir, json_array_size(comparison->targets) * sizeof *builds);
     FOR_EACH_JSON (target, comparison->targets)
         if (!has_status(target, "skipped"))
             builds[target_index] = trial_start_build(trial, text_at(target, "name"), target_index ? generated : timed);

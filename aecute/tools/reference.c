@@ -38,12 +38,14 @@ static const char *excerpt(Ir *ir, Lines line, Lines other)
     enum { BEFORE = 30, MOST = 60 };
     if (line.begin == line.end)
         return "missing";
-    ptrdiff_t same = 0, length = line.end - line.begin - (line.end[-1] == '\n');
-    while (same < length && same < other.end - other.begin && line.begin[same] == other.begin[same])
+    g_autofree char *text = g_strndup(line.begin, (size_t)(line.end - line.begin));
+    g_autofree char *other_text = g_strndup(other.begin, (size_t)(other.end - other.begin));
+    size_t same = 0, length = strcspn(text, "\n");
+    while (same < length && text[same] == other_text[same])
         same++;
-    ptrdiff_t first = MAX(same - BEFORE, 0);
-    g_autofree char *part = g_strndup(line.begin + first, (size_t)MIN(length - first, MOST));
-    g_autofree char *escaped = g_strescape(part, "\"\\");
+    size_t first = same > BEFORE ? same - BEFORE : 0;
+    text[MIN(first + MOST, length)] = '\0';
+    g_autofree char *escaped = g_strescape(text + first, "\"\\");
     return ir_format(ir, "'%s%s%s'", first ? "..." : "", escaped, length - first > MOST ? "..." : "");
 }
 

@@ -55,7 +55,7 @@ void ae_report_tiling(AeLaunch *launch, const AeBand *band, const ae_index *size
         tile.values[position] = size[axis];
         space.count = tile.count = ae_max_int(tile.count, position + 1);
     }
-    ae_index work = band->rank ? (ae_index)fmin(ae_band_iterations(band) * fmax(band->work, 1), AE_FAR) : 0;
+    ae_index work = band->rank ? (ae_index)fmin(ae_band_iterations(band) * fmax(band->work, 1), (double)AE_FAR) : 0;
     ae_report_heaviest(launch, "space", work, write_extents, &space);
     ae_report_heaviest(launch, "tile", work, write_extents, &tile);
 }

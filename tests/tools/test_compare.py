@@ -88,7 +88,8 @@ class Compare(ToolTest):
     def test_mistakes(self) -> None:
         self.write("p.c", FRAME % DOUBLE)
         self.write("data", "precious")
-        mistakes = {"no C source file": [], "cannot read 'absent.c'": ["absent.c"],
+        mistakes: dict[str, list[str]] = {
+                    "no C source file": [], "cannot read 'absent.c'": ["absent.c"],
                     "unknown target 'gpu'": ["--targets=cpu,gpu", "p.c"], "strict, contract or fast": ["--fp=x", "p.c"],
                     "not that of C source": ["--html", "p.c"], "cannot write 'absent/p.html'": ["--html=absent/p.html", "p.c"],
                     "among the program's arguments": ["--json=./data", "p.c", "--", "data"],
