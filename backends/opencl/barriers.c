@@ -70,3 +70,24 @@ void note_accesses(Pending *pending, Stmt *block, const Stmt *stmt, bool alone)
     Pending own = uses_of(pending->ir, stmt, alone);
     pending_join(pending, &own);
 }
+
+static void end_with_barrier(Ir *ir, Stmt *block)
+{
+    bool has_barrier = false;
+    FOR_EACH_STMT (stmt, block)
+        has_barrier |= is_device_effect(stmt, "ae_barrier");
+    if (has_barrier && !is_device_effect(block->statements->pdata[block->statements->len - 1], "ae_barrier"))
+        stmt_append(block, device_effect(ir, "ae_barrier"));
+}
+
+void close_branches(Ir *ir, Stmt *code)
+{
+    FOR_EACH_STMT (stmt, code) {
+        if (stmt->kind == STMT_IF)
+            FOR_EACH_BLOCK (branch, stmt)
+                end_with_barrier(ir, branch);
+        if (stmt->kind == STMT_BLOCK && stmt->statements->len == 2 &&
+            is_device_effect(stmt->statements->pdata[1], "ae_label"))
+            end_with_barrier(ir, stmt->statements->pdata[0]);
+    }
+}

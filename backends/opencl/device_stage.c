@@ -4,6 +4,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/plan/weights.h"
 #include "backends/common/locals.h"
+#include "backends/opencl/barriers.h"
 
 /* A wave may have no tile for a work-group, which then finds an empty one. */
 static Stmt *in_own_tile(const DeviceStage *stage, const DeviceVersion *version, Stmt *code)
@@ -53,6 +54,8 @@ static DeviceVersion *build_version(DeviceStage *stage, const Version *source)
             in_claimed_tiles(stage, version, vector_code(stage, version, stmt_duplicate(ir, tile), form));
     lower_checks(stage, tile);
     version->code[FORM_GROUP] = in_own_tile(stage, version, group_code(stage, version, stmt_duplicate(ir, tile)));
+    for (Form form = FORM_GROUP; form <= FORM_TEAM && version->code[form]; form++)
+        close_branches(ir, version->code[form]);
     version->code[FORM_SINGLE] = single_code(stage, version, tile);
     return version;
 }

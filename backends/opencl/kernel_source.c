@@ -16,6 +16,11 @@ static const struct {
     [FORM_SINGLE] = {"defined(AE_SHAPE_SINGLE)", "single: one work-item for all tiles"},
 };
 
+static bool is_for_groups(Form form)
+{
+    return form == FORM_GROUP || form == FORM_TEAM;
+}
+
 static void print_head(Dialect *dialect, const DeviceVersion *version, const Records *records, Form form)
 {
     const DeviceStage *stage = dialect->stage;
@@ -25,7 +30,7 @@ static void print_head(Dialect *dialect, const DeviceVersion *version, const Rec
     print_blank(dialect->printer);
     print_comment(dialect->printer, "Stage %d, line %d%s%s.", stage->stage->number, stage->stage->at.line,
                   version->version->name ? ", for " : "", version->version->name ? version->version->name : "");
-    if (form != FORM_GROUP && form != FORM_TEAM)
+    if (!is_for_groups(form))
         print_line(dialect->printer, "__attribute__((reqd_work_group_size(1, 1, 1)))");
     print_open(dialect->printer, "__kernel void %s%s(AE_STAGE(%s, %s)%s)", version->name,
                form == FORM_TEAM ? "_team" : "", records->inputs->type, records->totals->type, views->str);
@@ -82,7 +87,8 @@ static void print_kernel(Dialect *dialect, const DeviceVersion *version, const R
     stmt_append(all, reductions->merge);
 
     print_head(dialect, version, records, form);
-    print_line(printer, "AE_RETURN_IF_IDLE;");
+    if (!is_for_groups(form))
+        print_line(printer, "AE_RETURN_IF_IDLE;");
     for (guint i = 0; i < stage->views->len; i++) {
         const Variable *view = stage->views->pdata[i];
         print_variable(printer, view, ir_format(ir, "AE_BASE(%s, %u)", element_name(dialect, view), i));

@@ -97,14 +97,14 @@ static void shape_rectangle(Job *job, ae_index *tile)
     tile[rows] = (ae_index)job->items[1] * job->version->rows;
 }
 
-/* The longer the tile, the less of it goes on filling the pipeline. */
+/* A longer tile would spend less of its time filling its pipeline, but make the waves narrower. */
 static void shape_wavefront(Job *job, ae_index *tile)
 {
     int across = job->stage->column_axis, rows = job->version->rows;
     job->items[0] = items_along(job, 0, (tile_extent(job, across) + rows - 1) / rows,
                                 most_items(job, rows > 1 ? CHAIN_ITEMS : GROUP_COLUMNS));
     tile[across] = (ae_index)job->items[0] * rows;
-    tile[job->stage->row_axis] = ae_max(WAVEFRONT_STEPS, 4 * tile[across]);
+    tile[job->stage->row_axis] = WAVEFRONT_STEPS;
 }
 
 /* A tile reads global memory if its regions do not fit, or if it would use little of them, as of a large table. */

@@ -83,7 +83,8 @@ static cl_int start_groups(const Job *job, ae_index groups)
     return clEnqueueNDRangeKernel(job->device->queue, job->kernel, 2, NULL, all, job->items, 0, NULL, NULL);
 }
 
-/* Drivers compile the last step when a kernel first starts, which the report should not take for its work. */
+/* PoCL compiles the last step when a kernel first starts, which the report should not take for its work. A group's
+ * kernel cannot return early, since that would put its barriers under a condition. */
 static void warm_up(Job *job)
 {
     ae_cl_wait(job->device);
@@ -149,7 +150,7 @@ bool ae_job_run(Job *job)
     Device *device = job->device;
     AeGrid *grid = &job->grid;
     pass_arguments(job);
-    if (job->is_new && device->launch->reporting)
+    if (job->is_new && job->shape != AE_CL_GROUP && device->launch->reporting)
         warm_up(job);
     for (grid->wave = 0; grid->wave < job->waves; grid->wave++) {
         Hull groups = groups_of_wave(job);
