@@ -1,4 +1,5 @@
 /* The records of the kernels that have been launched, and AECUTE_REPORT. */
+#include "runtime/core/clock.h"
 #include "runtime/core/json.h"
 #include "runtime/core/record.h"
 
@@ -85,6 +86,7 @@ void ae_report_heaviest(AeLaunch *launch, const char *field, ae_index weight, Js
         return;
     Field *heaviest = lock_field(launch->record, field);
     if (!heaviest->json || weight > heaviest->value) {
+        double start = ae_seconds();
         char *json = NULL;
         size_t length;
         FILE *text = open_memstream(&json, &length);
@@ -96,6 +98,7 @@ void ae_report_heaviest(AeLaunch *launch, const char *field, ae_index weight, Js
         }
         free(heaviest->json);
         *heaviest = (Field){field, weight, json};
+        launch->started += ae_seconds() - start; /* this is no part of the kernel's time */
     }
     pthread_mutex_unlock(&lock);
 }
