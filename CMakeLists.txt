@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(Aecute VERSION 0.1.0 DESCRIPTION "Decoupled access/execute framework for C" LANGUAGES C)
+project(Aecute VERSION 0.2.0 DESCRIPTION "Decoupled access/execute framework for C" LANGUAGES C)
 
 include(CMakeDependentOption)
 option(AECUTE_TOOLS "Build the commands, which need libclang, isl, GLib and Jansson; else only the runtime" ON)

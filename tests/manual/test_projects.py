@@ -65,7 +65,7 @@ class Projects(ManualTest):
     def test_fetch_content(self) -> None:
         fetch = next(block.text for block in BLOCKS if "FetchContent_Declare" in block.text)
         commit = self.execute("git", "-C", ROOT, "rev-parse", "HEAD").stdout.strip()
-        project = PROJECT.replace("find_package(Aecute 0.1 REQUIRED)\n", fetch.replace("GIT_TAG main", f"GIT_TAG {commit}"))
+        project = PROJECT.replace("find_package(Aecute 0.2 REQUIRED)\n", fetch.replace("GIT_TAG main", f"GIT_TAG {commit}"))
         self.check_cmake(project, f"-DAECUTE_URL={ROOT.as_uri()}")
         self.assertIn("CMAKE_BUILD_TYPE:STRING=\n", self.read("out/CMakeCache.txt"))
         self.check_make(self.folder / "out/_deps/aecute-build")
