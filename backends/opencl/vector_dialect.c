@@ -18,6 +18,11 @@ static bool is_long(const Dialect *dialect)
     return dialect->lanes > 16;
 }
 
+static const char *built_in(const Dialect *dialect, const char *name)
+{
+    return is_long(dialect) ? TEXT(dialect, "ae_%s32", name) : name;
+}
+
 /* `how` is "convert" or "as". */
 static const char *cast_text(const Dialect *dialect, const char *how, const char *type, const char *operand)
 {
@@ -45,7 +50,7 @@ static const char *splat_text(const Dialect *dialect, const Type *type, const ch
 static const char *selected_text(const Dialect *dialect, const Type *type, const Expr *mask, const char *then,
                                  const char *otherwise)
 {
-    return TEXT(dialect, "select(%s, %s, %s)", otherwise, then,
+    return TEXT(dialect, "%s(%s, %s, %s)", built_in(dialect, "select"), otherwise, then,
                 resized(dialect, lane_bytes(dialect, type), dialect->widest, text_of(dialect, mask)));
 }
 
@@ -122,7 +127,8 @@ static const char *load_text(Dialect *dialect, const Expr *load)
         text = resized(dialect, dialect->widest, 1, TEXT(dialect, "%s != (uchar)0", text));
     if (vector_is_all(load->operands[0]))
         return text;
-    return TEXT(dialect, "(all(%s) ? %s : %s)", text_of(dialect, load->operands[0]), text, lane_by_lane(dialect, load));
+    return TEXT(dialect, "(%s(%s) ? %s : %s)", built_in(dialect, "all"), text_of(dialect, load->operands[0]), text,
+                lane_by_lane(dialect, load));
 }
 
 static const char *pick_text(Dialect *dialect, const Expr *pick)
@@ -189,7 +195,7 @@ static const char *binary_text(const Dialect *dialect, const Expr *expr)
     switch (expr->op) {
     case OP_MIN:
     case OP_MAX:
-        return TEXT(dialect, "%s(%s, %s)", expr->op == OP_MIN ? "min" : "max", left, right);
+        return TEXT(dialect, "%s(%s, %s)", built_in(dialect, expr->op == OP_MIN ? "min" : "max"), left, right);
     case OP_ADD:
     case OP_SUBTRACT:
     case OP_MULTIPLY:
@@ -216,7 +222,7 @@ static const char *operation_text(Dialect *dialect, const Expr *expr)
     case VECTOR_EACH:
         return lane_by_lane(dialect, expr);
     case VECTOR_ANY:
-        return TEXT(dialect, "any(%s)", c_expr(dialect->printer, operands[0]));
+        return TEXT(dialect, "%s(%s)", built_in(dialect, "any"), c_expr(dialect->printer, operands[0]));
     case VECTOR_RARELY:
         return TEXT(dialect, "(%s)", c_expr(dialect->printer, operands[0]));
     case VECTOR_LOAD:
@@ -236,7 +242,7 @@ static const char *operation_text(Dialect *dialect, const Expr *expr)
         if (!g_str_has_suffix(expr->function, "abs"))
             g_error("OpenCL has no vector form of %s", expr->function);
         return cast_text(dialect, "as", type_name(dialect, expr->type),
-                         TEXT(dialect, "abs(%s)", text_of(dialect, operands[0])));
+                         TEXT(dialect, "%s(%s)", built_in(dialect, "abs"), text_of(dialect, operands[0])));
     }
 }
 
@@ -301,7 +307,7 @@ static void print_store(Dialect *dialect, const Expr *store)
     print_open_block(printer);
     print_variable(printer, stored->variable, c_expr(printer, value));
     if (direction_of(store)) {
-        print_open(printer, "if (all(%s))", c_expr(printer, mask));
+        print_open(printer, "if (%s(%s))", built_in(dialect, "all"), c_expr(printer, mask));
         print_whole_store(dialect, store, stored);
         print_reopen(printer, "else");
     }

@@ -3,11 +3,8 @@ if(AECUTE_SANITIZE)
   return()
 endif()
 
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-add_test(NAME opencl/target COMMAND Python3::Interpreter -B -m unittest test_devices
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(opencl/target PROPERTIES ENVIRONMENT
-                     "AECUTE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
+aecute_python_test(opencl/target test_devices)
+aecute_python_test(opencl/shapes test_shapes)
 
 # PoCL takes a second for each kernel and shape, so all programs are tried only if AECUTE_TEST_ALL=1 is set.
 set(programs ${PROJECT_SOURCE_DIR}/tests/programs)
@@ -27,4 +24,4 @@ add_test(NAME opencl/pocl COMMAND ${check} -c opencl ${on_pocl} WORKING_DIRECTOR
 add_test(NAME opencl/oclgrind COMMAND ${check} -c oclgrind ${on_oclgrind} WORKING_DIRECTORY ${programs})
 add_test(NAME opencl/random COMMAND aecute-random --target=opencl --count=${kernels} --jobs=1 --max-failures=1
          --shrink=10)
-set_tests_properties(opencl/target opencl/pocl opencl/oclgrind opencl/random PROPERTIES LABELS opencl TIMEOUT 3600)
+set_tests_properties(opencl/pocl opencl/oclgrind opencl/random PROPERTIES LABELS opencl TIMEOUT 3600)

@@ -194,8 +194,8 @@ class Stencil(ToolTest):
     def test_the_source_is_standard_opencl_in_every_shape(self) -> None:
         self.execute(GEN, "--target=opencl", self.write("stencil.c", STENCIL), "-o", "out.c")
         for macros in (["VECTOR", "16"], ["VECTOR", "8"], ["GROUP", "1"], ["SINGLE", "1"]):
-            code = self.execute("clang-19", f"--target={'x86_64' if macros[1] == '16' else 'spir64'}",
-                                "-cl-std=CL1.2", "-Wall", "-Werror", "-Wno-unused",
+            target = ["--target=x86_64", "-mavx512f"] if macros[1] == "16" else ["--target=spir64"]
+            code = self.execute("clang-19", *target, "-cl-std=CL1.2", "-Wall", "-Werror", "-Wno-unused",
                                 f"-I{BUILD / 'include'}", f"-DAE_SHAPE_{macros[0]}", f"-DAE_FLOAT_LANES={macros[1]}",
                                 "-O0", "-S", "-emit-llvm", "out_k1_relax.cl", "-o", "-").stdout
             self.assertIn("spir_kernel", code)

@@ -1,5 +1,6 @@
 /* OpenCL's vectors end at 16 lanes, which fill only half of a 64-byte register with 16-bit numbers. Where clang
- * compiles for such a processor, these are the types of 32 lanes, with those of the built-ins that vector code uses. */
+ * compiles for such a processor, these are the types of 32 lanes, with those of the built-ins that vector code uses.
+ * Overloading a built-in's own name would hide it, where clang declares them on demand. */
 #ifndef AECUTE_OPENCL_C_LONG_VECTORS_H
 #define AECUTE_OPENCL_C_LONG_VECTORS_H
 
@@ -26,15 +27,15 @@
     {                                                                     \
         return AE_PACKED(__constant, T##32, from, index * sizeof(T##32)); \
     }                                                                     \
-    AE_BUILT_IN T##32 select(T##32 no, T##32 yes, Mask##32 mask)          \
+    AE_BUILT_IN T##32 ae_select32(T##32 no, T##32 yes, Mask##32 mask)     \
     {                                                                     \
         return mask ? yes : no;                                           \
     }                                                                     \
-    AE_BUILT_IN T##32 min(T##32 a, T##32 b)                               \
+    AE_BUILT_IN T##32 ae_min32(T##32 a, T##32 b)                          \
     {                                                                     \
         return b < a ? b : a;                                             \
     }                                                                     \
-    AE_BUILT_IN T##32 max(T##32 a, T##32 b)                               \
+    AE_BUILT_IN T##32 ae_max32(T##32 a, T##32 b)                          \
     {                                                                     \
         return b > a ? b : a;                                             \
     }
@@ -44,16 +45,16 @@
     typedef u##T u##T##32 __attribute__((ext_vector_type(32))); \
     AE_DEFINE_TYPE(T, T)                                        \
     AE_DEFINE_TYPE(u##T, T)                                     \
-    AE_BUILT_IN u##T##32 abs(T##32 a)                           \
+    AE_BUILT_IN u##T##32 ae_abs32(T##32 a)                      \
     {                                                           \
         const u##T##32 bits = __builtin_astype(a, u##T##32);    \
         return a < (T)0 ? -bits : bits;                         \
     }                                                           \
-    AE_BUILT_IN int any(T##32 mask)                             \
+    AE_BUILT_IN int ae_any32(T##32 mask)                        \
     {                                                           \
         return any(mask.lo | mask.hi);                          \
     }                                                           \
-    AE_BUILT_IN int all(T##32 mask)                             \
+    AE_BUILT_IN int ae_all32(T##32 mask)                        \
     {                                                           \
         return all(mask.lo & mask.hi);                          \
     }
