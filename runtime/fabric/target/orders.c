@@ -12,9 +12,9 @@ static size_t inputs_bytes(const Job *job)
 }
 
 /* Apart from the rounds. */
-static int fixed_words(const Job *job, int region_count, int span_count)
+static int fixed_words(const Job *job, int shared_regions, int span_count)
 {
-    return 2 * job->tiling.band->rank + 2 * span_count + 2 * FABRIC_AXES * region_count;
+    return 2 * job->tiling.band->rank + 2 * span_count + 2 * FABRIC_AXES * shared_regions;
 }
 
 static size_t round_bytes(const Job *job)
@@ -64,7 +64,6 @@ static Word *words_of(const Pass *pass, int pe)
 
 static void write_words(const Pass *pass, int pe)
 {
-    static const Share unshared = {.mode = MODE_NONE};
     const Layout *layout = &pass->layout;
     Word *word = words_of(pass, pe);
     for (int axis = 0; axis < layout->rank; axis++) {
@@ -78,25 +77,30 @@ static void write_words(const Pass *pass, int pe)
             *word++ = box[d].first;
             *word++ = span_length(box[d]);
         }
-        for (int axis = 0; axis < FABRIC_AXES; axis++) {
+        for (int axis = 0; shape->is_shared && axis < FABRIC_AXES; axis++) {
             const Share *shares = pass->shares[region * FABRIC_AXES + axis];
-            word = write_share(word, shares ? &shares[pe] : &unshared, axis == ALONG_X ? 1 : layout->mesh.width,
-                               shape->rounds[axis], box);
+            word = write_share(word, &shares[pe], axis == ALONG_X ? 1 : layout->mesh.width, shape->rounds[axis], box);
         }
         box += shape->rank;
     }
 }
 
-/* A Reach has a bit for each axis of the fabric along which the word changes. */
+static Reach reach_of(const Pass *pass, int word)
+{
+    const Mesh *mesh = &pass->layout.mesh;
+    bool same_in_column = true, same_in_row = true;
+    for (int pe = 1; pe < mesh->count && (same_in_column || same_in_row); pe++) {
+        same_in_column &= words_of(pass, pe)[word] == words_of(pass, pe % mesh->width)[word];
+        same_in_row &= words_of(pass, pe)[word] == words_of(pass, pe - pe % mesh->width)[word];
+    }
+    return same_in_column ? REACH_COLUMN : same_in_row ? REACH_ROW : REACH_ONE;
+}
+
 static void find_reaches(Pass *pass)
 {
     Layout *layout = &pass->layout;
-    for (int pe = 1; pe < layout->mesh.count; pe++) {
-        const Word *own = words_of(pass, pe), *of_row = words_of(pass, pe - pe % layout->mesh.width);
-        const Word *of_column = words_of(pass, pe % layout->mesh.width);
-        for (int i = 0; i < layout->word_count; i++)
-            layout->reaches[i] |= (own[i] != of_row[i] ? REACH_COLUMN : 0) | (own[i] != of_column[i] ? REACH_ROW : 0);
-    }
+    for (int i = 0; i < layout->word_count; i++)
+        layout->reaches[i] = (unsigned char)reach_of(pass, i);
     layout->sections[0] = inputs_bytes(pass->job);
     for (Reach reach = 0; reach < REACHES; reach++) {
         layout->sections[reach + 1] = layout->sections[reach];
@@ -109,10 +113,11 @@ void ae_orders_write(Pass *pass)
 {
     Job *job = pass->job;
     Layout *layout = &pass->layout;
-    layout->word_count = fixed_words(job, layout->region_count, layout->streamed ? 0 : job->span_count);
+    layout->word_count = fixed_words(job, 0, layout->streamed ? 0 : job->span_count);
     for (int region = 0; region < layout->region_count; region++)
         for (int axis = 0; axis < FABRIC_AXES; axis++)
-            layout->word_count += SHIFTS * layout->shapes[region].rounds[axis];
+            layout->word_count +=
+                layout->shapes[region].is_shared ? 2 + SHIFTS * layout->shapes[region].rounds[axis] : 0;
     pass->words = ae_pool_allocate(job->pool, (size_t)layout->mesh.count * (size_t)layout->word_count * sizeof(Word));
     layout->reaches = ae_pool_allocate(job->pool, (size_t)layout->word_count);
     for (int pe = 0; pe < layout->mesh.count; pe++)
@@ -126,8 +131,8 @@ size_t ae_orders_load(int x, int y, void *memory, size_t bytes, void *context)
     const Pass *pass = context;
     const Layout *layout = &pass->layout;
     const Word *words = words_of(pass, y * layout->mesh.width + x);
-    const bool is_first[REACHES] = {x == 0 && y == 0, y == 0, x == 0, true};
-    size_t loaded = is_first[REACH_ALL] ? (size_t)layout->stage->inputs_bytes : 0, next[REACHES];
+    const bool is_first[REACHES] = {y == 0, x == 0, true};
+    size_t loaded = is_first[REACH_COLUMN] ? (size_t)layout->stage->inputs_bytes : 0, next[REACHES];
     if (loaded)
         memcpy(memory, pass->job->inputs, loaded);
     memcpy(next, layout->sections, sizeof next);

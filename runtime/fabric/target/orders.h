@@ -1,22 +1,23 @@
 /* A PE's orders: the words that tell it its tile, its regions, and what to pass to its neighbours. A word that is the
- * same for a whole line of PEs, or for all, is loaded once and multicast. */
+ * same for a whole line of PEs is loaded into its first PE, and multicast. */
 #pragma once
 
 #include "panels.h"
 #include "sharing.h"
 
 /* The words are: first and end for each axis of the tile; then for each region, first and length for each dimension,
- * and for each axis of the fabric, the mode, the piece that is owned, and the pieces of each round. */
+ * and if it is shared, for each axis of the fabric, the mode, the piece that is owned, and the pieces of each round. */
 
-/* Which PEs have the same value of a word. The symbol ORDERS holds the inputs, then the words of each reach in turn. */
-typedef enum { REACH_ALL, REACH_COLUMN, REACH_ROW, REACH_ONE, REACHES } Reach;
+/* Which PEs have the same value of a word. The symbol ORDERS holds the inputs, which go to each column, then the words
+ * of each reach in turn. */
+typedef enum { REACH_COLUMN, REACH_ROW, REACH_ONE, REACHES } Reach;
 #define ORDERS "the orders"
 #define PARTIALS "the partial results"
 
 typedef struct {
     int rank, element_bytes;
     AeKind kind;
-    bool summed;
+    bool summed, is_shared;
     int rounds[FABRIC_AXES];
     Deal deal;
 } RegionShape;

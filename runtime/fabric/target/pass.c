@@ -119,7 +119,8 @@ static void share_regions(Pass *pass, double room)
         if (is_paneled(job, at.region))
             layout->shapes[at.region].deal =
                 ae_deal_panels(job, at.region, (int[]){layout->mesh.width, line_count(&layout->mesh, ALONG_X)});
-        if (may_be_shared(&at))
+        layout->shapes[at.region].is_shared = may_be_shared(&at);
+        if (layout->shapes[at.region].is_shared)
             share_region(&at, ae_orders_most_rounds(job, room));
     }
 }

@@ -17,11 +17,10 @@ static Word *receive_orders(AePe *pe, char *orders)
 {
     const Layout *layout = pe->parameters;
     const size_t *sections = layout->sections;
-    if (pe->y == 0)
-        ae_multicast(pe, &layout->mesh, ALONG_X, ae_run(orders, sections[REACH_COLUMN]));
     ae_multicast(pe, &layout->mesh, ALONG_Y, ae_run(orders, sections[REACH_ROW]));
-    ae_multicast(pe, &layout->mesh, ALONG_X,
-                 ae_run(orders + sections[REACH_ROW], sections[REACH_ONE] - sections[REACH_ROW]));
+    if (sections[REACH_ONE] > sections[REACH_ROW])
+        ae_multicast(pe, &layout->mesh, ALONG_X,
+                     ae_run(orders + sections[REACH_ROW], sections[REACH_ONE] - sections[REACH_ROW]));
 
     Word *words = ae_reserve(pe, (size_t)layout->word_count * sizeof *words);
     size_t next[REACHES];
@@ -39,7 +38,7 @@ static const Word *find_orders(const RegionShape *shape, const Word *words, Regi
 {
     *region = (RegionOrders){.shape = shape, .box = words};
     words += 2 * (ptrdiff_t)shape->rank;
-    for (int axis = 0; axis < FABRIC_AXES; axis++) {
+    for (int axis = 0; shape->is_shared && axis < FABRIC_AXES; axis++) {
         region->shares[axis] = words;
         words += ROUNDS + SHIFTS * shape->rounds[axis];
     }
@@ -108,7 +107,8 @@ static AeView *prepare_views(AePe *pe, const Word *words)
             next = find_orders(&layout->shapes[i], next, &region);
             if (axis == ALONG_X)
                 open_view(pe, layout->stage->regions[i].symbol, &region, &views[i]);
-            complete(pe, axis, &region, &views[i]);
+            if (layout->shapes[i].is_shared)
+                complete(pe, axis, &region, &views[i]);
         }
     }
     if (layout->panel)
