@@ -48,6 +48,7 @@ static GPtrArray *shape_of(Ir *ir, const Stage *stage, const GPtrArray *regions)
         for (int d = 0; d < region->array->rank; d++) {
             add_mention(shape, region->first[d]);
             add_mention(shape, region->last[d]);
+            add_mention(shape, region->actual[d]);
             add_mention(shape, region->first_stored[d]);
             add_mention(shape, region->last_stored[d]);
         }

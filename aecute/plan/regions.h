@@ -31,6 +31,9 @@ typedef struct {
      * such elements exists. It is NULL if that cannot be said, or if the array is one exact row anyway. */
     Expr *uses;
     Variable *indices[MAX_RANK];
+    /* Only from wraps.h. Where it is set, the region counts a dimension in its own way, and must not be clipped there:
+     * this is the array's index for that in `indices`. */
+    Expr *actual[MAX_RANK];
     Sharing sharing[MAX_AXES];
     GPtrArray *origins; /* of its accesses (Place.origin) */
 } Region;

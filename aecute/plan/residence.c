@@ -14,10 +14,10 @@ typedef struct {
     GPtrArray *residences;
 } Finder;
 
-GPtrArray *known_regions(Ir *ir, GHashTable *known, const Stage *stage)
+const Unwrapped *known_regions(Ir *ir, GHashTable *known, const Stage *stage)
 {
     if (!g_hash_table_contains(known, stage))
-        g_hash_table_insert(known, (void *)stage, stage_regions(ir, stage));
+        g_hash_table_insert(known, (void *)stage, unwrap_stage(ir, stage));
     return g_hash_table_lookup(known, stage);
 }
 
@@ -132,7 +132,7 @@ static bool find_visits(const Finder *finder, Residence *residence)
         if (stmt->kind != STMT_STAGE)
             continue;
         Visit *visit =
-            visit_stage(ir, stmt->stage, known_regions(ir, finder->regions, stmt->stage), residence->varying);
+            visit_stage(ir, stmt->stage, known_regions(ir, finder->regions, stmt->stage)->regions, residence->varying);
         if (!visit || never_repeats(residence->code, visit))
             return false;
         FOR_EACH (Expr, key, visit->key)

@@ -2,7 +2,7 @@
  * whose launches use the same elements again and again. It names no target. */
 #pragma once
 
-#include "aecute/plan/regions.h"
+#include "aecute/plan/wraps.h"
 
 /* A stage within such a part. */
 typedef struct {
@@ -27,7 +27,7 @@ typedef struct {
 /* Whether its tiles are independent, and a launch needs no pass over memory. */
 bool stage_can_reside(const Stage *stage);
 /* The regions of a stage, found once. `known` starts as an empty table. */
-GPtrArray *known_regions(Ir *ir, GHashTable *known, const Stage *stage);
+const Unwrapped *known_regions(Ir *ir, GHashTable *known, const Stage *stage);
 /* Gathers each part into a block of the control. A loop within a longer part is also one by itself, which comes later
  * in the list. */
 GPtrArray *find_residences(Ir *ir, const Plan *plan, GHashTable *regions);

@@ -40,7 +40,9 @@ static void define(StageSite *site)
     bool resides = false;
     FOR_EACH (Control, control, kernel->controls)
         resides |= g_hash_table_contains(control->residence->visits, site->stage);
-    stage->regions = known_regions(ir, kernel->regions, site->stage);
+    const Unwrapped *unwrapped = known_regions(ir, kernel->regions, site->stage);
+    stage->on_views = unwrapped->stage;
+    stage->regions = unwrapped->regions;
     /* The host reads back only the box that is stored, so a halo needs no marks. */
     FOR_EACH (Region, region, stage->regions) {
         stage->stores_less |= region->written && !region->written_whole && (region->stored_whole || resides);

@@ -55,6 +55,32 @@ static const char *print_uses(const FabricStage *stage, const Region *region, gu
     return ir_format(site->ir, "%s_%s", site->prefix, name);
 }
 
+/* Returns the fields of the AeRegion that say how it wraps. */
+static const char *print_wrap(const FabricStage *stage, const Region *region, guint number)
+{
+    const StageSite *site = stage->site;
+    Stmt *used = stmt_block(site->ir);
+    unsigned wrapped = 0;
+    for (int d = 0; d < region->array->rank; d++)
+        if (region->actual[d]) {
+            stmt_append(used, stmt_evaluate(region->actual[d]));
+            wrapped |= 1U << d;
+        }
+    if (!wrapped)
+        return "0, 0";
+    const char *name = ir_format(site->ir, "%s_wrap%u", site->prefix, number);
+    print_blank(site->printer);
+    print_open(site->printer, "static void %s(const void *ae_inputs AE_UNUSED, ae_index *ae_indices)", name);
+    print_arguments(stage, used);
+    for (int d = 0; d < region->array->rank; d++)
+        if (region->actual[d]) {
+            print_variable(site->printer, region->indices[d], ir_format(site->ir, "ae_indices[%d]", d));
+            print_line(site->printer, "ae_indices[%d] = %s;", d, c_expr(site->printer, region->actual[d]));
+        }
+    print_close(site->printer);
+    return ir_format(site->ir, "%u, %s", wrapped, name);
+}
+
 static void print_region(const StageSite *site, const Region *region, bool is_paneled, const char *uses)
 {
     const Stage *stage = site->stage;
@@ -78,8 +104,10 @@ static const char *print_regions(const FabricStage *stage)
     if (!stage->regions->len)
         return "0";
     const char **uses = ir_alloc(site->ir, stage->regions->len * sizeof *uses);
-    for (guint i = 0; i < stage->regions->len; i++)
-        uses[i] = print_uses(stage, stage->regions->pdata[i], i);
+    for (guint i = 0; i < stage->regions->len; i++) {
+        const char *trims = print_uses(stage, stage->regions->pdata[i], i);
+        uses[i] = ir_format(site->ir, "%s, %s", trims, print_wrap(stage, stage->regions->pdata[i], i));
+    }
     print_blank(site->printer);
     print_line(site->printer, "static const AeRegion %s_regions[] = {", site->prefix);
     for (guint i = 0; i < stage->regions->len; i++)

@@ -93,7 +93,9 @@ static Choice *print_version(FabricStage *stage, const Version *version, int num
     Stmt *tile = stmt_duplicate(ir, version->tile);
     Nests nests = choose_nests(ir, site->stage, tile, !is_small);
     bool is_one_block = nests.block_lanes && nests.nests->len == 1 && !nests.has_rectangles;
-    const Panels *panels = is_one_block && !stage->only_resides ? find_panels(ir, site->stage, stage->regions) : NULL;
+    const Panels *panels = is_one_block && !stage->only_resides && stage->on_views == site->stage
+                               ? find_panels(ir, site->stage, stage->regions)
+                               : NULL;
     use_views(ir, tile, stage->regions, stage->views);
     FOR_EACH (Nest, nest, nests.nests)
         *block_bytes = larger(*block_bytes, expr_add(nests.window_bytes, run_as_lanes(site, nest)));
@@ -174,12 +176,17 @@ static void find_local_bytes(FabricStage *stage, const Version *general)
     stage->allocated = local_bytes(site->ir, general->tile, known, &stage->allocates_more);
 }
 
+static const Version *general_version(const Stage *stage)
+{
+    return stage->versions->pdata[stage->versions->len - 1];
+}
+
 void print_pe_program(FabricStage *stage)
 {
     StageSite *site = stage->site;
     Ir *ir = site->ir;
-    const GPtrArray *versions = site->stage->versions;
-    const Version *general = versions->pdata[versions->len - 1];
+    const GPtrArray *versions = stage->on_views->versions;
+    const Version *general = general_version(stage->on_views);
     stage->inputs = print_record(site->printer, ir_format(ir, "%s_inputs", site->prefix), site->stage->inputs);
     stage->totals =
         print_record(site->printer, ir_format(ir, "%s_totals", site->prefix), site->stage->reductions->totals);
@@ -194,7 +201,7 @@ void print_pe_program(FabricStage *stage)
     if (stage_streams(stage))
         print_function(stage, ir_format(ir, "%s_execute_streamed", site->prefix),
                        "A tile whose regions a PE cannot hold: it streams their elements from and to the host.",
-                       stmt_duplicate(ir, general->tile), false, streamed_data);
+                       stmt_duplicate(ir, general_version(site->stage)->tile), false, streamed_data);
     print_merge(stage);
 
     find_local_bytes(stage, general);

@@ -8,9 +8,10 @@
 
 typedef struct {
     StageSite *site;
-    Wavefront *wavefront; /* may be NULL */
-    GPtrArray *regions;   /* Region */
-    const View *views;    /* one for each */
+    Wavefront *wavefront;  /* may be NULL */
+    const Stage *on_views; /* the stage as it uses the regions */
+    GPtrArray *regions;    /* Region */
+    const View *views;     /* one for each */
     guint view_count;
     const Panels *panels; /* may be NULL */
     const Record *inputs, *totals;

@@ -43,18 +43,16 @@ static AeSpan followed_span(const Follower *follower, ae_index from, ae_index en
     return spans[follower->dimension];
 }
 
-/* Sets its direction, if the halves of the axis use different parts of the dimension. Periodic borders make the ends
- * use everything, so they are left out. */
+/* Sets its direction, if the halves of the axis use different parts of the dimension. */
 static bool follows(Follower *follower)
 {
-    ae_index extent = extent_of(follower->phase, follower->axis), margin = extent / 4;
+    ae_index extent = extent_of(follower->phase, follower->axis);
     follower->falling = false;
-    AeSpan low = followed_span(follower, margin, extent / 2),
-           high = followed_span(follower, extent / 2, extent - margin);
+    AeSpan low = followed_span(follower, 0, extent / 2), high = followed_span(follower, extent / 2, extent);
     if (span_is_empty(low) || span_is_empty(high))
         return false;
-    follower->falling = high.first < low.first && high.last < low.last;
-    return follower->falling || (low.first < high.first && low.last < high.last);
+    follower->falling = high.first + high.last < low.first + low.last;
+    return high.first + high.last != low.first + low.last;
 }
 
 /* Where the dimension is best cut if so many iterations lie below the cut. */
@@ -105,7 +103,7 @@ static void cut_phase_like_field(const Stay *stay, Phase *phase, int along, cons
 static void cut_field_like_phase(const Stay *stay, int along, const Follower *follower)
 {
     Field *field = follower->use->field;
-    const AeDimension *box = &field->kept.box[follower->dimension];
+    const AeSpan *box = &field->extent[follower->dimension];
     int count = stay->positions[along];
     ae_index *cuts = field->cuts[along] = stay_allocate(stay, count + 1, sizeof *cuts), below = 0;
     field->dimension[along] = follower->dimension;

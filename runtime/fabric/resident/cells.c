@@ -133,8 +133,8 @@ void ae_resident_store(AeResident *resident, const void *address, const void *va
         ae_resident_give_up(resident);
     memcpy(cell->value, value, (size_t)bytes);
     cell->dirty = true;
-    if (cell->field != NONE)
-        cell->version = resident->holdings[cell->field].version;
+    if (cell->field != NONE) /* A ghost of the element is not a copy that this PE knows of. */
+        cell->version = resident->holdings[cell->field].version += resident->stay->fields[cell->field]->has_ghosts;
     if (cell->copy)
         memcpy(cell->copy, value, (size_t)bytes);
 }

@@ -25,9 +25,13 @@ static bool region_spans(const Phase *phase, const Use *use, const AeTile *tile,
     AeSpan all[phase->span_count + 1];
     (stored && stage->stores ? stage->stores : stage->access)(phase->cue.inputs, tile, all);
     for (int d = 0; d < use->kept.array.rank; d++) {
-        spans[d] = spans_met(all[use->first_span + d], (AeSpan){use->kept.box[d].first, use->kept.box[d].last});
+        bool wraps = use->region->wrapped >> d & 1;
+        spans[d] = all[use->first_span + d];
+        if (!wraps)
+            spans[d] = spans_met(spans[d], (AeSpan){use->kept.box[d].first, use->kept.box[d].last});
         if (span_is_empty(spans[d]))
             return false;
+        spans[d] = (AeSpan){spans[d].first + use->wrap_shift[d], spans[d].last + use->wrap_shift[d]};
     }
     return true;
 }
@@ -104,7 +108,7 @@ static void stretch(AeDimension *dimension, AeSpan span)
 }
 
 /* `array` has the box of the region, whose spans are `own`. */
-static bool join(Field *field, Use *use, const AeArray *array, const AeSpan *own)
+static bool join(Field *field, Use *use, const AeArray *array, const AeSpan *own, const AeSpan *reach)
 {
     AeArray *whole = &field->kept.array;
     bool same = is_same_array(array, whole);
@@ -112,7 +116,8 @@ static bool join(Field *field, Use *use, const AeArray *array, const AeSpan *own
         use->along[d] = d;
         use->shift[d] = 0;
     }
-    if (array->bytes != whole->bytes || !(same || (are_related(array, whole) && find_embedding(use, array, whole))))
+    if (array->bytes != whole->bytes ||
+        !(same || (!use->region->wrap && are_related(array, whole) && find_embedding(use, array, whole))))
         return false;
     move_into_field(use, whole->rank, own, use->used);
     KeptArray grown;
@@ -131,6 +136,7 @@ static bool join(Field *field, Use *use, const AeArray *array, const AeSpan *own
     for (int d = 0; use_is(use, AE_REGION_READ) && d < whole->rank; d++)
         field->read[d] = spans_joined(field->read[d], use->used[d]);
     whole->flags |= use_is(use, AE_REGION_READ) ? AE_ARRAY_READ : 0;
+    move_into_field(use, whole->rank, reach, use->used);
     return true;
 }
 
@@ -146,12 +152,28 @@ static Field *add_field(Stay *stay, const AeArray *array)
     return field;
 }
 
+/* Turns the region's spans into those of the array's elements, and gives their `reach`, with the ghosts. */
+static bool unwrap(const Phase *phase, Use *use, AeSpan *own, AeSpan *reach)
+{
+    for (int d = 0; d < use->kept.array.rank; d++) {
+        if ((use->region->wrapped >> d & 1) && !ae_find_period(phase, use, d, own[d]))
+            return false;
+        reach[d] = (AeSpan){own[d].first + use->wrap_shift[d], own[d].last + use->wrap_shift[d]};
+        own[d] = use->period[d] ? (AeSpan){0, use->period[d] - 1} : reach[d];
+        reach[d] = spans_joined(reach[d], own[d]);
+    }
+    return true;
+}
+
 static bool find_field(Stay *stay, const Phase *phase, Use *use)
 {
     AeSpan own[FIELD_RANK];
     AeTile whole = ae_whole_tile(phase);
     if (phase->empty || !region_spans(phase, use, &whole, false, own))
         return true;
+    AeSpan reach[FIELD_RANK];
+    if (!unwrap(phase, use, own, reach))
+        return ae_stay_refuse(stay, "the subscripts of '%s' wrap in an unusual way", use->kept.array.name);
     KeptArray part;
     Hull hull;
     ae_keep_array(&part, &use->kept.array);
@@ -160,11 +182,11 @@ static bool find_field(Stay *stay, const Phase *phase, Use *use)
     if (ae_array_hull(&part.array, &hull) != HULL_FOUND)
         return ae_stay_refuse(stay, "the extent of '%s' is not known", part.array.name);
     for (int i = 0; i < stay->field_count; i++)
-        if (join(stay->fields[i], use, &part.array, own))
+        if (join(stay->fields[i], use, &part.array, own, reach))
             return true;
     if (stay->field_count == MOST_FIELDS)
         return ae_stay_refuse(stay, "it has too many arrays");
-    return join(add_field(stay, &part.array), use, &part.array, own);
+    return join(add_field(stay, &part.array), use, &part.array, own, reach);
 }
 
 /* Each launch has passed its own test, but here the arrays of all of them have copies at once. */
@@ -208,6 +230,26 @@ static bool disturbs(const Phase *phase, const Phase *other)
     return false;
 }
 
+/* Ghosts lie where the field has no elements of its own. */
+static bool find_extents(Stay *stay)
+{
+    for (int i = 0; i < stay->field_count; i++)
+        for (int d = 0; d < stay->fields[i]->kept.array.rank; d++)
+            stay->fields[i]->extent[d] =
+                (AeSpan){stay->fields[i]->kept.box[d].first, stay->fields[i]->kept.box[d].last};
+    for (int i = 0; i < stay->phase_count; i++)
+        FOR_EACH_USE(use, stay->phases[i])
+    for (int d = 0; use->field && d < FIELD_RANK; d++) {
+        if (!use->period[d])
+            continue;
+        if (use->field->kept.box[d].first != 0 || use->field->kept.box[d].last != use->period[d] - 1)
+            return ae_stay_refuse(stay, "'%s' is used beyond its period", use->kept.array.name);
+        use->field->extent[d] = spans_joined(use->field->extent[d], use->used[d]);
+        use->field->has_ghosts = true;
+    }
+    return true;
+}
+
 /* Those with most dimensions come first, so that the others find a field to lie in. */
 bool ae_stay_find_fields(Stay *stay)
 {
@@ -220,5 +262,5 @@ bool ae_stay_find_fields(Stay *stay)
         for (int j = 0; j < stay->phase_count; j++)
             if (disturbs(stay->phases[i], stay->phases[j]))
                 return ae_stay_refuse(stay, "the borders of %s depend on each other", stay->phases[i]->cue.stage->name);
-    return are_disjoint(stay);
+    return find_extents(stay) && are_disjoint(stay);
 }

@@ -2,6 +2,8 @@
  * owner and its reader hold it too. */
 #include "stay.h"
 
+#include <math.h>
+
 enum { MOST_ROUNDS = 64, FORWARDS = 0, BACK = 1 };
 
 static const AeSpan nothing = {0, -1};
@@ -72,7 +74,7 @@ static bool plan_shifts(Stay *stay, Use *use, int axis)
                 use->field->held[axis][p] =
                     spans_joined(use->field->held[axis][p], received(stay, use, axis, p, direction, round));
         }
-    for (int along = 0; use->rounds[axis] && along < FABRIC_AXES; along++)
+    for (int along = 0; (use->rounds[axis] || use->field->has_ghosts) && along < FABRIC_AXES; along++)
         stay->mesh.shifts[along] |= stay->folded || along == axis;
     return true;
 }
@@ -166,18 +168,20 @@ static AeSpan longest(const AeSpan *spans, int count)
     return result;
 }
 
-/* The most that any PE holds. */
+/* The most that any PE holds, with room for two slabs of ghosts on their way. */
 static double field_bytes(const Stay *stay, const Field *field)
 {
-    double bytes = field->kept.array.bytes + field->marked;
+    double bytes = field->kept.array.bytes + field->marked, thinnest = AE_PE_DATA_BYTES;
     for (int d = 0; d < field->kept.array.rank; d++) {
-        AeSpan span = {field->kept.box[d].first, field->kept.box[d].last};
+        AeSpan span = field->extent[d];
         for (int axis = 0; axis < FABRIC_AXES; axis++)
-            if (field->dimension[axis] == d)
+            if (field->dimension[axis] == d) {
                 span = longest(field->held[axis], stay->positions[axis]);
+                thinnest = fmin(thinnest, (double)span_length(span));
+            }
         bytes *= (double)span_length(span);
     }
-    return bytes;
+    return bytes + (field->has_ghosts ? 1 + 2 * bytes / thinnest : 0);
 }
 
 static double allocated_by(const Phase *phase, const AeTile *tile)

@@ -50,8 +50,8 @@ static void open_holding(const AeResident *resident, const Field *field, Holding
 {
     ae_index elements = 1;
     for (int d = field->kept.array.rank - 1; d >= 0; d--) {
-        holding->first[d] = field->kept.box[d].first;
-        holding->length[d] = (int32_t)(field->kept.box[d].last - field->kept.box[d].first + 1);
+        holding->first[d] = field->extent[d].first;
+        holding->length[d] = (int32_t)span_length(field->extent[d]);
         for (int axis = 0; axis < FABRIC_AXES; axis++)
             if (field->dimension[axis] == d) {
                 holding->first[d] = resident->words[axis][field->word[axis] + HELD_FIRST];
@@ -75,7 +75,8 @@ static void find_origin(const AeResident *resident, const Use *use)
 {
     const Holding *holding = holding_of(resident, use);
     for (int d = 0; d < use->field->kept.array.rank; d++) {
-        resident->readings[use->number].origin += (use->shift[d] - holding->first[d]) * holding->pitch[d];
+        resident->readings[use->number].origin +=
+            (use->shift[d] + use->wrap_shift[d] - holding->first[d]) * holding->pitch[d];
         ae_charge(resident->pe, AE_INTEGER_MULTIPLY + 2LL * AE_SCALAR);
     }
 }
@@ -113,22 +114,45 @@ static bool find_patch(const AeResident *resident, const Use *use, int axis, Pat
     return !span_is_empty(both);
 }
 
+void ae_shift_sockets(const AeResident *resident, int axis, int sockets[SHIFTS])
+{
+    int position = resident->position[axis];
+    sockets[SEND_FORWARDS] = forward_socket(resident->stay, axis, position);
+    sockets[RECEIVE_FORWARDS] = forward_socket(resident->stay, axis, position ? position - 1 : position);
+    sockets[SEND_BACK] = sockets[RECEIVE_FORWARDS] ^ 1;
+    sockets[RECEIVE_BACK] = sockets[SEND_FORWARDS] ^ 1;
+}
+
 static void complete(const AeResident *resident, const Use *use, int axis)
 {
+    int dimension = use->field->dimension[axis], sockets[SHIFTS];
+    bool has_ghosts = dimension != NONE && use->period[dimension];
     Patch patch;
-    if (!(use->multicast[axis] || use->rounds[axis]) || !find_patch(resident, use, axis, &patch))
+    if (!(use->multicast[axis] || use->rounds[axis] || has_ghosts) || !find_patch(resident, use, axis, &patch))
         return;
-    if (use->multicast[axis]) {
+    if (use->multicast[axis])
         multicast(resident, axis, ae_patch_block(resident->pe, &patch));
-        return;
+    if (has_ghosts)
+        ae_refresh_ghosts(resident, use, axis, dimension, &patch);
+    ae_shift_sockets(resident, axis, sockets);
+    for (ptrdiff_t round = 0; round < use->rounds[axis]; round++)
+        ae_shift(resident->pe, patch, dimension, resident->words[axis] + use->word[axis] + 1 + SHIFTS * round, sockets);
+}
+
+/* Along the dimensions that are not cut, and so before the others, which then carry these ghosts with them. */
+static void refresh_local_ghosts(const AeResident *resident, const Use *use)
+{
+    const Field *field = use->field;
+    const Holding *holding = holding_of(resident, use);
+    Patch all = {.data = holding->data, field->kept.array.bytes, field->kept.array.rank, holding->pitch};
+    for (int d = 0; d < all.rank; d++) {
+        all.pieces[d] = (Piece){0, holding->length[d]};
+        if (!holding->length[d])
+            return;
     }
-    int position = resident->position[axis];
-    int ahead = forward_socket(resident->stay, axis, position);
-    int behind = position ? forward_socket(resident->stay, axis, position - 1) : ahead;
-    const int sockets[SHIFTS] = {ahead, behind ^ 1, behind, ahead ^ 1};
-    const Word *round = resident->words[axis] + use->word[axis] + 1;
-    for (int i = 0; i < use->rounds[axis]; i++, round += SHIFTS)
-        ae_shift(resident->pe, patch, use->field->dimension[axis], round, sockets);
+    for (int d = 0; d < all.rank; d++)
+        if (use->period[d] && d != field->dimension[ALONG_X] && d != field->dimension[ALONG_Y])
+            ae_refresh_ghosts(resident, use, NONE, d, &all);
 }
 
 static void refresh_halos(const AeResident *resident, const Phase *phase)
@@ -139,6 +163,8 @@ static void refresh_halos(const AeResident *resident, const Phase *phase)
             continue;
         uint32_t *seen = &resident->readings[use->number].version, version = holding_of(resident, use)->version;
         ae_charge(resident->pe, 3LL * AE_SCALAR);
+        if (*seen != version && use->field->has_ghosts)
+            refresh_local_ghosts(resident, use);
         for (int axis = 0; *seen != version && axis < FABRIC_AXES; axis++)
             complete(resident, use, axis);
         *seen = version;

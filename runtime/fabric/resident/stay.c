@@ -60,8 +60,7 @@ static bool plan(Stay *stay, const void *state)
 static size_t find_boxes(const Stay *stay, const Field *field, int x, int y, AeSpan *held, AeSpan *owned)
 {
     for (int d = 0; d < FIELD_RANK; d++)
-        held[d] = owned[d] =
-            d < field->kept.array.rank ? (AeSpan){field->kept.box[d].first, field->kept.box[d].last} : (AeSpan){0, 0};
+        held[d] = owned[d] = d < field->kept.array.rank ? field->extent[d] : (AeSpan){0, 0};
     bool owns = true;
     for (int axis = 0; axis < FABRIC_AXES; axis++) {
         int position = position_of(stay, axis, x, y), d = field->dimension[axis];
@@ -128,8 +127,10 @@ static size_t load_table(int x, int y, void *memory, size_t bytes, void *context
 static bool meet_boxes(const Field *field, const AeSpan *owned, const AeSpan *box, AeSpan *part)
 {
     bool any = !span_is_empty(owned[0]);
-    for (int d = 0; d < field->kept.array.rank; d++)
-        any &= !span_is_empty(part[d] = spans_met(owned[d], box[d]));
+    for (int d = 0; d < field->kept.array.rank; d++) {
+        part[d] = spans_met(spans_met(owned[d], box[d]), (AeSpan){field->kept.box[d].first, field->kept.box[d].last});
+        any &= !span_is_empty(part[d]);
+    }
     return any;
 }
 

@@ -11,7 +11,14 @@
 #include "runtime/fabric/target/device.h"
 #include "runtime/fabric/target/host_memory.h"
 
-enum { FIELD_RANK = AE_BLOCK_LEVELS + 1, MOST_PHASES = 128, MOST_FIELDS = 64, LARGEST_CELL = 16, NONE = -1 };
+enum {
+    FIELD_RANK = AE_BLOCK_LEVELS + 1,
+    MOST_PHASES = 128,
+    MOST_FIELDS = 64,
+    MOST_GHOSTS = 16,
+    LARGEST_CELL = 16,
+    NONE = -1
+};
 
 /* A copy of an AeArray that outlasts the launch which described it. */
 typedef struct {
@@ -25,6 +32,8 @@ typedef struct {
     bool marked;
     bool has_cells, straddled; /* the control has used an element; or bytes that are not one, from the host's copy */
     AeSpan read[FIELD_RANK];
+    AeSpan extent[FIELD_RANK]; /* the box, and its ghosts */
+    bool has_ghosts;
 
     /* Along an axis without a dimension, position 0 owns all of it, and the others hold copies. */
     int dimension[FABRIC_AXES];
@@ -44,7 +53,10 @@ typedef struct {
     int along[FIELD_RANK];      /* for each of the field's dimensions, that of the region's array, or NONE */
     ae_index shift[FIELD_RANK]; /* from the array's index, or from 0, to the field's */
     AeSpan used[FIELD_RANK];    /* by the whole band */
-    int number;                 /* among all uses */
+    /* Of the array's dimensions that wrap: what to add to the region's index, and the period if that leaves the array.
+     */
+    ae_index wrap_shift[FIELD_RANK], period[FIELD_RANK];
+    int number; /* among all uses */
 
     AeSpan *wanted[FABRIC_AXES][2]; /* what must reach a position or lies beyond it, forwards and back */
     AeSpan *needed[FABRIC_AXES];
@@ -165,6 +177,9 @@ bool ae_stay_find_fields(Stay *stay);
 AeTile ae_whole_tile(const Phase *phase);
 /* What a tile uses of a field, or what it stores. If that is nothing, all the spans are empty. */
 void ae_use_spans(const Phase *phase, const Use *use, const AeTile *tile, bool stored, AeSpan *spans);
+
+/* ghosts.c: false unless the region wraps as a torus does. */
+bool ae_find_period(const Phase *phase, Use *use, int d, AeSpan span);
 
 /* alignment.c: cuts the fields and the phases so that each PE stores only what it owns. */
 bool ae_stay_align(Stay *stay, bool folded);

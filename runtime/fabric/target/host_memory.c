@@ -75,10 +75,11 @@ char *ae_element_address(const AeArray *array, const ae_index *index)
 static bool trim(const Usage *usage, Rows *row)
 {
     ae_index *index = &row->index[row->array->rank - 1], first = *index;
-    for (*index += (ae_index)row->length - 1; *index >= first && !usage->uses(usage->inputs, usage->band, row->index);)
+    for (*index += (ae_index)row->length - 1;
+         *index >= first && !usage->region->uses(usage->inputs, usage->band, row->index);)
         --*index;
     ae_index last = *index;
-    for (*index = first; *index < last && !usage->uses(usage->inputs, usage->band, row->index);)
+    for (*index = first; *index < last && !usage->region->uses(usage->inputs, usage->band, row->index);)
         ++*index;
     row->length = (size_t)(last - *index + 1);
     return row->length;
@@ -98,18 +99,37 @@ static void copy_run(char *to, const char *from, size_t bytes, Peeker *peeker)
         ae_peek_bytes(peeker, to, from, bytes);
 }
 
+static void copy_wrapped(const Usage *usage, const Rows *row, char *to, Peeker *peeker)
+{
+    const AeArray *array = row->array;
+    for (size_t i = 0; i < row->length; i++) {
+        ae_index index[AE_MAX_RANK];
+        memcpy(index, row->index, array->rank * sizeof *index);
+        index[array->rank - 1] += (ae_index)i;
+        usage->region->wrap(usage->inputs, index);
+        bool is_used = true;
+        for (int d = 0; d < array->rank; d++)
+            is_used &= array->dimensions[d].first <= index[d] && index[d] <= array->dimensions[d].last;
+        if (is_used)
+            ae_peek_bytes(peeker, to + i * array->bytes, ae_element_address(array, index), array->bytes);
+    }
+}
+
 size_t ae_gather(const AeArray *array, const AeSpan *held, const AeSpan *part, char *view, Usage usage)
 {
     size_t bytes = array->bytes, total = 0;
-    Peeker *peeker = usage.uses ? NULL : &(Peeker){0};
+    bool trims = usage.region && usage.region->uses;
+    Peeker *peeker = trims ? NULL : &(Peeker){0};
     Rows rows;
     for (bool more = rows_begin(&rows, array, held, part); more; more = rows_next(&rows)) {
         Rows row = rows;
-        if (usage.uses ? !trim(&usage, &row) : !has_row(array, row.index[0]))
+        if (trims ? !trim(&usage, &row) : !has_row(array, row.index[0]))
             continue;
         char *to = view + row_position(&row) * bytes;
         const char *from = ae_element_address(array, row.index);
-        if (row.stride == (ae_index)bytes)
+        if (usage.region && usage.region->wrap)
+            copy_wrapped(&usage, &row, to, peeker);
+        else if (row.stride == (ae_index)bytes)
             copy_run(to, from, row.length * bytes, peeker);
         else
             for (size_t i = 0; i < row.length; i++)

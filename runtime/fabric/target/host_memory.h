@@ -11,7 +11,7 @@ typedef struct {
 
 /* Which elements of an array a stage uses. */
 typedef struct {
-    AeUses *uses;
+    const AeRegion *region; /* may be NULL */
     const void *inputs;
     const AeTile *band;
 } Usage;

@@ -172,7 +172,7 @@ static size_t load_region(int x, int y, void *memory, size_t bytes, void *contex
         return ae_load_panels(job, at->region, deal, box_at(at, pass->needed, x, y), deal->axis == ALONG_X ? x : y,
                               memory);
     return ae_gather(region_array(job, at->region), box_at(at, pass->needed, x, y), box_at(at, pass->owned, x, y),
-                     memory, (Usage){job->stage->regions[at->region].uses, job->inputs, &job->whole});
+                     memory, (Usage){&job->stage->regions[at->region], job->inputs, &job->whole});
 }
 
 static size_t read_region(int x, int y, void *memory, size_t bytes, void *context)

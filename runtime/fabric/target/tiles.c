@@ -24,12 +24,12 @@ static ae_index extent_of(const AeAxis *axis)
 }
 
 /* Returns its elements. */
-static double clip(const AeArray *array, AeSpan *spans)
+static double clip(const AeArray *array, unsigned wrapped, AeSpan *spans)
 {
     double elements = 1;
     for (int d = 0; d < array->rank; d++) {
-        spans[d].first = ae_max(spans[d].first, array->dimensions[d].first);
-        spans[d].last = ae_min(spans[d].last, array->dimensions[d].last);
+        if (!(wrapped >> d & 1))
+            spans[d] = spans_met(spans[d], (AeSpan){array->dimensions[d].first, array->dimensions[d].last});
         elements *=
             spans[d].last < spans[d].first ? 0 : (double)((uint64_t)spans[d].last - (uint64_t)spans[d].first) + 1;
     }
@@ -42,7 +42,7 @@ static double narrow(const AeArray *array, AeSpan *spans, const AeSpan *inspecte
 {
     for (int d = 0; d < array->rank; d++)
         spans[d] = (AeSpan){ae_max(spans[d].first, inspected[d].first), ae_min(spans[d].last, inspected[d].last)};
-    return clip(array, spans);
+    return clip(array, 0, spans);
 }
 
 /* What is left of a PE's memory beside `allocated` and what every tile needs. */
@@ -82,8 +82,9 @@ double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
         stage->inspect(job->inputs, tile, memcpy(inspected, spans, (size_t)job->span_count * sizeof *spans));
     for (int i = 0; i < stage->region_count; i++) {
         const AeArray *array = region_array(job, i);
-        double elements = is_paneled(job, i) ? panel_elements(job, i, spans) : clip(array, spans);
-        if (job->inspects && elements * array->bytes > LARGEST_UNINSPECTED)
+        double elements =
+            is_paneled(job, i) ? panel_elements(job, i, spans) : clip(array, stage->regions[i].wrapped, spans);
+        if (job->inspects && !stage->regions[i].wrapped && elements * array->bytes > LARGEST_UNINSPECTED)
             elements = narrow(array, spans, inspected);
         room -= elements * (array->bytes + ((stage->regions[i].use & AE_REGION_MARKED) != 0));
         spans += array->rank;

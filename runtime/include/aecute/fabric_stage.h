@@ -115,6 +115,10 @@ typedef struct {
     int use;
     AeSharing sharing[AE_MAX_AXES];
     AeUses *uses; /* keeps loads from the corners of a box that may not exist; may be NULL */
+    /* A bit for each periodic dimension. The region's indices there run on past the array's ends, and `wrap` turns them
+     * into the array's. */
+    unsigned wrapped;
+    void (*wrap)(const void *inputs, ae_index *indices);
 } AeRegion;
 
 /* Inclusive. */
