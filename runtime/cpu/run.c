@@ -161,6 +161,13 @@ static bool is_tiny(const AeLaunch *launch, const AeBand *band, AeTile *tile)
     return work > 0 && work < WORK_FOR_A_THREAD;
 }
 
+bool ae_cpu_wants_tiles(const AeLaunch *launch)
+{
+    if (level < 0)
+        read_settings();
+    return launch->verifying || launch->retiled || launch->tracing || all_threads || omp_get_max_threads() > 1;
+}
+
 void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
                 const void *inputs, void *totals)
 {

@@ -28,6 +28,9 @@ typedef struct {
     const int *base_offsets;
 } AeCpuStage;
 
+/* Whether tiles of plain scalar code are of any use. On one thread they would only add their guard to the source's
+ * time. */
+_Bool ae_cpu_wants_tiles(const AeLaunch *launch);
 void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
                 const void *inputs, void *totals);
 
