@@ -5,6 +5,8 @@
 
 /* Loops over coordinates are always unrolled; those over the points of a lattice only if that leaves no such array. */
 enum { FEW_TRIPS = 4, MOST_TRIPS = 27, STATEMENTS_IN_A_TRIP = 50 };
+/* A loop that fills whole vectors is better left to become them. */
+enum { LANES = 8 };
 
 static const GPtrArray *contents_of(const Expr *access)
 {
@@ -27,8 +29,8 @@ static bool is_wanted_gone(const Expr *expr, GHashTable *declared, bool tables_t
 static bool pays_to_unroll(const Stmt *loop, GHashTable *declared, int most_trips)
 {
     const Expr *trips = loop_trips(loop);
-    if (trips->kind != EXPR_INTEGER || trips->integer > most_trips || loop->stop || stmt_is_empty(loop->body) ||
-        stmt_contains(loop, STMT_ANNOTATION))
+    if (trips->kind != EXPR_INTEGER || trips->integer > most_trips || trips->integer % LANES == 0 || loop->stop ||
+        stmt_is_empty(loop->body) || stmt_contains(loop, STMT_ANNOTATION))
         return false;
     int64_t statements = 0;
     FOR_EACH_STMT (stmt, loop)

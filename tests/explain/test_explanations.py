@@ -36,7 +36,7 @@ class Explanations(ExplainTest):
     def test_members_and_strides(self) -> None:
         self.assert_says("n_body.c", "Mw bodies[i].velocity", "in, out bodies[i_first .. i_last].velocity")
         self.assert_says("red_black.c", "Mw u[y * w + x]")
-        self.assert_says("viterbi.c", "model->move[0 .. 20][s_first .. s_last]")
+        self.assert_says("viterbi.c", "moves in model->move[0 .. 20][0 .. 20]")
         self.assert_says("dct_blocks.c", "Mw coefficients[AE_SPAN(top, top + 7) * w + left + AE_SPAN(0, 7)]")
 
     def test_reads_that_wrap_leave_the_loops_parallel(self) -> None:
