@@ -9,6 +9,7 @@
 typedef struct Planner {
     Ir *ir;
     isl_ctx *isl;
+    FloatMode float_mode;
     Stmt *body;       /* the kernel's, simplified */
     Effects *effects; /* of that */
     GPtrArray *spaces;

@@ -1,5 +1,6 @@
 /* Which elements of an array an iteration of a pipeline's member owns, and whose elements it touches. */
 #include "aecute/ir/walk.h"
+#include "aecute/model/bounds.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
 #include "aecute/plan/pipeline.h"
@@ -213,12 +214,62 @@ bool measure_use(const Pipeline *pipeline, Use *use)
         Expr *before = expr_binary(OP_MAX, expr_unary(OP_NEGATE, in_iterations(reach.least, dimension)), zero);
         Expr *after = expr_binary(OP_MAX, in_iterations(reach.most, dimension), zero);
         if (axis >= 0) {
-            use->reach.before[axis] = expr_substitute(before, pipeline->same_cells);
-            use->reach.after[axis] = expr_substitute(after, pipeline->same_cells);
+            use->reach.before[axis] = expr_substitute(before, pipeline->same_values);
+            use->reach.after[axis] = expr_substitute(after, pipeline->same_values);
         }
         if ((axis < 0 || use->array->written) && !(expr_is_integer(before, 0) && expr_is_integer(after, 0)))
             return false;
     }
     use->defines = use->array->written && defines_all(pipeline, use, counters);
     return true;
+}
+
+Expr *defined_bound(const Use *definer, int dimension, bool end)
+{
+    const Dimension *own = &definer->flow->dimensions[dimension];
+    Expr *bound = (end ? definer->member->end : definer->member->first)[own->axis];
+    return expr_plus(expr_multiply(expr_index(bound->type->ir, own->scale), bound), own->offset);
+}
+
+/* With the variables that the member's own model knows. */
+static Expr *in_own_terms(const Pipeline *pipeline, const Member *member, Expr *expr)
+{
+    FOR_EACH (Variable, own, stmt_free_variables(pipeline->ir, member->stage->draft->core)) {
+        const Expr *same = g_hash_table_lookup(pipeline->same_values, own);
+        expr = same ? expr_replace(expr, same->variable, expr_variable(own)) : expr;
+    }
+    return expr;
+}
+
+static bool may_overreach(const Pipeline *pipeline, const Use *use, int d, bool end)
+{
+    const Member *member = use->member, *definer = use->definer->member;
+    int axis = use->flow->dimensions[d].axis;
+    Expr *apart = end ? expr_subtract(member->end[axis], definer->end[axis])
+                      : expr_subtract(member->first[axis], definer->first[axis]);
+    if (expr_collected(apart)->kind != EXPR_INTEGER)
+        return false;
+    Expr *bound = in_own_terms(pipeline, member, defined_bound(use->definer, d, end));
+    FOR_EACH (Access, access, accesses_of(use, false)) {
+        Expr *index = index_on(access->expr, d);
+        Expr *room = end ? expr_subtract(expr_plus(bound, -1), index) : expr_subtract(index, bound);
+        if (!is_never_negative(member->stage->draft->model, room, &access->site))
+            return true;
+    }
+    return false;
+}
+
+void find_overreach(const Pipeline *pipeline, Use *use)
+{
+    for (int d = 0; d < use->array->rank; d++)
+        for (int end = 0; use->flow->dimensions[d].axis >= 0 && end < 2; end++)
+            use->overreaches[d][end] = may_overreach(pipeline, use, d, end);
+}
+
+bool reads_borders(const Use *use)
+{
+    for (int d = 0; d < use->array->rank; d++)
+        if (use->overreaches[d][0] || use->overreaches[d][1])
+            return true;
+    return false;
 }

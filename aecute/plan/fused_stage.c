@@ -69,16 +69,15 @@ static void require_coverage(const Pipeline *pipeline, Stage *stage, const Use *
 {
     Expr *covered = expr_bool(pipeline->ir, true);
     const Array *own = use->array;
-    const Member *definer = use->definer->member;
     for (int d = 0; d < own->rank; d++) {
-        const Dimension *dimension = &use->flow->dimensions[d];
-        if (dimension->axis < 0)
+        if (use->flow->dimensions[d].axis < 0)
             continue;
-        Expr *scale = expr_index(pipeline->ir, dimension->scale);
-        Expr *first = expr_plus(expr_multiply(scale, definer->first[dimension->axis]), dimension->offset);
-        Expr *end = expr_plus(expr_multiply(scale, definer->end[dimension->axis]), dimension->offset);
-        covered = expr_and(covered, expr_and(expr_binary(OP_GREATER_EQUAL, expr_variable(own->first[d]), first),
-                                             expr_binary(OP_LESS, expr_variable(own->last[d]), end)));
+        if (!use->overreaches[d][0])
+            covered = expr_and(covered, expr_binary(OP_GREATER_EQUAL, expr_variable(own->first[d]),
+                                                    defined_bound(use->definer, d, false)));
+        if (!use->overreaches[d][1])
+            covered = expr_and(covered,
+                               expr_binary(OP_LESS, expr_variable(own->last[d]), defined_bound(use->definer, d, true)));
     }
     require(stage, covered, "a stage reads elements of an intermediate that no earlier one has stored");
 }
@@ -88,9 +87,9 @@ static Array *array_in_common_terms(const Pipeline *pipeline, const Array *own)
     Array *array = ir_copy(pipeline->ir, own, sizeof *own);
     array->diagonals = array->reach = NULL;
     for (int d = 0; d < array->rank; d++)
-        array->strides[d] = expr_substitute(own->strides[d], pipeline->same_cells);
+        array->strides[d] = expr_substitute(own->strides[d], pipeline->same_values);
     if (own->base) {
-        array->base = expr_substitute(own->base, pipeline->same_cells);
+        array->base = expr_substitute(own->base, pipeline->same_values);
         array->family = own->family > 0 && array->base->kind == EXPR_VARIABLE ? array->base->variable->id : own->family;
     }
     return array;
@@ -101,9 +100,15 @@ static Array *merge_array(const Pipeline *pipeline, Stage *stage, const Flow *fl
     Array *array = array_in_common_terms(pipeline, flow_array(flow));
     array->table = g_hash_table_lookup(merged, array->table);
     Expr *first[MAX_RANK] = {0}, *last[MAX_RANK] = {0};
+    bool has_borders = false;
     FOR_EACH (Use, use, flow->uses) {
         g_hash_table_insert(merged, (void *)use->array, array);
         array->read |= use->array->read;
+        has_borders |= reads_borders(use);
+        for (int d = 0; d < array->rank; d++)
+            if (!expr_equal(array->strides[d], expr_substitute(use->array->strides[d], pipeline->same_values)))
+                require(stage, expr_binary(OP_EQUAL, array->strides[d], use->array->strides[d]),
+                        "the stages give an array different shapes");
         array->extent = MAX(array->extent, use->array->extent);
         for (int d = 0; d < array->rank; d++) {
             first[d] = extreme_of(OP_MIN, first[d], expr_variable(use->array->first[d]));
@@ -116,8 +121,9 @@ static Array *merge_array(const Pipeline *pipeline, Stage *stage, const Flow *fl
     }
     array->exists &= flow->uses->len == 1 || array->extent == EXTENT_EXACT;
     array->written = flow->written;
-    array->read = flow->buffered ? flow->dropped : array->read;
-    array->hoisted = array->scratch = flow->dropped;
+    array->read = flow->buffered ? flow->dropped || has_borders : array->read;
+    array->scratch = flow->dropped;
+    array->hoisted = flow->dropped && !has_borders;
     return array;
 }
 

@@ -185,7 +185,7 @@ static void form_parts(Builder *builder)
 static const Stmt *tile_for(const Builder *builder, const Member *member, const Version *version)
 {
     FOR_EACH (Version, own, member->stage->versions)
-        if (expr_equal(expr_substitute(own->when, builder->pipeline->same_cells), version->when))
+        if (expr_equal(expr_substitute(own->when, builder->pipeline->same_values), version->when))
             return own->tile;
     return general_tile(member);
 }
@@ -202,7 +202,7 @@ static Stmt *body_of(const Builder *builder, const Part *part, const Version *ve
             stmt_replace(code, loop_on(step->member, axis)->variable, expr_variable(part->counters[axis]));
         stmt_extend(body, code);
     }
-    stmt_substitute(body, builder->pipeline->same_cells);
+    stmt_substitute(body, builder->pipeline->same_values);
     return body;
 }
 
@@ -290,22 +290,40 @@ static void add_buffer(Builder *builder, const Flow *flow)
     g_ptr_array_add(builder->buffers, buffer);
 }
 
+/* Whether an element is among those that the use's definer stores. */
+static Expr *is_defined(const Use *use, const Expr *access)
+{
+    Expr *inside = expr_bool(access->type->ir, true);
+    for (int d = 0; d < use->array->rank; d++)
+        for (int end = 0; end < 2; end++)
+            if (use->overreaches[d][end])
+                inside = expr_and(inside, expr_binary(end ? OP_LESS : OP_GREATER_EQUAL, index_on(access, d),
+                                                      defined_bound(use->definer, d, end)));
+    return inside;
+}
+
+static Expr *in_buffer(const Buffer *buffer, const Expr *access)
+{
+    Place place = buffer->place;
+    for (int d = 0; d < place.rank; d++)
+        place.subscripts[d].index = expr_subtract(index_on(access, d), place.subscripts[d].index);
+    return expr_at(expr_access(access->type, &place), access->at);
+}
+
 static Expr *redirect(Expr *expr, void *context)
 {
     const Builder *builder = context;
-    if (expr->kind != EXPR_ACCESS)
+    const Array *array = expr->kind == EXPR_ACCESS ? g_hash_table_lookup(builder->merged, expr->layout->array) : NULL;
+    if (!array)
         return expr;
-    FOR_EACH (Buffer, buffer, builder->buffers)
-        if (is_access_to(expr, buffer->flow)) {
-            Place place = buffer->place;
-            for (int d = 0; d < place.rank; d++)
-                place.subscripts[d].index = expr_subtract(index_on(expr, d), place.subscripts[d].index);
-            return expr_at(expr_access(expr->type, &place), expr->at);
-        }
     Place place = place_of(expr);
-    const Array *array = g_hash_table_lookup(builder->merged, place.array);
-    place.array = array ? array : place.array;
-    return expr_at(expr_access(expr->type, &place), expr->at);
+    place.array = array;
+    Expr *in_memory = expr_at(expr_access(expr->type, &place), expr->at);
+    FOR_EACH (Buffer, buffer, builder->buffers)
+        FOR_EACH (Use, use, buffer->flow->uses)
+            if (use->array == expr->layout->array)
+                return expr_select(is_defined(use, expr), in_buffer(buffer, expr), in_memory);
+    return in_memory;
 }
 
 /* A stage of its own, but for the tile's code. */
@@ -364,8 +382,8 @@ static void add_versions(const Builder *builder)
         most = !most || member->stage->versions->len > most->len ? member->stage->versions : most;
     stage->versions = ir_list(ir);
     FOR_EACH (Version, model, most) {
-        Version *version = IR_NEW(ir, Version, expr_substitute(model->when, builder->pipeline->same_cells), model->name,
-                                  stmt_duplicate(ir, builder->declarations));
+        Version *version = IR_NEW(ir, Version, expr_substitute(model->when, builder->pipeline->same_values),
+                                  model->name, stmt_duplicate(ir, builder->declarations));
         FOR_EACH (Part, part, builder->parts) {
             Stmt *nest = nest_of(builder, part, version), *outer = loop_of_axis(nest, 0);
             if (stage->parts)

@@ -33,10 +33,48 @@ static bool can_be_fused(const Stmt *stmt)
     return stmt->kind == STMT_STAGE && !why_never_fused(stmt->stage);
 }
 
-/* Whether it could as well stand before the stages. */
-static bool is_movable(Ir *ir, const Stmt *stmt, const GPtrArray *stages)
+/* By C's rules on the types through which an object may be used. */
+static bool may_change(const Expr *store, const Expr *load)
 {
-    if (stmt->kind != STMT_DECLARE || (stmt->value && expr_may_trap(stmt->value)))
+    const Type *a = store->type, *b = load->type;
+    return a->bytes == 1 || b->bytes == 1 || a->kind == TYPE_COMPLEX || b->kind == TYPE_COMPLEX ||
+           (a->kind == b->kind && a->bytes == b->bytes);
+}
+
+/* Whether it has the same value throughout the kernel, as a helper's `int w = image->w` may. */
+static bool is_settled(const Planner *planner, const Expr *value)
+{
+    FOR_EACH_PART (part, value) {
+        if (part->kind == EXPR_CHECKED)
+            return false;
+        for (guint i = 0; part->kind == EXPR_ACCESS && i < planner->effects->stores->len; i++)
+            if (may_change(planner->effects->stores->pdata[i], part))
+                return false;
+    }
+    return !expr_uses_any(value, planner->effects->assigned);
+}
+
+/* Among the declarations of a block, up to `end`. */
+static GHashTable *find_same_values(const Planner *planner, const Stmt *block, guint end)
+{
+    GHashTable *same = ir_table(planner->ir), *holders = expr_table(planner->ir);
+    for (guint i = 0; i < end; i++) {
+        const Stmt *stmt = statement_at(block, i);
+        if (stmt->kind != STMT_DECLARE || !g_hash_table_contains(planner->effects->definitions, stmt->variable) ||
+            !is_settled(planner, stmt->value))
+            continue;
+        Expr *value = expr_substitute(stmt->value, same), *holder = g_hash_table_lookup(holders, value);
+        g_hash_table_insert(holder ? same : holders, holder ? (void *)stmt->variable : value,
+                            holder ? holder : expr_variable(stmt->variable));
+    }
+    return same;
+}
+
+/* Whether it could as well stand before the stages. */
+static bool is_movable(const Planner *planner, const Stmt *stmt, const GPtrArray *stages)
+{
+    Ir *ir = planner->ir;
+    if (stmt->kind != STMT_DECLARE || (stmt->value && expr_may_trap(stmt->value) && !is_settled(planner, stmt->value)))
         return false;
     FOR_EACH (Stage, stage, stages)
         if (stmt->value && expr_uses_any(stmt->value, stmt_changed(ir, stage->original)))
@@ -53,7 +91,7 @@ static Run run_from(Ir *ir, Stmt *block, guint first, guint most, const Whereabo
         if (can_be_fused(stmt)) {
             g_ptr_array_add(run.stages, stmt->stage);
             run.last = i;
-        } else if (!run.stages->len || !is_movable(ir, stmt, run.stages)) {
+        } else if (!run.stages->len || !is_movable(outer->plan->planner, stmt, run.stages)) {
             break;
         }
     }
@@ -138,7 +176,8 @@ static void describe_fusion(Ir *ir, const Pipeline *pipeline, Stage *stage)
 static Stage *fuse(const Fuser *fuser, const Run *run, const char **obstacle)
 {
     Ir *ir = fuser->ir;
-    Pipeline *pipeline = pipeline_new(ir, run->stages);
+    Pipeline *pipeline = pipeline_new(ir, with_rows_alike(ir, run->stages),
+                                      find_same_values(fuser->plan->planner, run->block, run->last));
     if ((*obstacle = pipeline->obstacle))
         return NULL;
     Whereabouts where = whereabouts(ir, run->block, run->first, run->last, &run->where);
@@ -146,6 +185,7 @@ static Stage *fuse(const Fuser *fuser, const Run *run, const char **obstacle)
     FOR_EACH (Flow, flow, pipeline->flows) {
         Fate fate = flow->buffered ? fate_of_flow(&where, flow) : FATE_NEEDED;
         flow->dropped = fate == FATE_DEAD || (fate == FATE_DEAD_IF_APART && (apart = scratch_is_apart(fuser->plan)));
+        flow->buffered &= flow->dropped || !flow->only_if_dropped;
     }
     Stage *stage = build_fused_stage(pipeline, fuser->style, obstacle);
     if (stage && apart)

@@ -67,11 +67,11 @@ static void share_cells(Pipeline *pipeline, const Stage *stage, GPtrArray *known
 {
     FOR_EACH (Cell, cell, stage->draft->cells) {
         Cell *same = NULL, *own = ir_copy(pipeline->ir, cell, sizeof *cell);
-        own->access = expr_substitute(cell->access, pipeline->same_cells);
+        own->access = expr_substitute(cell->access, pipeline->same_values);
         FOR_EACH (Cell, other, known)
             same = expr_equal(other->access, own->access) ? other : same;
         if (same) {
-            g_hash_table_insert(pipeline->same_cells, cell->scalar, expr_variable(same->scalar));
+            g_hash_table_insert(pipeline->same_values, cell->scalar, expr_variable(same->scalar));
             list_add_once(pipeline->shared_cells, same);
         } else {
             g_ptr_array_add(known, own);
@@ -79,13 +79,25 @@ static void share_cells(Pipeline *pipeline, const Stage *stage, GPtrArray *known
     }
 }
 
+/* Whether pitches are equal may show only at run time. */
+static Expr *without_pitches(Expr *shape)
+{
+    Place place = place_of(shape);
+    for (int d = 0; d < place.rank; d++)
+        if (place.subscripts[d].pitch->kind != EXPR_INTEGER)
+            place.subscripts[d].pitch = expr_index(shape->type->ir, 0);
+    return expr_access(shape->type, &place);
+}
+
 static void add_use(Pipeline *pipeline, Member *member, const Access *access)
 {
     Ir *ir = pipeline->ir;
-    Expr *shape = expr_substitute(access_shape(access->expr), pipeline->same_cells);
+    Expr *shape = expr_substitute(access_shape(access->expr), pipeline->same_values);
     Flow *flow = NULL;
     FOR_EACH (Flow, known, pipeline->flows)
-        flow = expr_equal(known->shape, shape) ? known : flow;
+        if (expr_equal(without_pitches(known->shape), without_pitches(shape)) &&
+            ((const Use *)known->uses->pdata[known->uses->len - 1])->member != member)
+            flow = known;
     if (!flow)
         g_ptr_array_add(pipeline->flows, flow = IR_NEW(ir, Flow, .shape = shape, .uses = ir_list(ir)));
     Use *use = IR_NEW(ir, Use, .flow = flow, .member = member, .array = access->array);
@@ -189,8 +201,8 @@ static bool orient(Pipeline *pipeline, Member *member)
         const Stmt *loop = draft->band[member->own_axis[axis]]->stmt;
         Expr *first = effects_outside_form(draft->model->effects, loop->value);
         Expr *end = effects_outside_form(draft->model->effects, loop->limit);
-        member->first[axis] = expr_substitute(expr_speculated(first), pipeline->same_cells);
-        member->end[axis] = expr_substitute(expr_speculated(end), pipeline->same_cells);
+        member->first[axis] = expr_substitute(expr_speculated(first), pipeline->same_values);
+        member->end[axis] = expr_substitute(expr_speculated(end), pipeline->same_values);
     }
     return true;
 }
@@ -199,29 +211,6 @@ static bool is_positive(Expr *value)
 {
     value = expr_collected(value);
     return value->kind == EXPR_INTEGER && value->integer > 0;
-}
-
-/* Whether the use is certain to touch elements beyond the definer's. What this lets pass is tested at run time. */
-static bool overreaches(const Use *use, const Use *definer)
-{
-    const Member *member = use->member;
-    const Draft *draft = member->stage->draft;
-    Ir *ir = draft->model->ir;
-    FOR_EACH (Access, access, draft->model->accesses)
-        for (int d = 0; access->array == use->array && d < use->array->rank; d++) {
-            const Dimension *dimension = &use->flow->dimensions[d];
-            int axis = dimension->axis;
-            if (axis < 0 || (access->site.loop && access->site.domain != access->site.loop->body.domain))
-                continue;
-            Expr *scale = expr_index(ir, dimension->scale), *index = index_on(access->expr, d);
-            Variable *counter = draft->band[member->own_axis[axis]]->stmt->variable;
-            Expr *least = expr_plus(expr_replace(index, counter, member->first[axis]), -dimension->offset);
-            Expr *most = expr_plus(expr_replace(index, counter, expr_plus(member->end[axis], -1)), -dimension->offset);
-            if (is_positive(expr_subtract(expr_multiply(scale, definer->member->first[axis]), least)) ||
-                is_positive(expr_subtract(expr_plus(most, 1), expr_multiply(scale, definer->member->end[axis]))))
-                return true;
-        }
-    return false;
 }
 
 static bool measure_flow(Pipeline *pipeline, Flow *flow)
@@ -233,8 +222,8 @@ static bool measure_flow(Pipeline *pipeline, Flow *flow)
                           use->member->stage->at.line, name_of(pipeline, flow));
         if (use->defines)
             definer = use;
-        else if (definer && !overreaches(use, definer))
-            use->definer = definer;
+        else if ((use->definer = definer))
+            find_overreach(pipeline, use);
     }
     return true;
 }
@@ -247,7 +236,7 @@ static Expr *at_least(Expr *known, Expr *needed)
 /* The stores that a use may see are those from its definer on. */
 static void widen_writers(const Pipeline *pipeline, const Use *use)
 {
-    bool visible = !use->definer;
+    bool visible = !use->definer || reads_borders(use);
     FOR_EACH (Use, earlier, use->flow->uses) {
         if (earlier == use)
             return;
@@ -287,22 +276,27 @@ static bool place_flow(Pipeline *pipeline, Flow *flow)
         if (!lay_out(pipeline, flow) || !measure_flow(pipeline, flow))
             return false;
     }
-    bool stays_home = true, self_contained = true;
+    bool stays_home = true, is_defined = true, has_borders = false;
+    int writers = 0;
     FOR_EACH (Use, use, flow->uses) {
         stays_home &=
             margins_are_zero(&use->member->halo, pipeline->rank) && margins_are_zero(&use->reach, pipeline->rank);
-        self_contained &= use->defines || use->definer;
+        is_defined &= use->defines || use->definer;
+        has_borders |= reads_borders(use);
+        writers += use->array->written;
     }
-    flow->buffered = self_contained;
-    return self_contained || stays_home ||
+    /* What lies beyond the only writer's elements stays as it is, so it can be read from memory at any time. */
+    flow->buffered = is_defined && (!has_borders || writers == 1);
+    flow->only_if_dropped = has_borders && stays_home;
+    return flow->buffered || stays_home ||
            refuse(pipeline, "a tile would need old values of '%s' beyond its own", name_of(pipeline, flow));
 }
 
-Pipeline *pipeline_new(Ir *ir, const GPtrArray *stages)
+Pipeline *pipeline_new(Ir *ir, const GPtrArray *stages, GHashTable *same_values)
 {
     Pipeline *pipeline =
         IR_NEW(ir, Pipeline, .ir = ir, .rank = ((const Stage *)stages->pdata[0])->rank, .members = ir_list(ir),
-               .flows = ir_list(ir), .same_cells = ir_table(ir), .shared_cells = ir_list(ir));
+               .flows = ir_list(ir), .same_values = same_values, .shared_cells = ir_list(ir));
     GPtrArray *cells = ir_list(ir);
     FOR_EACH (Stage, stage, stages) {
         share_cells(pipeline, stage, cells);

@@ -33,8 +33,9 @@ typedef struct {
     bool written;
     bool regular; /* it has `dimensions` */
     Dimension dimensions[MAX_RANK];
-    bool buffered; /* the members use a copy that the tile declares */
-    bool dropped;  /* nor is that ever stored */
+    bool buffered;        /* the members use a copy that the tile declares */
+    bool dropped;         /* nor is that ever stored */
+    bool only_if_dropped; /* is the buffer of any use */
 } Flow;
 
 typedef struct Use Use;
@@ -43,26 +44,32 @@ struct Use {
     Member *member;
     const Array *array; /* the member's */
     bool defines;       /* each iteration stores all the elements that it owns, and needs none of their old values */
-    const Use *definer; /* otherwise: the last use before it that does so for all that it touches, or NULL */
-    Margins reach;      /* the iterations whose elements one of its own touches; set only where that matters */
+    const Use *definer; /* otherwise: the last use before it that does, or NULL */
+    /* On each dimension, whether it may reach below and above what the definer stores, and must then read memory. */
+    bool overreaches[MAX_RANK][2];
+    Margins reach; /* the iterations whose elements one of its own touches; set only where that matters */
 };
 
 typedef struct {
     Ir *ir;
     int rank;
     GPtrArray *members, *flows;
-    GHashTable *same_cells; /* from a member's scalar for a place in memory, to the first member's that has one */
+    GHashTable *same_values; /* from a variable that holds a place in memory, to the first one that does */
     GPtrArray *shared_cells;
     Expr *first[MAX_AXES], *end[MAX_AXES]; /* of the fused stage's band, once that is built */
     const char *obstacle; /* why the stages cannot be fused, in the user's names; nothing else is then complete */
 } Pipeline;
 
-/* pipeline.c. The caller decides which of the buffered flows are dropped. */
-Pipeline *pipeline_new(Ir *ir, const GPtrArray *stages);
+/* pipeline.c. It adds to `same_values`. The caller decides which of the buffered flows are dropped. */
+Pipeline *pipeline_new(Ir *ir, const GPtrArray *stages, GHashTable *same_values);
 /* Why a stage cannot be in any pipeline, or NULL. */
 const char *why_never_fused(const Stage *stage);
 const Array *flow_array(const Flow *flow);
 bool margins_are_zero(const Margins *margins, int rank);
+
+/* flat_loops.c: the stages, with each single loop over a whole image replaced by one over the others' rows and columns.
+ */
+GPtrArray *with_rows_alike(Ir *ir, const GPtrArray *stages);
 
 /* footprints.c */
 /* Gives the flow its dimensions from a use that writes it, if they are regular. */
@@ -71,6 +78,11 @@ void find_dimensions(const Pipeline *pipeline, const Use *writer);
 bool match_axes(const Pipeline *pipeline, const Use *use);
 /* Sets `reach` and `defines`. False if the reach is not bounded, or if it writes beyond what it owns. */
 bool measure_use(const Pipeline *pipeline, Use *use);
+/* The first element on a dimension that a definer stores, or the one after the last. */
+Expr *defined_bound(const Use *definer, int dimension, bool end);
+/* Sets `overreaches`. Where the bounds of the two cannot be compared, that is left to a test at run time. */
+void find_overreach(const Pipeline *pipeline, Use *use);
+bool reads_borders(const Use *use);
 /* The loop of a member's tile, or of a copy of it, for one of its own axes. */
 Stmt *loop_of_axis(const Stmt *tile, int axis);
 /* Has `body` keep the elements that its iteration owns in an object that it declares. `arrays` are the flow's, and

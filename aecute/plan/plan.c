@@ -192,6 +192,7 @@ Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *dia
     Planner *planner =
         IR_NEW(ir, Planner, .ir = ir, .isl = model_context(ir), .assumptions = ir_list(ir), .scratch = ir_list(ir),
                .specializations = ir_list(ir), .counters = ir_list(ir), .unplanned = ir_table(ir));
+    planner->float_mode = float_mode;
     read_prefixes(planner, plan, body, diagnostics);
     planner->spaces = find_spaces(ir, body, diagnostics);
     FOR_EACH_STMT (stmt, body)

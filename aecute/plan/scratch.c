@@ -30,7 +30,8 @@ static Expr *as_written(const Draft *draft, Expr *expr)
 
 static Expr *root_pointer(const Draft *draft, const Array *array)
 {
-    return array->table ? root_pointer(draft, array->table) : as_written(draft, array->base);
+    return array->table ? root_pointer(draft, array->table)
+                        : effects_expand(draft->planner->effects, as_written(draft, array->base));
 }
 
 static bool is_declared_scratch(const Draft *draft, const Array *array)

@@ -2,6 +2,7 @@
 #include "backends/cpu/cpu.h"
 
 #include "aecute/ir/walk.h"
+#include "backends/cpu/ragged.h"
 #include "backends/cpu/tile.h"
 #include "backends/cpu/time_loops.h"
 
@@ -27,18 +28,6 @@ static bool runs_in_line(const Stage *stage)
 static const char *owner(const StageSite *site, const Record *record, const char *pointer)
 {
     return ir_format(site->ir, "((%s *)%s)->", record->type, pointer);
-}
-
-/* Declares those of the inputs that `stmt` reads. */
-static void print_inputs_of(StageSite *site, const Record *inputs, const Stmt *stmt)
-{
-    print_line(site->printer, "(void)ae_inputs;");
-    FOR_EACH (Variable, variable, stmt_free_variables(site->ir, stmt)) {
-        const char *field = record_field(inputs, variable);
-        if (field)
-            print_variable(site->printer, variable,
-                           ir_format(site->ir, "((const %s *)ae_inputs)->%s", inputs->type, field));
-    }
 }
 
 /* Returns the names of the two functions, for an AeCpuStage. */
@@ -102,6 +91,7 @@ static void define(StageSite *site)
     records->totals = print_record(printer, ir_format(ir, "%s_totals", site->prefix), stage->reductions->totals);
     const char *code = print_tile_functions(site, records);
     const char *reduction = print_reduction_functions(site, records);
+    records->weight = print_weight(site, records->inputs);
     print_blank(printer);
     const char *bases = print_base_offsets(site, records->inputs);
     print_line(printer, "static const AeCpuStage %s = {%s, sizeof(%s), sizeof(%s), %s, %u, %s};", site->prefix, code,
@@ -116,7 +106,9 @@ static void run(StageSite *site)
     print_line(printer, "%s ae_inputs = %s;", records->inputs->type, c_record_value(printer, records->inputs));
     print_line(printer, "%s ae_totals = %s;", records->totals->type, c_record_value(printer, records->totals));
     bool may_queue = print_queueing(own->loops, site);
-    print_line(printer, "ae_cpu_run(&ae_launch, &%s, &ae_band, ae_arrays, &ae_inputs, &ae_totals);", site->prefix);
+    print_line(printer, "ae_cpu_run%s(&ae_launch, &%s, &ae_band, ae_arrays, &ae_inputs, &ae_totals%s%s);",
+               records->weight ? "_ragged" : "", site->prefix, records->weight ? ", " : "",
+               records->weight ? records->weight : "");
     if (may_queue)
         print_close(printer);
     print_record_load(printer, records->totals, "ae_totals.");

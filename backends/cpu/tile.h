@@ -7,6 +7,7 @@
 typedef struct {
     const Record *inputs; /* stage->inputs */
     const Record *totals; /* reductions->totals */
+    const char *weight;   /* from print_weight */
 } TileRecords;
 
 /* Prints the stage's tile functions, and `static const AeCpuCode NAME[AE_CPU_LEVELS]`, which lists them with the shape

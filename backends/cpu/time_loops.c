@@ -75,7 +75,10 @@ static const char *why_not_tiled(TimeLoops *loops, const Stmt *loop)
         if (stmt->kind == STMT_STAGE && stmt->stage->rank == rank && !why_not_queued(stmt->stage) &&
             !footprint_for(loops, stmt->stage)->is_local)
             return ir_format(ir, "an iteration of stage %d uses distant elements", stmt->stage->number);
-    return rank ? NULL : "none of its stages can wait";
+    FOR_EACH_STMT (stmt, loop)
+        if (!rank && stmt->kind == STMT_STAGE && !stmt->stage->optional)
+            return ir_format(ir, "stage %d %s", stmt->stage->number, why_not_queued(stmt->stage));
+    return NULL;
 }
 
 static void remark(Ir *ir, const Stmt *loop, const char *obstacle)

@@ -135,6 +135,50 @@ static void frames(int count, int h, int w, const float in[count][h][w], float t
     }
 }
 
+/* Every stage covers the same interior, so the borders of the scratch arrays are read as they came. The last is a
+ * single loop over all pixels. */
+static void flat(int h, int w, const float *in, float *rows, float *both, float *out)
+{
+    AE_KERNEL(flat)
+    AE_SCRATCH(rows, both)
+    {
+        for (int y = 1; y < h - 1; y++)
+            for (int x = 1; x < w - 1; x++)
+                rows[y * w + x] = in[y * w + x - 1] + in[y * w + x + 1];
+        for (int y = 1; y < h - 1; y++)
+            for (int x = 1; x < w - 1; x++)
+                both[y * w + x] = rows[(y - 1) * w + x] + rows[(y + 1) * w + x];
+        for (int i = 0; i < h * w; i++)
+            out[i] = in[i] - both[i];
+    }
+}
+
+typedef struct {
+    int h, w;
+    float *pixels;
+} Plane;
+
+static void difference(const Plane *from, const Plane *to, int down, int across)
+{
+    int h = from->h, w = from->w;
+    const float *in = from->pixels;
+    float *out = to->pixels;
+    for (int y = 0; y < h; y++)
+        for (int x = 0; x < w; x++)
+            out[y * w + x] = in[clamp(y + down, 0, h - 1) * w + clamp(x + across, 0, w - 1)] - in[y * w + x];
+}
+
+/* Each stage is a call of a helper, which reads the sizes anew. */
+static void helpers(const Plane *in, const Plane *tmp, const Plane *out)
+{
+    AE_KERNEL(helpers)
+    AE_SCRATCH(tmp->pixels)
+    {
+        difference(in, tmp, 0, 1);
+        difference(tmp, out, -1, 0);
+    }
+}
+
 int main(int argc, char **argv)
 {
     int h = size_argument(argc, argv, 45), w = 2 * h + 7;
@@ -170,4 +214,12 @@ int main(int argc, char **argv)
 
     frames(2, h, w, random_floats(2 * n), (void *)other, (void *)out);
     PRINT_ARRAY(out, 2 * n);
+
+    Plane source = {h, w, random_floats(n)};
+    flat(h, w, source.pixels, twice, random_floats(n), out);
+    PRINT_ARRAY(out, n);
+    for (int narrower = 0; narrower < 2; narrower++) {
+        helpers(&source, &(Plane){h, w - narrower, other}, &(Plane){h, w, out});
+        PRINT_ARRAY(out, n);
+    }
 }

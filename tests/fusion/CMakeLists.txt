@@ -1,0 +1,2 @@
+aecute_python_test(fusion/random_kernels test_random_kernels)
+aecute_python_test(fusion/transformations test_transformations)

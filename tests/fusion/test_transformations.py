@@ -1,0 +1,61 @@
+"""That fusion, time tiling and packing take place where they should. Other tests hold the results."""
+import json
+from pathlib import Path
+from typing import Any
+
+from support import CC, GEN, ToolTest
+
+RUN = Path(__file__).resolve().parents[1] / "programs" / "run"
+
+
+class Transformations(ToolTest):
+    def explanations(self, program: str) -> dict[str, str]:
+        text = self.execute(GEN, "--explain", RUN / program).stdout
+        return {part.split()[0]: " ".join(part.split()) for part in ("\n" + text).split("\nkernel ")[1:]}
+
+    def reports(self, program: str, target: str, size: int, *settings: str) -> dict[str, Any]:
+        self.execute(CC, f"--target={target}", RUN / program, "-lm", "-o", "program")
+        self.execute("env", "AECUTE_REPORT=report.json", "AECUTE_FALLBACK=error", *settings, "./program", str(size))
+        return {kernel["name"]: kernel for kernel in json.loads(self.read("report.json"))["kernels"]}
+
+    def test_pipelines_are_fused_and_contracted(self) -> None:
+        kernels = self.explanations("fused_pipelines.c")
+        contracted = {"box": "'rows'", "edges": "'slope->rows'", "derive": "'a', 'b'", "points": "'square'",
+                      "frames": "'tmp'", "flat": "'rows', 'both'", "helpers": "'out'"}
+        for name, arrays in contracted.items():
+            self.assertIn(f"contracted, and never stored: {arrays}", kernels[name])
+        self.assertIn("still stored, as not AE_SCRATCH or perhaps read later: 'sums'", kernels["colours"])
+        self.assertIn("stages 1 to 3 are fused into one loop nest", kernels["points"])
+
+    def test_the_obstacle_is_named(self) -> None:
+        self.assertIn("not fused with stage 2, since an iteration of the loop at line 18 uses distant elements of 'AB'",
+                      self.explanations("two_products.c")["two_products"])
+        self.assertIn("is not tiled in time, since stage 1 has a reduction", self.explanations("jacobi.c")["jacobi"])
+
+    def test_intermediates_stay_on_the_device(self) -> None:
+        for target in "cell", "fabric":
+            with self.subTest(target=target):
+                report = self.reports("harris.c", target, 256, "AECUTE_FABRIC=8x8")["harris"]
+                image = 4 * 256 * 521
+                self.assertLess(report["bytes_out"], 1.05 * image)
+                self.assertLess(report["bytes_in"], 2 * image)
+
+    def test_scratch_rows_are_private(self) -> None:
+        kernels = self.explanations("private_scratch.c")
+        self.assertIn("each iteration has its own 'sum', so the loop over 'q' is parallel", kernels["in_place"])
+        self.assertIn("each iteration has its own 'counts', 'running'", kernels["rows"])
+        self.assertNotIn("its own 'row'", kernels["leaking"])
+
+    def test_large_grids_are_tiled_in_time(self) -> None:
+        self.assertEqual(self.reports("heat_3d.c", "cpu", 100, "OMP_NUM_THREADS=1")["heat_3d"]["time_tiled"], 5)
+        self.assertNotIn("time_tiled", self.reports("heat_3d.c", "cpu", 10)["heat_3d"])
+
+    def test_each_form_of_stencil_is_queued(self) -> None:
+        for name, report in self.reports("time_tiles.c", "cpu", 27, "AECUTE_TIME_TILING=always", "OMP_NUM_THREADS=1").items():
+            self.assertGreaterEqual(report.get("time_tiled", 0), 7, name)
+
+    def test_products_are_packed_in_any_order(self) -> None:
+        kernels = self.explanations("products.c")
+        for name in "kij", "jki", "layers", "covariance", "shortest":
+            self.assertIn("share the packed operands of 'k'", kernels[name])
+        self.assertIn("through 8 turns of 'k' at a time", kernels["transposed"])
