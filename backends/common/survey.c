@@ -8,7 +8,7 @@
 
 void print_survey_begin(StageSite *site)
 {
-    print_line(site->printer, "static double ae_largest;");
+    print_line(site->printer, "static float ae_largest;");
     print_line(site->printer, "AeSurvey ae_survey;");
     print_line(site->printer, "ae_survey_begin(&ae_survey, &ae_launch, &ae_band, &ae_largest);");
 }

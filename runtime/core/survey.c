@@ -14,9 +14,9 @@ static void write_nothing(FILE *file, const void *unused)
     fputs("{}", file);
 }
 
-void ae_survey_begin(AeSurvey *survey, AeLaunch *launch, const AeBand *band, double *largest)
+void ae_survey_begin(AeSurvey *survey, AeLaunch *launch, const AeBand *band, float *largest)
 {
-    double iterations = ae_band_iterations(band), before;
+    float iterations = (float)ae_band_iterations(band), before;
     __atomic_load(largest, &before, __ATOMIC_RELAXED);
     survey->band = NULL;
     if (!launch->tracing || iterations <= 1.5 * before)

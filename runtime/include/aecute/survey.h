@@ -24,7 +24,7 @@ typedef struct {
 } AeSurvey;
 
 /* Before the tiles run. A launch is surveyed if it is well above the `largest` of the stage so far. */
-void ae_survey_begin(AeSurvey *survey, AeLaunch *launch, const AeBand *band, double *largest);
+void ae_survey_begin(AeSurvey *survey, AeLaunch *launch, const AeBand *band, float *largest);
 /* After they have run, gives boxes of iterations one by one. While survey->sampling, the caller sets
  * survey->inside[survey->probe] if the box meets the space. Otherwise it gives each dimension of each region. */
 _Bool ae_survey_next(AeSurvey *survey, AeTile *box);
