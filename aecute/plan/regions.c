@@ -76,6 +76,33 @@ static Expr *fixed_index(const Grouper *grouper, const Group *group, Expr *index
     return set_is_empty(unused) ? outside : NULL;
 }
 
+/* What the setup declares one end of an axis to be. */
+static Expr *band_bound(const Stage *stage, Variable *bound)
+{
+    FOR_EACH (Stmt, stmt, stage->setup->statements)
+        if (stmt->kind == STMT_DECLARE && stmt->variable == bound && stmt->value &&
+            !expr_contains(stmt->value, EXPR_ACCESS))
+            return stmt->value;
+    return expr_variable(bound);
+}
+
+/* Where the tile lies within the band. Boxes are found without this, which keeps their expressions short. */
+static __isl_give isl_set *within_band(Model *model, const Stage *stage)
+{
+    Site site = model->outside;
+    isl_set *within = isl_set_copy(site.domain);
+    for (const Axis *axis = stage->axes; stage->draft && axis < stage->axes + stage->rank; axis++)
+        for (int side = 0; side < 2; side++) {
+            Expr *bound = band_bound(stage, side ? axis->end : axis->first);
+            if (expr_contains(bound, EXPR_SELECT))
+                continue;
+            isl_pw_aff *band = affine_value(model, bound, &site);
+            isl_pw_aff *tile = affine_value(model, expr_variable(side ? axis->tile_end : axis->tile_first), &site);
+            within = isl_set_intersect(within, side ? isl_pw_aff_le_set(tile, band) : isl_pw_aff_ge_set(tile, band));
+        }
+    return within;
+}
+
 static Group *group_of(const Grouper *grouper, const Access *access)
 {
     Model *model = grouper->model;
@@ -137,10 +164,11 @@ static void absorb(const Grouper *grouper, Group *group, const Group *other)
     group->surely_written = united(grouper->model, group->surely_written, other->surely_written);
 }
 
-static bool may_meet(const Model *model, isl_set *a, isl_set *b)
+static bool may_meet(const Grouper *grouper, isl_set *a, isl_set *b)
 {
-    model_renew_budget(model);
-    return !set_is_empty(isl_set_intersect(isl_set_copy(a), isl_set_copy(b)));
+    model_renew_budget(grouper->model);
+    isl_set *both = isl_set_intersect(isl_set_copy(a), isl_set_copy(b));
+    return !set_is_empty(isl_set_intersect_params(both, within_band(grouper->model, grouper->stage)));
 }
 
 static bool share_an_origin(const Region *a, const Region *b)
@@ -163,8 +191,8 @@ static bool belong_together(const Grouper *grouper, const Group *a, const Group 
         near &= a->fixed[d] && b->fixed[d] ? expr_equal(a->fixed[d], b->fixed[d])
                                            : bounds_are_near(grouper->bounder, &a->bounds[d], &b->bounds[d]);
     return near || share_an_origin(&a->region, &b->region) ||
-           (a->region.written && may_meet(grouper->model, a->written, b->cells)) ||
-           (b->region.written && may_meet(grouper->model, b->written, a->cells));
+           (a->region.written && may_meet(grouper, a->written, b->cells)) ||
+           (b->region.written && may_meet(grouper, b->written, a->cells));
 }
 
 /* What joins a group may bring it within reach of others. */
@@ -282,18 +310,10 @@ static Stmt *general_tile(const Stage *stage)
     return ((const Version *)stage->versions->pdata[stage->versions->len - 1])->tile;
 }
 
-/* Whether the stage's own model knows that of a value from outside its loops. */
+/* Whether the stage's own model knows that of values from outside its loops. */
 static bool is_never_below(const Stage *stage, Expr *value, Expr *least)
 {
     Model *model = stage->draft->model;
-    FOR_EACH (Stmt, stmt, stage->setup->statements)
-        if (stmt->kind == STMT_DECLARE && stmt->value && !expr_contains(stmt->value, EXPR_ACCESS)) {
-            for (const Axis *axis = stage->axes; axis < stage->axes + stage->rank; axis++)
-                if (stmt->variable == axis->first || stmt->variable == axis->end) {
-                    value = expr_replace(value, stmt->variable, stmt->value);
-                    least = expr_replace(least, stmt->variable, stmt->value);
-                }
-        }
     model_renew_budget(model);
     return is_never_negative(model, expr_subtract(value, least), &model->outside);
 }
@@ -313,9 +333,9 @@ static GPtrArray *known_signs(Ir *ir, const Stage *stage, const Stmt *tile)
             is_never_below(stage, expr_as_index(expr_variable(input)), zero))
             g_ptr_array_add(facts, expr_binary(OP_GREATER_EQUAL, expr_as_index(expr_variable(input)), zero));
     for (const Axis *axis = stage->axes; axis < stage->axes + stage->rank; axis++) {
-        if (is_never_below(stage, expr_variable(axis->first), zero))
+        if (is_never_below(stage, band_bound(stage, axis->first), zero))
             g_ptr_array_add(facts, expr_binary(OP_GREATER_EQUAL, expr_variable(axis->tile_first), zero));
-        if (is_never_below(stage, largest, expr_variable(axis->end)))
+        if (is_never_below(stage, largest, band_bound(stage, axis->end)))
             g_ptr_array_add(facts, expr_binary(OP_LESS_EQUAL, expr_variable(axis->tile_end), largest));
     }
     return facts;

@@ -163,7 +163,8 @@ static void hoist_declarations(Stmt *place, Stmt *ahead)
 static Residence *try_run(const Finder *finder, Stmt *run, Stmt *into)
 {
     Ir *ir = finder->ir;
-    Residence *residence = IR_NEW(ir, Residence, .place = run, .code = stmt_duplicate(ir, run), .visits = ir_table(ir));
+    Residence *residence = IR_NEW(ir, Residence, .line = ((const Stmt *)run->statements->pdata[0])->at.line,
+                                  .place = run, .code = stmt_duplicate(ir, run), .visits = ir_table(ir));
     hoist_declarations(residence->code, stmt_block(ir));
     stmt_remove(residence->code, is_optional, NULL);
     reshape_stages(finder->plan, residence->code, &finder->reshaper);

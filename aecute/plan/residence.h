@@ -16,6 +16,7 @@ typedef struct {
 } Visit;
 
 typedef struct {
+    int line;            /* where it starts */
     Stmt *place;         /* a block of the plan's control, which declares nothing that is used after it */
     Stmt *code;          /* does the same, perhaps with other stages; none of them is optional */
     GHashTable *visits;  /* Stage to Visit */

@@ -147,11 +147,10 @@ void print_rehearsal(StageSite *site, const Control *control)
         }
     FOR_EACH_STMT (stmt, control->on_pes)
         loads -= is_cell(stmt->target);
-    const Stmt *first = control->residence->place->statements->pdata[0];
     print_blank(printer);
     print_line(printer, "static const AeResidence %s = {", control->prefix);
     print_line(printer, "    %s, %s_rehearse, %s_control, sizeof(%s), %u, %d, %d,",
-               c_string(ir, ir_format(ir, "%s, from line %d", site->plan->kernel->name, first->at.line)),
+               c_string(ir, ir_format(ir, "%s, from line %d", site->plan->kernel->name, control->residence->line)),
                control->prefix, control->prefix, control->state->type, g_hash_table_size(cells), loads > 0,
                control->residence->is_last);
     print_line(printer, "};");

@@ -138,6 +138,25 @@ static GPtrArray *explain(Ir *ir, const Stage *stage)
     return sentences;
 }
 
+/* On a copy of the control, which the search rearranges. */
+static void leave_remarks(Ir *ir, const Plan *plan)
+{
+    Plan copy = *plan;
+    copy.control = stmt_duplicate(ir, plan->control);
+    GHashTable *told = ir_table(ir);
+    FOR_EACH (Residence, residence, find_residences(ir, &copy, ir_table(ir)))
+        FOR_EACH_STMT (stmt, residence->place) {
+            Stage *stage = stmt->kind == STMT_STAGE ? stmt->stage : NULL;
+            if (!stage || stage->optional || !g_hash_table_add(told, stage))
+                continue;
+            stage->remarks = stage->remarks ? stage->remarks : ir_list(ir);
+            g_ptr_array_add(stage->remarks,
+                            ir_format(ir,
+                                      "the control from line %d runs on the PEs, and the arrays stay there if they fit",
+                                      residence->line));
+        }
+}
+
 const Backend fabric_backend = {
     .name = "fabric",
     .fusion = FUSE_TILES,
@@ -150,4 +169,5 @@ const Backend fabric_backend = {
     .define_control = define_control,
     .print_control = print_control,
     .explain = explain,
+    .leave_remarks = leave_remarks,
 };

@@ -3,4 +3,5 @@ foreach(name machine diagnosis pipe progress sharing)
 endforeach()
 
 aecute_python_test(tools/fabric test_target)
+aecute_python_test(tools/fabric_movement test_movement)
 aecute_python_test(tools/fabric_wavefront test_wavefront)

@@ -1,12 +1,8 @@
 """Generated programs on the fabric: what they move, what they are charged, and where they run."""
 import re
-from pathlib import Path
-from typing import Any
 
-from support import CC, GEN, STRICT, ToolTest
-
-PROGRAMS = Path(__file__).resolve().parents[1] / "programs"
-Report = dict[str, dict[str, Any]]
+from fabric_support import PROGRAMS, FabricCase
+from support import CC, GEN, STRICT
 
 CONVOLVE = """#include <aecute.h>
 #include <stdio.h>
@@ -85,7 +81,7 @@ REGIONS = {
     "a[y][x] = b[y][x] + b[y][x + n]": {"a": "PRIVATE PRIVATE", "b": "PRIVATE PRIVATE", "b #2": "PRIVATE PRIVATE"},
     "a[y][2 * x] = b[y + x][0]": {"a": "MARKED PRIVATE PRIVATE", "b": "IRREGULAR IRREGULAR"},
     "if (b[y][x] > 0) a[y][x] = 1": {"a": "MARKED PRIVATE PRIVATE", "b": "PRIVATE PRIVATE"},
-    "a[y][x] = a[y - 1][x] + a[y][x - 1]": {"a": "MARKED CARRIED CARRIED"},
+    "a[y][x] = a[y - 1][x] + a[y][x - 1] + a[y - 1][x + 1]": {"a": "MARKED CARRIED CARRIED"},
 }
 
 NEST = """#include <aecute.h>
@@ -102,17 +98,7 @@ void nest(int n)
 """
 
 
-class FabricTest(ToolTest):
-    def build(self, source: str | Path, *flags: str) -> None:
-        self.execute(CC, "--target=fabric", "-O2", *flags, source, "-lm", "-o", "program")
-        self.execute("gcc", "-O2", "-ffp-contract=off", f"-I{CC.parents[1] / 'include'}", source, "-lm", "-o", "plain")
-
-    def checked(self, *arguments: str, **environment: str) -> Report:
-        """The report of a run that prints what the plain build does."""
-        actual = self.execute("./program", *arguments, status=0, AECUTE_REPORT="report.json", **environment)
-        self.assertEqual(actual.stdout, self.execute("./plain", *arguments).stdout)
-        return self.last_report()
-
+class FabricTest(FabricCase):
     def test_a_convolution_loads_each_pixel_once_and_nears_its_arithmetic(self) -> None:
         self.build(self.write("convolve.c", CONVOLVE))
         kernel = self.checked("1024", "3")["convolve"]
