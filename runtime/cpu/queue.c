@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SETBACKS = 3, CACHES_TO_OUTGROW = 2, INPUT_ALIGNMENT = 16 };
+enum { MOST_SETBACKS = 3, CACHES_TO_OUTGROW = 6, INPUT_ALIGNMENT = 16 };
 
 typedef enum { POLICY_UNREAD, POLICY_AUTO, POLICY_ALWAYS, POLICY_NEVER } Policy;
 
@@ -111,7 +111,8 @@ static int enrol(Queued *queued, const AeArray *array, bool *grew)
         *grew = true;
     }
     *grew |= array->flags & ~known->flags & AE_ARRAY_WRITTEN;
-    known->flags = (known->flags | (array->flags & AE_ARRAY_WRITTEN)) & (array->flags | AE_ARRAY_WRITTEN);
+    known->flags |= array->flags & (AE_ARRAY_READ | AE_ARRAY_WRITTEN);
+    known->flags &= array->flags | ~AE_ARRAY_EXACT;
     for (int d = 0; d < array->rank; d++) {
         *grew |= array->dimensions[d].first < box[d].first || array->dimensions[d].last > box[d].last;
         box[d].first = ae_min(box[d].first, array->dimensions[d].first);

@@ -137,7 +137,8 @@ void ae_run_queued(AeLaunch *launch, const Queued *queued, int count)
     char no_totals[1];
     if (count == 1 || (pieces > 1 && depth < LEAST_DEPTH)) {
         for (const Entry *entry = queued->entries; entry < queued->entries + count; entry++)
-            ae_cpu_run(launch, &(AeCpuStage){.code = entry->stage->code}, &entry->band, NULL, entry->inputs, no_totals);
+            ae_cpu_run(launch, &(AeCpuStage){.code = entry->stage->code, .array_count = queued->array_count},
+                       &entry->band, queued->arrays, entry->inputs, no_totals);
         return;
     }
     slanted.band.axes[0] = (AeAxis){0, count, depth, -1, true};

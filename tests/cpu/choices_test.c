@@ -73,15 +73,15 @@ static void a_test_far_from_the_ends_is_no_border(void **state)
 
 static void products_are_blocked_in_any_loop_order(void **state)
 {
-    expect(state, SQUARE "for (int t = 0; t < n; t++) c[i][j] += a[i][t] * b[t][j];", FULL_BLOCK);
-    expect(state, LINE "for (int t = 0; t < n; t++) for (int j = 0; j < n; j++) c[i][j] += a[i][t] * b[t][j];",
-           FULL_BLOCK);
+    const char *packed = "'j' runs in 16 lanes, 4 vectors at a time, and 6 rows of 'i' share the packed operands";
+    expect(state, SQUARE "for (int t = 0; t < n; t++) c[i][j] += a[i][t] * b[t][j];", packed);
+    expect(state, LINE "for (int t = 0; t < n; t++) for (int j = 0; j < n; j++) c[i][j] += a[i][t] * b[t][j];", packed);
     expect(state, "for (int j = 0; j < n; j++) " LINE "for (int t = 0; t < n; t++) c[i][j] += a[i][t] * b[t][j];",
-           FULL_BLOCK);
+           packed);
     expect(state,
            LINE "{ for (int j = 0; j < n; j++) c[i][j] *= 2; for (int t = 0; t < n; t++) for (int j = 0; j < n; j++) "
                 "c[i][j] += a[i][t] * b[t][j]; }",
-           FULL_BLOCK);
+           packed);
 }
 
 static void like_members_become_adjacent_lanes(void **state)

@@ -57,7 +57,8 @@ class Kernel:
             known.append(target)
         self.scratch = [array for array in ARRAYS[1:] if array != known[-1] and self.dice.random() < 0.7]
         body = "\n        ".join(stages)
-        return f"for (int t = 0; t < 2; t++) {{\n        {body}\n    }}" if self.dice.random() < 0.2 else f"{{ {body} }}"
+        loop = "for (int t = 0; t < 2; t++) " if self.dice.random() < 0.2 else ""
+        return f"{loop}{{\n        {body}\n    }}"
 
     def between_sweeps(self) -> str:
         target, source = self.dice.choice(ARRAYS[:3]), self.dice.choice(ARRAYS[:3])
@@ -79,11 +80,14 @@ class Kernel:
         return "for (int t = 0; t < 6; t++) {\n        " + "\n        ".join(parts) + "\n    }"
 
     def product(self) -> str:
-        columns = self.dice.choice(["int j = 0; j < n", "int j = 2; j < n - 1", "int j = 0; j <= i", "int j = i + 1; j < n"])
+        columns = self.dice.choice(["int j = 0; j < n", "int j = 2; j < n - 1", "int j = 0; j <= i",
+                                    "int j = i + 1; j < n"])
         loops = {"i": "for (int i = 0; i < n; i++)", "j": f"for ({columns}; j++)", "k": "for (int k = 1; k < n; k++)"}
         order = self.dice.choice(["ijk", "ikj", "kij"] + ([] if " i" in columns else ["jik", "jki", "kji"]))
-        left, right, result = (self.at(array, *self.dice.sample(pair, 2)) for array, pair in zip("abc", ["ik", "kj", "ij"]))
-        term = self.dice.choice([f"{left} * {right}", f"({left} + 3u) * ({right} ^ k)", f"({left} > {right} ? {left} : i)"])
+        left, right, result = (self.at(array, *self.dice.sample(pair, 2))
+                               for array, pair in zip("abc", ["ik", "kj", "ij"]))
+        term = self.dice.choice([f"{left} * {right}", f"({left} + 3u) * ({right} ^ k)",
+                                 f"({left} > {right} ? {left} : i)"])
         return " ".join(loops[counter] for counter in order) + f" {result} = {result} * 3u + {term};"
 
     def definition(self) -> str:
@@ -96,7 +100,8 @@ class Kernel:
     def calls(self) -> str:
         """Once with separate arrays, and once with two names for the same memory, perhaps a row apart."""
         text = ""
-        for size, shared in (self.dice.choice([8, 21, 70]), []), (19, self.dice.sample(ARRAYS, 2)):
+        for size, sharers in (self.dice.choice([8, 21, 70]), 0), (19, 2):
+            shared = self.dice.sample(ARRAYS, sharers)
             text += "    {\n" + "".join(f"        unsigned *{array} = random_ints({size * (size + 1)}, 1 << 20);\n"
                                        for array in ARRAYS)
             if shared:

@@ -1,5 +1,4 @@
 """That fusion, time tiling and packing take place where they should. Other tests hold the results."""
-import json
 from pathlib import Path
 from typing import Any
 
@@ -13,10 +12,9 @@ class Transformations(ToolTest):
         text = self.execute(GEN, "--explain", RUN / program).stdout
         return {part.split()[0]: " ".join(part.split()) for part in ("\n" + text).split("\nkernel ")[1:]}
 
-    def reports(self, program: str, target: str, size: int, *settings: str) -> dict[str, Any]:
+    def reports(self, program: str, target: str, size: int, **settings: str) -> dict[str, Any]:
         self.execute(CC, f"--target={target}", RUN / program, "-lm", "-o", "program")
-        self.execute("env", "AECUTE_REPORT=report.json", "AECUTE_FALLBACK=error", *settings, "./program", str(size))
-        return {kernel["name"]: kernel for kernel in json.loads(self.read("report.json"))["kernels"]}
+        return self.report("./program", str(size), AECUTE_FALLBACK="error", **settings)
 
     def test_pipelines_are_fused_and_contracted(self) -> None:
         kernels = self.explanations("fused_pipelines.c")
@@ -35,7 +33,7 @@ class Transformations(ToolTest):
     def test_intermediates_stay_on_the_device(self) -> None:
         for target in "cell", "fabric":
             with self.subTest(target=target):
-                report = self.reports("harris.c", target, 256, "AECUTE_FABRIC=8x8")["harris"]
+                report = self.reports("harris.c", target, 256, AECUTE_FABRIC="8x8")["harris"]
                 image = 4 * 256 * 521
                 self.assertLess(report["bytes_out"], 1.05 * image)
                 self.assertLess(report["bytes_in"], 2 * image)
@@ -47,11 +45,12 @@ class Transformations(ToolTest):
         self.assertNotIn("its own 'row'", kernels["leaking"])
 
     def test_large_grids_are_tiled_in_time(self) -> None:
-        self.assertEqual(self.reports("heat_3d.c", "cpu", 100, "OMP_NUM_THREADS=1")["heat_3d"]["time_tiled"], 5)
+        self.assertEqual(self.reports("heat_3d.c", "cpu", 130, OMP_NUM_THREADS="1")["heat_3d"]["time_tiled"], 5)
         self.assertNotIn("time_tiled", self.reports("heat_3d.c", "cpu", 10)["heat_3d"])
 
     def test_each_form_of_stencil_is_queued(self) -> None:
-        for name, report in self.reports("time_tiles.c", "cpu", 27, "AECUTE_TIME_TILING=always", "OMP_NUM_THREADS=1").items():
+        reports = self.reports("time_tiles.c", "cpu", 27, AECUTE_TIME_TILING="always", OMP_NUM_THREADS="1")
+        for name, report in reports.items():
             self.assertGreaterEqual(report.get("time_tiled", 0), 7, name)
 
     def test_products_are_packed_in_any_order(self) -> None:
