@@ -142,6 +142,15 @@ KERNELS = {
             for (int j = 0, left = q[i]; j < n; j++)
                 h[j] = left = next[h[j]][left];
         show("large_table", 0, 0, 0);""",
+    "unshaped_table": """int (*gain)[4] = malloc(4 * sizeof *gain);
+        for (int i = 0; i < 16; i++)
+            gain[i / 4][i % 4] = i % 5 ? -i : match;
+        AE_KERNEL(unshaped_table)
+        for (int i = 0; i < m; i++)
+            for (int j = 0, left = 0; j < n; j++)
+                h[j] = left = MAX(h[j] + gain[q[i]][r[j]], left);
+        free(gain);
+        show("unshaped_table", 0, 0, 0);""",
     "shaped": """int *gain = f;
         r[n / 2] = (unsigned char)match;
         AE_KERNEL(shaped) AE_SHAPE(gain, 4, 4)
@@ -206,10 +215,11 @@ class WavefrontTest(ToolTest):
         self.assertLess(narrow["sentinels"]["cycles"], wide["sentinels"]["cycles"] / 3)
 
     def test_only_sequences_and_results_cross(self) -> None:
-        self.build("rolling")
-        report = self.compare("700 600 2", "8x1")["rolling"]
-        self.assertLess(report["bytes_in"], 700 + 600 * (1 + 4) + 400)
-        self.assertLess(report["bytes_out"], 600 * 4 + 400)
+        self.build("rolling", "unshaped_table")
+        reports = self.compare("700 600 2", "8x1")
+        self.assertLess(reports["rolling"]["bytes_in"], 700 + 600 * (1 + 4) + 400)
+        self.assertLess(reports["rolling"]["bytes_out"], 600 * 4 + 400)
+        self.assertLess(reports["unshaped_table"]["bytes_in"], 700 * 2 + 600 * (2 + 4) + 800)
 
     def test_a_table_that_no_pe_can_hold_is_no_fallback(self) -> None:
         self.build("large_table")
