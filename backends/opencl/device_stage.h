@@ -60,7 +60,7 @@ typedef struct {
     GHashTable *spaces; /* from a Variable that is a pointer on the device to its address space */
     /* If set, the arrays that the tile declares are in global memory, and each has so many bytes there. */
     Variable *object_bytes;
-    int column_axis, row_axis;
+    int cut_axes, column_axis, row_axis; /* as in AeClStage */
 
     GPtrArray *versions; /* DeviceVersion */
     GPtrArray *inputs;   /* Variable */

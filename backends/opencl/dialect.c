@@ -162,18 +162,31 @@ static void print_object(Dialect *dialect, const Stmt *declaration)
                object->alignment > bytes ? TEXT(dialect, " __attribute__((aligned(%d)))", object->alignment) : "");
 }
 
+static bool is_local_pointer(const Dialect *dialect, const Stmt *declaration)
+{
+    const Expr *value = declaration->value;
+    return value && (g_hash_table_contains(dialect->stage->spaces, declaration->variable) ||
+                     (value->kind == EXPR_ADDRESS && is_local_memory(value->operands[0])));
+}
+
+/* Its value is its offset in local memory. */
+static void print_local_pointer(Dialect *dialect, const Stmt *declaration)
+{
+    Variable *pointer = declaration->variable;
+    set_space(dialect->stage, pointer, "__local");
+    print_variable(dialect->printer, pointer,
+                   TEXT(dialect, "(__local %s *)((__local char *)ae_staged + %s)", element_name(dialect, pointer),
+                        c_operand(dialect->printer, declaration->value)));
+}
+
 static bool print_declaration(Dialect *dialect, const Stmt *stmt)
 {
     Printer *printer = dialect->printer;
     Variable *variable = stmt->variable;
-    if (stmt->value && stmt->value->kind == EXPR_ADDRESS && is_local_memory(stmt->value->operands[0]))
-        set_space(dialect->stage, variable, "__local");
     if (declares_array(stmt))
         print_object(dialect, stmt);
-    else if (g_hash_table_contains(dialect->stage->spaces, variable)) /* the value is its offset in local memory */
-        print_variable(printer, variable,
-                       TEXT(dialect, "(__local %s *)((__local char *)ae_staged + %s)", element_name(dialect, variable),
-                            c_operand(printer, stmt->value)));
+    else if (is_local_pointer(dialect, stmt))
+        print_local_pointer(dialect, stmt);
     else if (!stmt->value && (variable->type->lane || variable->type->kind == TYPE_COMPLEX || is_wide(variable->type)))
         print_variable(printer, variable, variable->type->lane ? "0" : "{0, 0}");
     else

@@ -24,11 +24,26 @@ static int coalescing(const Stmt *loop)
     return score;
 }
 
-/* The innermost that is not `taken`, or -1. */
-static int innermost_axis(const Stage *stage, bool carries, int taken)
+/* A loop whose two bounds both follow outer counters, as in code that is blocked by hand, fills only a sliver of its
+ * bounding box. Nearly all tiles would be empty if it were cut. */
+static int count_cut_axes(Ir *ir, const Stage *stage, Stmt *tile)
 {
-    int axis = stage->rank - 1;
-    while (axis >= 0 && (axis == taken || stage->axes[axis].carries != carries))
+    for (int axis = 0; axis < stage->rank; axis++)
+        if (stage->axes[axis].carries)
+            return stage->rank;
+    GHashTable *counters = stmt_changed(ir, tile);
+    int axis = 0;
+    while (axis < stage->rank && !(expr_uses_any(band_loop(tile, axis)->value, counters) &&
+                                   expr_uses_any(band_loop(tile, axis)->limit, counters)))
+        axis++;
+    return axis;
+}
+
+/* The innermost that is cut, carries nothing and is not `taken`; or -1. */
+static int innermost_free_axis(const DeviceStage *stage, int taken)
+{
+    int axis = stage->cut_axes - 1;
+    while (axis >= 0 && (axis == taken || stage->stage->axes[axis].carries))
         axis--;
     return axis;
 }
@@ -37,12 +52,13 @@ void choose_group_axes(DeviceStage *stage)
 {
     const Stage *source = stage->stage;
     Stmt *tile = last_nest(source, general_tile(source));
-    int column = innermost_axis(source, false, -1);
+    stage->cut_axes = count_cut_axes(stage->ir, source, tile);
+    int column = innermost_free_axis(stage, -1);
     for (int axis = column - 1; axis >= 0; axis--)
         if (!source->axes[axis].carries && coalescing(band_loop(tile, axis)) > coalescing(band_loop(tile, column)))
             column = axis;
     stage->column_axis = column;
-    stage->row_axis = innermost_axis(source, false, column);
+    stage->row_axis = innermost_free_axis(stage, column);
     if (column < 0 && source->rank >= 2) {
         stage->column_axis = source->rank - 2;
         stage->row_axis = source->rank - 1;

@@ -190,12 +190,13 @@ static void define(StageSite *site)
     const char *merge = print_merge(site, program->totals), *weight = print_weight(site, stage);
     print_versions(site, stage);
     const char *uses = print_uses(site, stage), *checks = print_checks(site, stage);
-    print_line(printer,
-               "static const AeClStage %s = {&%s, %s_versions, sizeof(%s), sizeof(%s), %s, %u, %u, %s, %s, %d, %d, %d, "
-               "%s, %s};",
-               site->prefix, program->name, site->prefix, program->inputs->type, program->totals->type, merge,
-               site->stage->arrays->len, stage->views->len, uses, checks, stage->column_axis, stage->row_axis,
-               stage->uneven, weight, c_kind_of_stage(program, site->stage));
+    print_line(
+        printer,
+        "static const AeClStage %s = {&%s, %s_versions, sizeof(%s), sizeof(%s), %s, %u, %u, %s, %s, %d, %d, %d, %d, "
+        "%s, %s};",
+        site->prefix, program->name, site->prefix, program->inputs->type, program->totals->type, merge,
+        site->stage->arrays->len, stage->views->len, uses, checks, stage->cut_axes, stage->column_axis, stage->row_axis,
+        stage->uneven, weight, c_kind_of_stage(program, site->stage));
 }
 
 /* Of the regions that the uses count, with the whole band as the tile. Returns the name of the table. */

@@ -41,7 +41,8 @@ ae_index ae_readable_entry(const void *origin, ae_index stride, ae_index from, a
     ae_index found = to + step, known_page = -1;
     bool readable = false, ended = false;
     for (ae_index entry = from; (to - entry) * step >= 0; entry += step) {
-        ae_index address = (intptr_t)AE_ADDRESS(origin, entry * stride), page = address & -(ae_index)PAGE;
+        const void *address = AE_ADDRESS(origin, entry * stride);
+        ae_index page = (intptr_t)address & -(ae_index)PAGE;
         readable = page == known_page ? readable : ae_is_readable(page);
         known_page = page;
         if (readable && ended)

@@ -68,10 +68,17 @@ static size_t items_along(const Job *job, int dimension, ae_index wanted, size_t
     return items_for(wanted, ae_min_unsigned(most, job->device->max_items[dimension]));
 }
 
+static double cut_iterations(const Job *job)
+{
+    AeBand cut = job->band;
+    cut.rank = job->stage->cut_axes;
+    return ae_band_iterations(&cut);
+}
+
 static size_t wanted_items(const Job *job)
 {
     enum { GROUPS_FOR_A_UNIT = 4 };
-    double iterations = ae_band_iterations(&job->band);
+    double iterations = cut_iterations(job);
     if (iterations >= (double)GROUP_ITEMS * MANY_GROUPS)
         return GROUP_ITEMS;
     ae_index share = (ae_index)iterations / GROUPS_FOR_A_UNIT / job->device->units;
@@ -135,7 +142,7 @@ void ae_job_plan_groups(Job *job)
 {
     const AeClStage *stage = job->stage;
     AeTileShape shape = {{0}, {0}};
-    for (int axis = 0; axis < job->band.rank && stage->column_axis >= 0; axis++)
+    for (int axis = 0; axis < stage->cut_axes && stage->column_axis >= 0; axis++)
         shape.largest[axis] = !job->band.axes[axis].carries;
     bool is_team = job->entry == &job->version->team;
     if (is_team)

@@ -7,9 +7,9 @@ from test_devices import OCLGRIND, QUICK
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "programs" / "run"
 UNOPTIMISED = QUICK | {"POCL_EXTRA_BUILD_FLAGS": "-cl-opt-disable"}
-# A stencil, a product, a sparse and a checked gather, a histogram, a recurrence, a pivot and a ragged batch.
+# A stencil, a product, a sparse and a checked gather, a histogram, a recurrence, a pivot, a ragged batch, blocks.
 LARGE = [("jacobi", 400), ("gemm", 250), ("spmv_csr", 100_000), ("mesh_flux", 100_000), ("equalize", 1500),
-         ("edit_distance", 5000), ("floyd_warshall", 400), ("adaptive_band", 5000)]
+         ("edit_distance", 5000), ("floyd_warshall", 400), ("adaptive_band", 5000), ("transpose", 1500)]
 
 # Each row has a loop in order around parallel ones: with an array of its own, an arg-max, a lone store and a check.
 ROWS = """#include <aecute.h>

@@ -80,6 +80,7 @@ typedef struct {
     int array_count, view_count;
     const AeClUse *uses;     /* one for each array */
     const AeClCheck *checks; /* NULL if there are none */
+    int cut_axes;            /* in `group`, a tile has the whole of any further axis */
     /* The axes that a group's work-items share out, or -1. If the first carries, they run it as a wavefront. */
     int column_axis, row_axis;
     _Bool uneven; /* tiles may differ much in their work, so in `vector` the work-items claim them in turn */
