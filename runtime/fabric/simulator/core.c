@@ -324,13 +324,13 @@ static void resume(AeFabric *fabric, Core *core)
 {
     enum { STEPS_OF_A_PROGRAM = 1000 };
     bool running = ae_coroutine_resume(core->coroutine);
-    if (fabric->progress.wanted)
-        ae_sim_progress_step(fabric, STEPS_OF_A_PROGRAM);
     fabric->stacks.are_damaged = !ae_coroutine_is_intact(core->coroutine);
     if (fabric->stacks.are_damaged)
         ae_sim_fault(fabric, AE_FAULT_MEMORY, core->site, "has run over the end of its stack of %d bytes", STACK_BYTES);
     if (!running)
         ae_sim_stop(core->site);
+    if (fabric->progress.wanted)
+        ae_sim_progress_step(fabric, STEPS_OF_A_PROGRAM);
 }
 
 /* Programs that never wait all use one core. */
