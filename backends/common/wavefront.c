@@ -217,6 +217,15 @@ static bool is_worth_lanes(const Graph *graph, const VectorUnit *unit)
     return true;
 }
 
+/* A CPU's tile takes long to fill its tables, or to get the rows of its matrices streaming. */
+static int least_height(const Tiler *tiler, const Block *way)
+{
+    enum { ROWS_FOR_MATRICES = 256, ROWS_FOR_TABLES_AND_SUMS = 512 };
+    if (!is_x86(way->unit) || !has_streams(way->graph))
+        return tiler->sums_rows ? tiler->fewest : way->lanes * way->vectors;
+    return tiler->sums_rows || way->graph->keys->len ? ROWS_FOR_TABLES_AND_SUMS : ROWS_FOR_MATRICES;
+}
+
 static char *describe(const Tiler *tiler, const Graph *graph)
 {
     const Block *best = tiler->narrowed ? &tiler->narrow : &tiler->wide;
@@ -275,7 +284,7 @@ VectorTile vectorize_recurrence(Ir *ir, const Stage *stage, const VectorUnit *un
     Block *best = tiler.narrowed ? &tiler.narrow : &tiler.wide;
     best->steps_in_turn = unit->registers > 16 ? 2 : 1;
     VectorTile tile = {.code = tile_code(&tiler, graph), .lanes = best->lanes, .notes = ir_list(ir)};
-    tile.multiples[DOWN] = tiler.sums_rows ? tiler.fewest : best->lanes * best->vectors;
+    tile.multiples[DOWN] = least_height(&tiler, best);
     tile.largest[ALONG] = tiler.sums_rows ? 0 : best->most_columns;
     g_ptr_array_add(tile.notes, describe(&tiler, graph));
     return tile;
