@@ -16,7 +16,7 @@ typedef struct {
     Effects *effects;
     GHashTable *counters; /* Variable to Range */
     GHashTable *loaded;   /* the set of accesses that every turn makes */
-    GPtrArray *windows;
+    GPtrArray *windows, *guesses;
 } Finder;
 
 static Expr *extreme(Op op, Expr *a, Expr *b)
@@ -33,11 +33,28 @@ static Range hull(Range a, Range b)
                               : (Range){0};
 }
 
+static bool is_in_region(const Expr *access)
+{
+    const Array *array = access->layout->array;
+    return array && !array->local && !array->table;
+}
+
 /* The value in terms that hold before the loop, or NULL. */
 static Expr *on_entry(const Finder *finder, Expr *expr)
 {
     Expr *value = effects_outside_form(finder->effects, expr);
-    return value && loads_only(value, finder->loaded) ? expr_as_index(expr_speculated(value)) : NULL;
+    if (!value || expr_contains(value, EXPR_CHECKED))
+        return NULL;
+    Expr *total = expr_speculated(value);
+    if (loads_only(value, finder->loaded))
+        return expr_as_index(total);
+    FOR_EACH_PART (part, total)
+        if (part->kind == EXPR_ACCESS && !is_in_region(part))
+            return NULL;
+    FOR_EACH_PART (part, total)
+        if (part->kind == EXPR_ACCESS)
+            g_ptr_array_add(finder->guesses, part);
+    return expr_as_index(total);
 }
 
 static Range scaled(Range range, Expr *factor)
@@ -182,10 +199,10 @@ static void add_counter(const Finder *finder, Variable *counter, Expr *first, Ex
     g_hash_table_insert(finder->counters, counter, ir_copy(finder->ir, &range, sizeof range));
 }
 
-GPtrArray *loop_windows(Ir *ir, const GPtrArray *regions, const Stmt *loop, Expr *first, Expr *end)
+GPtrArray *loop_windows(Ir *ir, const GPtrArray *regions, const Stmt *loop, Expr *first, Expr *end, GPtrArray *guesses)
 {
     Effects *effects = effects_of(ir, loop, loop);
-    Finder finder = {ir, regions, effects, ir_table(ir), certain_loads(effects, loop->body), ir_list(ir)};
+    Finder finder = {ir, regions, effects, ir_table(ir), certain_loads(effects, loop->body), ir_list(ir), guesses};
     add_counter(&finder, loop->variable, first, end);
     FOR_EACH_STMT (stmt, loop->body) {
         if (stmt->canonical)

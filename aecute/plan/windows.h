@@ -12,13 +12,14 @@ typedef struct {
     int accesses; /* in the loop's text */
     /* False if the loop itself reads or computes what decides an index, as a gather does. */
     bool is_bounded;
-    /* Inclusive, and safe to evaluate just before those turns. They may read memory that the first turn would. Guarded
+    /* Inclusive, from values that hold just before those turns, and from loads. Guarded
      * accesses count as made, so clip them to the array's box; the elements need not exist. */
     Expr *first[MAX_RANK], *last[MAX_RANK];
 } Window;
 
 /* Window, for each region that a canonical loop of a tile uses while its counter runs from `first` up to `end`. That
- * range must not be empty. */
-GPtrArray *loop_windows(Ir *ir, const GPtrArray *regions, const Stmt *loop, Expr *first, Expr *end);
+ * range must not be empty. Loads in the bounds that the loop may never make are added to `guesses`, and are accesses to
+ * regions. Where such an element does not exist, any value will do. */
+GPtrArray *loop_windows(Ir *ir, const GPtrArray *regions, const Stmt *loop, Expr *first, Expr *end, GPtrArray *guesses);
 /* Makes `window` cover `other`, whose region has the same rank. */
 void window_extend(Window *window, const Window *other);

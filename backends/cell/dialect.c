@@ -27,6 +27,12 @@ Expr *expr_region_access(const Type *type, int region, int rank, Expr *const *in
     return expr_call(type, value ? region_write : region_read, count, operands);
 }
 
+Expr *expr_region_peek(const Type *type, int region, int rank, Expr *const *indices)
+{
+    const Expr *read = expr_region_access(type, region, rank, indices, NULL);
+    return expr_call(type, "AE_RESIDENT_READ", read->count, read->operands);
+}
+
 Expr *expr_memory_access(const Type *type, Expr *address, Expr *value)
 {
     if (!value)

@@ -12,6 +12,8 @@ extern const Charger spu_charger;
 /* These read an element of `type`, or if `value` is given write it. */
 Expr *expr_region_access(const Type *type, int region, int rank, Expr *const *indices, Expr *value);
 Expr *expr_memory_access(const Type *type, Expr *address, Expr *value);
+/* Reads an element of a resident region, or gives 0 if the tile does not use it. */
+Expr *expr_region_peek(const Type *type, int region, int rank, Expr *const *indices);
 
 /* How many turns of a loop suit the windows; 0 if the launch has nothing but the cache. */
 Expr *expr_strip_turns(Ir *ir);

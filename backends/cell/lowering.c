@@ -7,6 +7,13 @@
 /* For all the small objects of a function together. */
 enum { SMALL_BYTES = 4096 };
 
+int region_number(const GPtrArray *regions, const Region *region)
+{
+    guint number = 0;
+    g_ptr_array_find((GPtrArray *)regions, region, &number);
+    return (int)number;
+}
+
 Lowering lowering_new(Ir *ir, const char *prefix, const GPtrArray *regions)
 {
     return (Lowering){ir, prefix, ir_table(ir), ir_table(ir), ir_list(ir), regions, false};
@@ -86,13 +93,11 @@ static Expr *access_call(Lowering *lowering, const Expr *access, Expr *value)
     lowering->calls_runtime = true;
     if (!region)
         return expr_memory_access(type, effective_address(lowering, access), value);
-    guint position = 0;
-    g_ptr_array_find((GPtrArray *)lowering->regions, region, &position);
     Expr *indices[MAX_RANK];
     access_indices(access, indices);
     for (int d = 0; d < region->array->rank; d++)
         indices[d] = lowered_expr(lowering, indices[d]);
-    return expr_region_access(type, (int)position, region->array->rank, indices, value);
+    return expr_region_access(type, region_number(lowering->regions, region), region->array->rank, indices, value);
 }
 
 /* The functions of the C library whose width is that of `long`. */

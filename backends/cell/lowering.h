@@ -14,6 +14,9 @@ typedef struct {
     bool calls_runtime;       /* set by each access that becomes a call */
 } Lowering;
 
+/* By which the runtime knows it. */
+int region_number(const GPtrArray *regions, const Region *region);
+
 Lowering lowering_new(Ir *ir, const char *prefix, const GPtrArray *regions);
 Variable *lowered_variable(Lowering *lowering, Variable *variable);
 GPtrArray *lowered_variables(Lowering *lowering, const GPtrArray *variables);

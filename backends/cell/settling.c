@@ -66,8 +66,17 @@ static bool is_launched_from_memory(Ir *ir, const Stage *stage)
     return iteration_weight(ir, stage, variable_new(type_index(ir), "iteration"));
 }
 
+static bool has_arrays(const Stmt *block)
+{
+    FOR_EACH (Stmt, stmt, block->statements)
+        if (declares_array(stmt))
+            return true;
+    return false;
+}
+
 static void settle_in(Ir *ir, Stmt *block, bool settles_at_end)
 {
+    settles_at_end |= has_arrays(block) && stmt_contains(block, STMT_STAGE);
     GPtrArray *statements = block->statements;
     block->statements = ir_list(ir);
     FOR_EACH (Stmt, stmt, statements) {
@@ -79,8 +88,6 @@ static void settle_in(Ir *ir, Stmt *block, bool settles_at_end)
         } else if (stmt->kind == STMT_STAGE ? is_launched_from_memory(ir, stmt->stage) : uses_memory(stmt)) {
             stmt_append(block, stmt_settle(ir));
         }
-        settles_at_end |=
-            declares_array(stmt) && stmt_contains(&(Stmt){STMT_BLOCK, .statements = statements}, STMT_STAGE);
         stmt_append(block, stmt);
     }
     if (settles_at_end)
@@ -108,6 +115,8 @@ void insert_settling(Ir *ir, const Plan *plan)
         stage->setup = settled_copy(ir, stage->setup);
         stage->inspect = settled_copy(ir, stage->inspect);
         stage->finish = settled_copy(ir, stage->finish);
+        if (has_arrays(stage->setup))
+            stmt_append(stage->finish, stmt_settle(ir));
         stage->reductions->before = settled_copy(ir, stage->reductions->before);
         stage->reductions->after = settled_copy(ir, stage->reductions->after);
     }

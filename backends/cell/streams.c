@@ -29,6 +29,7 @@ typedef struct {
     Expr *first, *end;
     GPtrArray *windows;  /* Window */
     GPtrArray *pointers; /* Variable: those through which it reaches scratch */
+    GPtrArray *guesses;  /* Expr: the loads in the windows' bounds that it may never make */
 } Stream;
 
 /* INT64_MAX if that is not a constant. */
@@ -94,7 +95,7 @@ static GPtrArray *windows_of(const Streamer *streamer, const Stream *stream)
     const GPtrArray *regions = streamer->stage->regions;
     if (!regions->len)
         return ir_list(streamer->ir);
-    GPtrArray *windows = loop_windows(streamer->ir, regions, stream->loop, stream->first, stream->end);
+    GPtrArray *windows = loop_windows(streamer->ir, regions, stream->loop, stream->first, stream->end, stream->guesses);
     FOR_EACH (Window, window, windows)
         FOR_EACH (Window, other, windows)
             if (regions_are_alike(window->region, other->region))
@@ -102,11 +103,32 @@ static GPtrArray *windows_of(const Streamer *streamer, const Stream *stream)
     return windows;
 }
 
-static int number_of(const Streamer *streamer, const Window *window)
+static bool is_guessed_from(const Streamer *streamer, const Stream *stream, const Region *region)
 {
-    guint number = 0;
-    g_ptr_array_find(streamer->stage->regions, window->region, &number);
-    return (int)number;
+    FOR_EACH (Expr, guess, stream->guesses)
+        if (region_of(streamer->stage->regions, guess) == region)
+            return true;
+    return false;
+}
+
+static bool must_be_resident(const Streamer *streamer, const Stream *stream, const Window *window)
+{
+    return !window->is_bounded || !window->region->array->rank || is_guessed_from(streamer, stream, window->region);
+}
+
+static Expr *with_peeks(const Streamer *streamer, const Stream *stream, Expr *expr)
+{
+    Expr *operands[expr->count + MAX_RANK];
+    if (!g_ptr_array_find_with_equal_func(stream->guesses, expr, expr_equal, NULL)) {
+        for (int i = 0; i < expr->count; i++)
+            operands[i] = with_peeks(streamer, stream, expr->operands[i]);
+        return expr_with_operands(expr, operands);
+    }
+    const Region *region = region_of(streamer->stage->regions, expr);
+    access_indices(expr, operands);
+    for (int d = 0; d < region->array->rank; d++)
+        operands[d] = with_peeks(streamer, stream, operands[d]);
+    return expr_region_peek(expr->type, region_number(streamer->stage->regions, region), region->array->rank, operands);
 }
 
 /* What holds for all strips alike. */
@@ -114,8 +136,9 @@ static Expr *can_start(const Streamer *streamer, const Stream *stream)
 {
     Expr *can = expr_binary(OP_GREATER, expr_strip_turns(streamer->ir), expr_index(streamer->ir, 0));
     FOR_EACH (Window, window, stream->windows)
-        if (!window->is_bounded || !window->region->array->rank)
-            can = expr_and(can, expr_is_resident(streamer->ir, number_of(streamer, window)));
+        if (must_be_resident(streamer, stream, window))
+            can =
+                expr_and(can, expr_is_resident(streamer->ir, region_number(streamer->stage->regions, window->region)));
     FOR_EACH (Variable, pointer, stream->pointers)
         can = expr_and(can, expr_is_local(expr_variable(pointer)));
     return can;
@@ -125,9 +148,10 @@ static Expr *are_granted(const Streamer *streamer, const Stream *stream)
 {
     Expr *granted = expr_bool(streamer->ir, true), *turns = expr_collected(expr_subtract(stream->end, stream->first));
     FOR_EACH (Window, window, stream->windows)
-        if (window->is_bounded && window->region->array->rank)
-            granted = expr_and(granted, expr_window(number_of(streamer, window), window, turns));
-    return granted;
+        if (!must_be_resident(streamer, stream, window))
+            granted =
+                expr_and(granted, expr_window(region_number(streamer->stage->regions, window->region), window, turns));
+    return with_peeks(streamer, stream, granted);
 }
 
 static Expr *through_local_pointer(Expr *expr, void *pointers)
@@ -251,7 +275,12 @@ static Stmt *in_strips(const Streamer *streamer, Stream *stream, Stmt *loop)
 
 static void stream_loop(const Streamer *streamer, Stmt *loop)
 {
-    Stream stream = {ir_copy(streamer->ir, loop, sizeof *loop), loop->value, loop->limit, NULL, ir_list(streamer->ir)};
+    Stream stream = {ir_copy(streamer->ir, loop, sizeof *loop),
+                     loop->value,
+                     loop->limit,
+                     NULL,
+                     ir_list(streamer->ir),
+                     ir_list(streamer->ir)};
     stream.windows = windows_of(streamer, &stream);
     if (!find_pointers(streamer, &stream) || !may_gain(streamer, &stream))
         return;

@@ -3,11 +3,7 @@ foreach(name model faults)
   target_compile_definitions(test_cell_${name} PRIVATE _GNU_SOURCE)
 endforeach()
 
-find_package(Python3 3.11 REQUIRED COMPONENTS Interpreter)
-add_test(NAME tools/cell COMMAND Python3::Interpreter -B -m unittest test_cell
-         WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR})
-set_tests_properties(tools/cell PROPERTIES LABELS tools TIMEOUT 600 ENVIRONMENT
-                     "AECUTE_BUILD=${PROJECT_BINARY_DIR};PYTHONPATH=${PROJECT_SOURCE_DIR}/tests/tools")
+aecute_python_test(tools/cell test_cell)
 
 # A sample of the drop-in programs, with one for each way in which data moves. docs/cell.md says how to run them all.
 set(programs ${PROJECT_SOURCE_DIR}/tests/programs)
@@ -20,14 +16,17 @@ list(TRANSFORM sample PREPEND ${programs}/)
 list(APPEND sample ${CMAKE_CURRENT_SOURCE_DIR}/edge)
 set(harness Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/harness/check_programs.py --build ${PROJECT_BINARY_DIR})
 if(AECUTE_SANITIZE)
-  add_test(NAME programs/cell COMMAND ${harness} -c cell-sanitize ${small_sample})
+  add_test(NAME programs/cell COMMAND ${harness} -c cell-sanitize ${small_sample} ${CMAKE_CURRENT_SOURCE_DIR}/edge)
 else()
   add_test(NAME programs/cell COMMAND ${harness} -c cell ${sample})
+  add_test(NAME programs/cell_all_spes COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/all_spes.py
+           --build ${PROJECT_BINARY_DIR} adi dither edit_distance fft gemm k_means seidel spmv_csr)
   add_test(NAME random/cell COMMAND aecute-random --target=cell --seed=200 --count=25 --damaged=0 --optimise=0 --jobs=1
                                     --max-failures=1 --shrink=10)
   add_test(NAME programs/cell_big_endian COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/big_endian.py
                                                  --build ${PROJECT_BINARY_DIR} ${small_sample})
   set_tests_properties(programs/cell_big_endian PROPERTIES SKIP_RETURN_CODE 77)
+  set_tests_properties(programs/cell_all_spes PROPERTIES LABELS programs)
   set_tests_properties(random/cell PROPERTIES LABELS random)
 endif()
 set_tests_properties(programs/cell PROPERTIES LABELS programs)

@@ -5,7 +5,7 @@ Both are built by Debian's PowerPC cross compilers and run under qemu-user. So a
 """
 import argparse
 import shutil
-import signal
+import struct
 import sys
 import tempfile
 from pathlib import Path
@@ -16,6 +16,8 @@ from check_programs import C_FLAGS, PROGRAMS, ROOT, Failure, execute, first_diff
 EMULATORS = {"powerpc-linux-gnu": "qemu-ppc", "powerpc64-linux-gnu": "qemu-ppc64"}
 INCLUDES = [f"-I{ROOT / folder}" for folder in ("aecute/include", "runtime/include", "runtime/include/aecute/cell")]
 FLAGS = [*C_FLAGS, "-ffp-contract=off", "-Wno-psabi", *INCLUDES]
+DEFAULT_PATHS = [PROGRAMS / "run", PROGRAMS / "edge", Path(__file__).parent / "edge"]
+MFFSCRN, MFFSCRN_MASK, MFFS_RESERVED = 0xFC16048E, 0xFC1E07FF, 0x001FF800
 
 
 def build_runtime(triple: str, work: Path) -> Path:
@@ -26,18 +28,31 @@ def build_runtime(triple: str, work: Path) -> Path:
     return runtime
 
 
+def link(command: list[str | Path], triple: str, executable: Path) -> None:
+    """The 32-bit C library's sin, cos and others use mffscrn and mffscrni, of POWER9. Older processors ignore the bits
+    that set these apart from mffs, and the library counts on that; qemu 7 traps instead. So those bits are cleared."""
+    execute([*command, "-lm", "-o", executable], {}).succeeded()
+    if triple != "powerpc-linux-gnu":
+        return
+    sections = execute([f"{triple}-objdump", "--section-headers", "--section=.text", executable], {}).succeeded().stdout
+    _, size, _, _, offset, *_ = sections[sections.index(".text"):].split()
+    image, start = bytearray(executable.read_bytes()), int(offset, 16)
+    for position, (word,) in enumerate(struct.iter_unpack(">I", image[start:start + int(size, 16)])):
+        if word & MFFSCRN_MASK == MFFSCRN:
+            struct.pack_into(">I", image, start + 4 * position, word & ~MFFS_RESERVED)
+    executable.write_bytes(image)
+
+
 def check(source: Path, triple: str, build: Path, runtime: Path, work: Path) -> bool:
-    """Returns False if the program is not valid C for this machine, or needs an instruction that qemu lacks."""
-    compiler = [f"{triple}-gcc", *FLAGS, "-O1", "-static", f"-iquote{source.parent}"]
-    if execute([*compiler, source, "-lm", "-o", work / "plain"], {}).status != 0:
+    """Returns False if the program is not valid C for this machine, such as one that needs __int128."""
+    compiler: list[str | Path] = [f"{triple}-gcc", *FLAGS, "-O1", "-static", f"-iquote{source.parent}"]
+    if execute([*compiler, "-fsyntax-only", source], {}).status != 0:
         return False
-    plain = execute([EMULATORS[triple], work / "plain"], {})
-    if plain.status == -signal.SIGILL:  # The 32-bit C library's sin and cos have one.
-        return False
+    link([*compiler, source], triple, work / "plain")
+    expected = execute([EMULATORS[triple], work / "plain"], {}).succeeded().stdout
     execute([build / "bin" / "aecute-gen", "--target=cell", source, "-o", work / "generated.c", "--", *C_FLAGS,
              f"--target={triple}"], {}).succeeded()
-    execute([*compiler, work / "generated.c", runtime, "-lm", "-o", work / "generated"], {}).succeeded()
-    expected = plain.succeeded().stdout
+    link([*compiler, work / "generated.c", runtime], triple, work / "generated")
     may_fall_back = "/* may fall back */" in source.read_text(encoding="utf-8", errors="surrogateescape")
     for machine in machines("cell"):
         environment = machine | {"AECUTE_FALLBACK": "quiet" if may_fall_back else "error"}
@@ -51,7 +66,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder with the tools")
     parser.add_argument("--triple", action="append", choices=EMULATORS, help="default: both")
-    parser.add_argument("paths", nargs="*", type=Path, default=[PROGRAMS / "run", PROGRAMS / "edge"],
+    parser.add_argument("paths", nargs="*", type=Path, default=DEFAULT_PATHS,
                         help="programs, or folders of them")
     arguments = parser.parse_args()
     sources = [s.resolve() for path in arguments.paths for s in (sorted(path.glob("*.c")) if path.is_dir() else [path])]
@@ -69,7 +84,7 @@ def main() -> int:
                     if check(source, triple, arguments.build.resolve(), runtime, Path(folder)):
                         passed += 1
                     else:
-                        print(f"{source.name} [{triple}]: left out, since the plain program does not run", flush=True)
+                        print(f"{source.name} [{triple}]: left out, since the plain program does not compile", flush=True)
                 except Failure as failure:
                     failed += 1
                     print(f"{source.name} [{triple}]: {failure}", flush=True)

@@ -155,6 +155,41 @@ class CellTest(ToolTest):
         self.assertAlmostEqual(stalled / first["stall_cycles"], 1, delta=0.05)
         self.assertLessEqual({"work", "get", "put"}, {event["name"] for event in events})
 
+    def test_a_recurrence_passes_its_edges_between_local_stores_and_scales(self) -> None:
+        self.build(PROGRAMS / "gotoh_rows.c")
+        ring, alone = (self.checked("16000", AECUTE_SPES=spes)["gotoh_rows"] for spes in "81")
+        self.assertGreater(ring["bytes_passed"], 5 * ring["bytes_out"])
+        self.assertGreater(alone["cycles"], 7 * ring["cycles"])
+
+    def test_streams_move_each_byte_about_once_and_hide_it(self) -> None:
+        self.build(ROOT / "tests" / "cell" / "edge" / "streams.c")
+        report = self.checked()
+        for name, least in {"long_rows": 2 * 4 * 9 * 70001, "merge": 2 * 4 * 150001}.items():
+            self.assertLess(report[name]["bytes_in"], 1.05 * least, name)
+        for name in ("there_and_back", "long_rows", "merge", "ragged_structs", "steered"):
+            self.assertLess(report[name]["stall_cycles"], 0.05 * report[name]["work_cycles"], name)
+        for name in ("ragged_structs", "steered"):
+            self.assertEqual(report[name]["cached_regions"], 0)
+            self.assertGreater(report[name]["work_cycles"], 7 * report[name]["cycles"], f"{name} is not balanced")
+
+    def test_a_band_that_its_scores_steer_is_streamed_however_it_is_written(self) -> None:
+        for name in ("adaptive_band", "events_rotating"):
+            self.build(PROGRAMS / f"{name}.c")
+            kernel, = self.checked("20000").values()
+            self.assertLess(kernel["bytes_in"], 0.15 * kernel["bytes_out"], name)  # The inputs are up to 0.1.
+            self.assertLess(kernel["stall_cycles"], 0.01 * kernel["work_cycles"], name)
+
+    def test_intermediates_of_a_pipeline_stay_in_the_local_store(self) -> None:
+        self.build(PROGRAMS / "harris.c")
+        harris, image = self.checked("1000")["harris"], 4 * 1000 * 2009
+        self.assertLessEqual(harris["bytes_out"], image)
+        self.assertLess(harris["bytes_in"], 1.15 * image)
+
+    def test_the_ppe_waits_only_for_what_it_uses(self) -> None:
+        self.build(ROOT / "tests" / "cell" / "edge" / "queued.c")
+        orders = {name: kernel["orders"] for name, kernel in self.checked().items()}
+        self.assertEqual(orders, {"unwatched": 4, "watched": 10, "refilled": 10, "own_buffer": 10})
+
     def test_the_cache_alone_is_slower(self) -> None:
         self.build(PROGRAMS / "matvec.c")
         planned, cached = self.checked("512")["matvec"], self.checked("512", AECUTE_CELL_CACHE_ONLY="1")["matvec"]

@@ -51,6 +51,16 @@ void *ae_region_read(AeSpe *spe, int number, const ae_index *indices, void *valu
     return value;
 }
 
+void *ae_resident_read(AeSpe *spe, int number, const ae_index *indices, void *value)
+{
+    const AeBounds *box = box_of(spe, NOW, number);
+    AE_WORK((ae_index)spe->regions[number].rank * WINDOW_CYCLES, 0);
+    for (int d = 0; d < spe->regions[number].rank; d++)
+        if (indices[d] < box[d].first || indices[d] > box[d].last)
+            return value;
+    return ae_region_read(spe, number, indices, value);
+}
+
 void ae_region_write(AeSpe *spe, int number, const ae_index *indices, const void *value)
 {
     const JobRegion *region = &spe->regions[number];

@@ -90,7 +90,8 @@ void ae_run_tiles(AeSpe *spe, void *results, void *partials)
     SignalWord *progress = ae_local_reserve(spe, sizeof *progress);
     progress->value = 0;
     /* Resident code reserves its arrays there itself. */
-    spe->near_scratch = spe->arena_free;
+    spe->near_scratch = ae_local_reserve(spe, spe->job->local_bytes);
+    ae_local_release(spe, spe->near_scratch);
     uint32_t seen = 0;
     Cursor cursor = own_chunk(spe, 0);
     AeTile next = tile_at(schedule, cursor);

@@ -8,6 +8,8 @@ enum {
     THIN_ROW = 32,     /* bytes: a column of such rows is left to the cache, which keeps the next columns too */
     FIRST_STEP = 128,  /* elements */
     MOST_WASTE = 4,    /* elements of a box for each access */
+    TRIAL_BYTES = 16 << 10, /* a shorter stream might as well be in the cache, in case it comes round again */
+    MOST_BYTES_FOR_A_USE = 64,
 };
 
 typedef struct {
@@ -21,12 +23,13 @@ struct Window {
     int leader;
     bool is_open, is_ahead; /* the views hold their boxes; and the next ones are planned */
     bool is_filled;         /* with what memory held, and not only with what has been stored since */
-    bool is_on_trial;       /* it was opened for few elements, and has not yet slid */
+    bool is_on_trial;       /* it was opened for few elements, and has not yet shown that it beats the cache */
     bool in_cache;          /* which may hold some of the region */
     bool has_put;           /* since the cache was its home; the last puts, from `left`, may be in flight */
     Move move;
     ae_index kept, step, most; /* along that dimension: what the next place shares, what it adds, and the capacity */
     ae_index streak, patience; /* how many have, and how many are enough: that doubles when it proves wrong */
+    ae_index travelled, uses;  /* since it last jumped: bytes, and elements asked for */
     AeBounds missed[AE_MAX_RANK], left[AE_MAX_RANK];
 };
 
@@ -37,11 +40,16 @@ static int few_elements(const JobRegion *region)
     return ae_min_int(region->window / 8, FEW_ELEMENTS);
 }
 
+static int first_patience(const JobRegion *region)
+{
+    return few_elements(region) / 8;
+}
+
 void ae_window_start(AeSpe *spe, int leader)
 {
     const JobRegion *region = &spe->regions[leader];
     Window *window = ae_local_reserve(spe, sizeof *window);
-    *window = (Window){.leader = leader, .patience = few_elements(region) / 8};
+    *window = (Window){.leader = leader, .patience = first_patience(region)};
     ae_fetch_start(spe, &window->fetch, region->window_gets,
                    TAG_WINDOWS + (unsigned)leader % (AE_MFC_TAGS - TAG_WINDOWS));
     for (int member = 0; member < region->members; member++)
@@ -88,7 +96,8 @@ static void close_window(AeSpe *spe, Window *window)
     if (window->is_open)
         put_stored(spe, window);
     ae_fetch_abandon(spe, &window->fetch);
-    if (window->is_on_trial && window->patience < INT32_MAX)
+    if (window->is_on_trial && window->patience < INT32_MAX &&
+        spe->regions[window->leader].window >= LEAST_WINDOW_ELEMENTS)
         window->patience += window->patience + 1;
     window->is_open = window->is_ahead = window->is_on_trial = false;
 }
@@ -192,7 +201,7 @@ static bool is_worth_following(const AeSpe *spe, Window *window, const AeBounds 
 {
     const JobRegion *region = &spe->regions[window->leader];
     *move = window->is_open ? move_between(region, box_of(spe, NOW, window->leader), box) : (Move){0};
-    if (move->is_near)
+    if (move->is_near && (!is_small || !window->is_on_trial || !move->direction))
         return true;
     *move = move_between(region, window->missed, box);
     copy_box(region, window->missed, box);
@@ -247,11 +256,26 @@ static bool jump(AeSpe *spe, Window *window, const AeBounds *asked, bool reads)
     window->in_cache = false;
     window->is_filled = fills;
     window->is_on_trial = volume < few_elements(region);
+    window->travelled = window->uses = 0;
     set_pace(region, window, box, move);
     if (window->move.is_near && window->is_on_trial)
         extend(spe, window, box);
     aim(spe, window, box);
     advance(spe, window);
+    return true;
+}
+
+/* Before a slide on trial. False if most of what it fetches goes unused. */
+static bool may_go_on(const AeSpe *spe, Window *window)
+{
+    const JobRegion *region = &spe->regions[window->leader];
+    if (window->is_filled && window->travelled > window->uses * MOST_BYTES_FOR_A_USE)
+        return false;
+    window->travelled += (ae_index)volume_of(region, spe->fresh + region->bounds) * width_of(region, region->members);
+    if (window->travelled > TRIAL_BYTES) {
+        window->is_on_trial = false;
+        window->patience = first_patience(region);
+    }
     return true;
 }
 
@@ -261,6 +285,7 @@ static bool slides_over(AeSpe *spe, Window *window, const AeBounds *box, bool re
     const JobRegion *region = &spe->regions[window->leader];
     if (!window->is_open || (reads && !window->is_filled))
         return false;
+    window->uses += length_of(box[region->rank - 1]);
     AE_WORK((ae_index)region->rank * WINDOW_CYCLES, 0);
     if (holds(region, box_of(spe, NOW, window->leader), box))
         return true;
@@ -268,7 +293,10 @@ static bool slides_over(AeSpe *spe, Window *window, const AeBounds *box, bool re
     if (!window->is_ahead || !holds(region, box_of(spe, NEXT, window->leader), box))
         return false;
     AE_WORK(MOVE_CYCLES, 0);
-    window->is_on_trial = false;
+    if (window->is_on_trial && !may_go_on(spe, window)) {
+        close_window(spe, window);
+        return false;
+    }
     advance(spe, window);
     return true;
 }

@@ -53,6 +53,9 @@ void *ae_region_read(AeSpe *spe, int region, const ae_index *indices, void *valu
 void ae_region_write(AeSpe *spe, int region, const ae_index *indices, const void *value);
 #define AE_REGION_READ(T, region, ...) (*(T *)ae_region_read(ae_spe, region, (ae_index[]){__VA_ARGS__}, &(T){0}))
 #define AE_REGION_WRITE(T, region, value, ...) ae_region_write(ae_spe, region, (ae_index[]){__VA_ARGS__}, &(T){value})
+/* Of a resident region. It leaves `value` alone if the element is outside the view. */
+void *ae_resident_read(AeSpe *spe, int region, const ae_index *indices, void *value);
+#define AE_RESIDENT_READ(T, region, ...) (*(T *)ae_resident_read(ae_spe, region, (ae_index[]){__VA_ARGS__}, &(T){0}))
 
 /* Before some turns of a loop, each with about so many accesses: has the region's view hold the box that follows, as a
  * first and a last index for each dimension. False if it cannot, or had better not. The view is valid until the next

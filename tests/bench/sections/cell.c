@@ -138,9 +138,33 @@ static void measure_fractal(const Settings *settings)
     table_finish(table);
 }
 
+static void measure_movement(const Settings *settings)
+{
+    static const char *const cases[][3] = {{"gotoh_rows", "16000", "A recurrence, 16,000x19,200"},
+                                           {"align_batch", "20000", "A ragged batch of 20,000 pairs"},
+                                           {"spmv_csr", "200000", "Streams, 200,000 rows"},
+                                           {"harris", "2000", "Fused stages, 2000x4009"}};
+    Table *table = table_new("Cell, other kinds of movement: modelled, not measured",
+                             "Program|Kind|8 SPEs, ms|Against 1 SPE|MB to and from memory|Stalled");
+    for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
+        Program program = build_program(settings, cases[i][0], cases[i][1]);
+        Figures one = run_program(settings, &program, 1, FALSE);
+        Figures all = run_program(settings, &program, AE_CELL_SPES, FALSE);
+        table_text(table, "%s", cases[i][0]);
+        table_text(table, "%s", cases[i][2]);
+        table_number(table, milliseconds(all), "");
+        table_number(table, one.cycles / all.cycles, "x");
+        table_number(table, all.bytes / 1e6, "");
+        table_text(table, "%.1f%%", 100 * all.stall / (AE_CELL_SPES * all.cycles));
+        free_program(&program);
+    }
+    table_finish(table);
+}
+
 void section_cell(const Settings *settings)
 {
     measure_convolution(settings);
     measure_cache(settings);
     measure_fractal(settings);
+    measure_movement(settings);
 }
