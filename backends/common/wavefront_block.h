@@ -63,8 +63,8 @@ Stmt *store_vector(const Variable *buffer, Expr *index, Expr *vector);
 Stmt *vector_shape(Ir *ir, int lanes, int widest);
 /* An operation on constants and on variables, for which `vectors` has what stands for them. */
 Expr *expr_in_lanes(GHashTable *vectors, Expr *scalar);
-/* Fetches each matrix that `body` walks along, `bytes` ahead. */
-void prefetch_matrices(Stmt *into, const Block *block, const Stmt *body, int bytes);
+/* Fetches each matrix that `body` walks along, in the next row if it can, or else `bytes` ahead. */
+void prefetch_matrices(Stmt *into, const Block *block, const Stmt *body, bool in_next_row, int bytes);
 /* Lane i of the result is lane sources[i] of the two joined. */
 Expr *shuffle_vectors(Expr *first, Expr *second, int lanes, const int *sources);
 /* Runs `cells`, which keep source order among themselves, as a share of the reductions. */

@@ -65,14 +65,15 @@ static Expr *as_float(Expr *value)
 /* The same operation on floats, if its operands from `first` on are copies of floats; or NULL. */
 static Expr *on_floats(const Expr *expr, int first)
 {
-    Expr *operands[expr->count];
+    Expr *operands[3] = {NULL};
     for (int i = 0; i < expr->count; i++)
         if (!(operands[i] = i < first ? expr->operands[i] : as_float(expr->operands[i])))
             return NULL;
     if (expr->kind != EXPR_CALL)
         return expr->kind == EXPR_SELECT ? expr_select(operands[0], operands[1], operands[2])
                                          : expr_binary(expr->op, operands[0], operands[1]);
-    return expr_call(operands[0]->type, ir_format(expr->type->ir, "%sf", expr->function), expr->count, operands);
+    return expr_call(type_float(expr->type->ir, sizeof(float)), ir_format(expr->type->ir, "%sf", expr->function),
+                     expr->count, operands);
 }
 
 /* A call of fabs where fabsf was meant would halve the lanes. Some operations round nothing, and a double has digits

@@ -182,7 +182,7 @@ static Range derived_range(Narrower *narrower, const Term *term, bool of_drift)
 
 static Term *operation_term(Narrower *narrower, const Value *value)
 {
-    Expr *expr = value->expr, node = *expr, *narrow[3];
+    Expr *expr = value->expr, node = *expr, *narrow[3] = {NULL};
     Term term = {.type = expr->type, .value = value, .range = range_constant(narrower->ir, 0, 1)};
     for (int i = 0; i < expr->count; i++)
         term.operands[i] = term_of(narrower, expr->operands[i]);

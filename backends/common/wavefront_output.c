@@ -34,7 +34,9 @@ static Expr *band_extent(const Block *block, int axis)
 Output plan_output(Stmt *into, const Block *block)
 {
     Output output = {is_x86(block->unit) ? contiguous_store(block) : NULL, NULL};
-    int bytes = output.access ? output.access->type->bytes : 0;
+    if (!output.access)
+        return output;
+    int bytes = output.access->type->bytes;
     if (bytes * block->lanes != block->unit->bytes || is_loaded(block->graph, output.access))
         return output;
     Expr *rows = expr_binary(OP_DIVIDE, block_number(block, STREAMED_BYTES / bytes), band_extent(block, ALONG));

@@ -91,20 +91,33 @@ Expr *expr_in_lanes(GHashTable *vectors, Expr *scalar)
     return expr_node(node);
 }
 
-void prefetch_matrices(Stmt *into, const Block *block, const Stmt *body, int bytes)
+/* The place to fetch for an access to a matrix, or NULL. Naming it must load nothing that the cells would not. */
+static Expr *place_ahead(const Recurrence *recurrence, Expr *access, bool is_certain, bool in_next_row, int bytes)
 {
-    const Recurrence *recurrence = block->stage->recurrence;
+    const Expr *step = access_step(access, recurrence->column);
+    Place place = place_of(access);
+    bool is_in_table = expr_may_trap(place.base);
+    if (!step || step->kind != EXPR_INTEGER || !step->integer || !place.array || !expr_uses(access, recurrence->row) ||
+        expr_may_trap(place_byte_offset(&place)) || (is_in_table && !is_certain))
+        return NULL;
+    if (in_next_row && !is_in_table)
+        return expr_replace(access, recurrence->row, expr_plus(expr_variable(recurrence->row), 1));
+    return expr_replace(access, recurrence->column,
+                        expr_plus(expr_variable(recurrence->column), bytes / ABS(step->integer)));
+}
+
+void prefetch_matrices(Stmt *into, const Block *block, const Stmt *body, bool in_next_row, int bytes)
+{
+    bool is_certain = !stmt_contains(body, STMT_IF);
+    FOR_EACH_EXPR (expr, body)
+        is_certain &= !expr_is_lazy(expr);
     GHashTable *fetched = ir_table(block->ir);
     FOR_EACH_EXPR (expr, body) {
-        const Expr *step = expr->kind == EXPR_ACCESS ? access_step(expr, recurrence->column) : NULL;
-        if (!step || step->kind != EXPR_INTEGER || !step->integer || !expr->layout->array ||
-            !expr_uses(expr, recurrence->row) ||
-            expr_contains(place_byte_offset((Place[]){place_of(expr)}), EXPR_CHECKED) ||
-            !g_hash_table_add(fetched, (void *)expr->layout->array))
-            continue;
-        Expr *ahead = expr_plus(expr_variable(recurrence->column), MAX(bytes / ABS(step->integer), 1));
-        Expr *access = expr_replace(expr, recurrence->column, ahead);
-        stmt_append(into, stmt_evaluate(vector_call(VECTOR_PREFETCH, type_void(block->ir), 1, &access)));
+        Expr *place = expr->kind == EXPR_ACCESS
+                          ? place_ahead(block->stage->recurrence, expr, is_certain, in_next_row, bytes)
+                          : NULL;
+        if (place && g_hash_table_add(fetched, (void *)expr->layout->array))
+            stmt_append(into, stmt_evaluate(vector_call(VECTOR_PREFETCH, type_void(block->ir), 1, &place)));
     }
 }
 

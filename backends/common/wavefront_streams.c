@@ -152,7 +152,7 @@ static void read_row(Stmt *branch, const Square *square, Expr *lane, const Stmt 
     Expr *number = row_in_lane(square, lane), *start = expr_subtract(square->first, number);
     Stmt *whole = stmt_append(branch->body, stmt_block(square->block->ir));
     declare_cell(whole, square->strip, number, start);
-    prefetch_matrices(whole, square->block, body, PREFETCH_BYTES);
+    prefetch_matrices(whole, square->block, body, false, PREFETCH_BYTES);
     stmt_extend(whole, along_row(square->block, body, spread, NULL));
     along_part_of_row(branch->otherwise, square->strip, number, start, body, spread);
 }
@@ -219,7 +219,7 @@ static void write_whole_vector(Stmt *into, const Strip *strip, const Stmt *body,
         stream_output(&strip->output, branch->body, expr_bool(block->ir, true));
         into = branch->otherwise;
     }
-    prefetch_matrices(into, block, body, PREFETCH_BYTES);
+    prefetch_matrices(into, block, body, false, PREFETCH_BYTES);
     stmt_extend(into, along_row(block, body, spread, NULL));
 }
 

@@ -93,7 +93,7 @@ static void load_values(Summer *summer)
                 stmt_let(varies ? summer->body : summer->before, value->variable->name,
                          varies ? vector_zero(value->variable->type) : vector_splat(value_expr(value))));
     }
-    prefetch_matrices(summer->body, summer->block, loads, PREFETCH_BYTES);
+    prefetch_matrices(summer->body, summer->block, loads, true, PREFETCH_BYTES);
     stmt_extend(summer->body, along_row(summer, loads, summer->vectors));
 }
 

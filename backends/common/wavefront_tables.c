@@ -16,7 +16,7 @@ Keys *find_block_keys(Stmt *into, const Stage *stage, const Graph *graph, Expr *
     Ir *ir = first->type->ir;
     const Type *half = type_integer(ir, 2, true);
     Expr *zero = expr_index(ir, 0), *row = axis_counter(stage, DOWN), *each = new_counter(ir, "slot");
-    Keys *keys = IR_NEW(ir, Keys, NULL);
+    Keys *keys = ir_alloc(ir, sizeof *keys);
     keys->entries = append_buffer(into, "entry_of_row", half, most_rows);
     keys->rows = append_buffer(into, "row_of_entry", half, most_rows);
     keys->count = stmt_let(into, "entries", zero);

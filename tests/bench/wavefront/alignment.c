@@ -36,7 +36,9 @@ char *mutated(GRand *random, const char *original, int length, const char *alpha
     char *codes = g_malloc(length);
     for (int i = 0, from = 0; i < length; i++) {
         int percent = g_rand_int_range(random, 0, 100);
-        codes[i] = percent < 10 ? random_letter(random, alphabet) : original[from % length];
+        codes[i] = original[from % length];
+        if (percent < 10)
+            codes[i] = random_letter(random, alphabet);
         from += percent == 0 ? 0 : percent == 1 ? 2 : 1;
     }
     return codes;
