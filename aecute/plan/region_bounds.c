@@ -113,6 +113,16 @@ static Bounds piece_bounds(Bounder *bounder, isl_set *values)
     return bounds;
 }
 
+/* As under `if (j != i)`, which would make every tile's bounds differ for the sake of one element. */
+static bool lacks_only_one(Model *model, isl_set *hull, isl_set *values)
+{
+    isl_set *gaps = isl_set_intersect_params(isl_set_copy(hull), isl_set_params(isl_set_copy(values)));
+    gaps = model_keep(model, isl_set_subtract(gaps, isl_set_copy(values)));
+    bool lacks = isl_set_is_empty(gaps) == isl_bool_false && isl_set_is_singleton(gaps) == isl_bool_true;
+    model_renew_budget(model);
+    return lacks;
+}
+
 Bounds bounds_of(Bounder *bounder, isl_set *cells, int dimension)
 {
     Model *model = bounder->model;
@@ -121,7 +131,12 @@ Bounds bounds_of(Bounder *bounder, isl_set *cells, int dimension)
     /* Exact bounds on remainders would be pages long, and save an element or two. */
     isl_set *values = model_keep(model, isl_set_coalesce(isl_set_remove_divs(isl_set_copy(exact))));
     bool loose = isl_set_is_subset(values, exact) != isl_bool_true;
-    isl_set *hull = loose ? model_keep(model, isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(values)))) : NULL;
+    bool has_pieces = isl_set_n_basic_set(values) > 1;
+    isl_set *hull = loose || has_pieces
+                        ? model_keep(model, isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(values))))
+                        : NULL;
+    if (!loose && has_pieces && !(loose = lacks_only_one(model, hull, values)))
+        hull = NULL;
     isl_basic_set_list *pieces =
         isl_set_get_basic_set_list(hull && isl_set_is_bounded(hull) == isl_bool_true ? hull : values);
     Bounds bounds = {pieces ? ir_list(model->ir) : NULL, 0, loose};

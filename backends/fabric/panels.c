@@ -56,16 +56,27 @@ static bool depends_on(const Region *region, const Axis *axis)
     return false;
 }
 
-/* The part of the region that a panel uses, if that is the same for a line of tiles and moves on with the loop. */
-static Region *panel_of(const Stage *paneled, const GPtrArray *parts, const Region *region)
+/* A bit for each axis along which tiles have the same box. */
+static unsigned invariant_axes(const Stage *stage, const Region *region)
 {
-    const Axis *axes = paneled->axes;
-    FOR_EACH (Region, part, parts)
-        if (part->array == region->array && part->origins->len == region->origins->len &&
-            list_has(region->origins, part->origins->pdata[0]) && !part->follows_data &&
-            part->sharing[PLANE] != SHARING_INVARIANT && depends_on(part, &axes[0]) != depends_on(part, &axes[1]) &&
-            (region->sharing[0] == SHARING_INVARIANT) == depends_on(part, &axes[1]))
+    unsigned axes = 0;
+    for (int axis = 0; axis < stage->rank; axis++)
+        axes |= (unsigned)(region->sharing[axis] == SHARING_INVARIANT) << axis;
+    return axes;
+}
+
+/* The part of the region that a panel uses, if that too is the same for a line of tiles, and moves on with the loop. */
+static Region *panel_of(const Stage *stage, const GPtrArray *parts, const Region *region)
+{
+    FOR_EACH (Region, part, parts) {
+        bool fits = part->array == region->array && part->origins->len == region->origins->len &&
+                    list_has(region->origins, part->origins->pdata[0]) && !part->follows_data &&
+                    part->sharing[stage->rank] != SHARING_INVARIANT;
+        for (int axis = 0; axis < stage->rank; axis++)
+            fits &= region->sharing[axis] != SHARING_INVARIANT || !depends_on(part, &stage->axes[axis]);
+        if (fits)
             return part;
+    }
     return NULL;
 }
 
@@ -75,10 +86,10 @@ static Expr *from_inputs(Effects *of_tile, Expr *bound)
     return outside && !expr_may_trap(outside) && !expr_contains(outside, EXPR_ACCESS) ? outside : NULL;
 }
 
-static bool may_be_paneled(const Region *region, const Stmt *tile, const Stmt *loop)
+static bool may_be_paneled(const Stage *stage, const Region *region, const Stmt *tile, const Stmt *loop)
 {
-    return !region->array->written && count_accesses(loop, region) == count_accesses(tile, region) &&
-           (region->sharing[0] == SHARING_INVARIANT) != (region->sharing[1] == SHARING_INVARIANT);
+    return !region->array->written && invariant_axes(stage, region) &&
+           count_accesses(loop, region) == count_accesses(tile, region);
 }
 
 static Panels *try_loop(Ir *ir, const Stage *stage, const GPtrArray *regions, const Stmt *tile, const Stmt *loop)
@@ -94,10 +105,10 @@ static Panels *try_loop(Ir *ir, const Stage *stage, const GPtrArray *regions, co
     const GPtrArray *parts = NULL;
     bool found = false;
     FOR_EACH (Region, region, regions) {
-        bool may = may_be_paneled(region, tile, loop);
+        bool may = may_be_paneled(stage, region, tile, loop);
         if (may && !parts)
             parts = stage_regions(ir, panels.stage = with_panel_axis(ir, stage, loop));
-        Region *part = may ? panel_of(panels.stage, parts, region) : NULL;
+        Region *part = may ? panel_of(stage, parts, region) : NULL;
         g_ptr_array_add(panels.regions, part);
         found |= part != NULL;
     }
@@ -107,9 +118,9 @@ static Panels *try_loop(Ir *ir, const Stage *stage, const GPtrArray *regions, co
 /* Every PE must come to the loop exactly once, so the band must be a plain rectangle. */
 static const Stmt *iteration_of(const Stage *stage, const Stmt *tile)
 {
-    if (stage->rank != PLANE || stage->versions->len > 1 || stage->parts)
+    if (stage->rank < 1 || stage->rank > PLANE || stage->versions->len > 1 || stage->parts)
         return NULL;
-    for (const Axis *axis = stage->axes; axis < stage->axes + PLANE; axis++) {
+    for (const Axis *axis = stage->axes; axis < stage->axes + stage->rank; axis++) {
         const Stmt *loop = only_statement(tile);
         if (axis->carries || !expr_is_variable(loop->value, axis->tile_first) ||
             !expr_is_variable(loop->limit, axis->tile_end))

@@ -13,7 +13,7 @@ typedef struct {
 
 /* NULL if the stage has no such loop. */
 Panels *find_panels(Ir *ir, const Stage *stage, const GPtrArray *regions);
-/* In place, in vector code that runs the loop once: has it wait for each panel. */
+/* In place, in code that runs the loop once: has it wait for each panel. */
 void run_in_panels(Ir *ir, const Panels *panels, const View *views, Stmt *tile);
 /* Whether the launch has chosen panels, in PE code. */
 Expr *expr_has_panels(Ir *ir, const Panels *panels);

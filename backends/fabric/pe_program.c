@@ -85,6 +85,15 @@ static Expr *larger(Expr *most, Expr *bytes)
     return most ? expr_binary(OP_MAX, most, bytes) : bytes;
 }
 
+/* Each panel comes once, so scalar code can take them only for a single iteration, and only if it keeps the loop. */
+static Expr *needs_block(const FabricStage *stage, const Version *version, Expr *lanes)
+{
+    Ir *ir = stage->site->ir;
+    bool keeps_loop = !choose_nests(ir, stage->site->stage, stmt_duplicate(ir, version->tile), false).nests->len;
+    return expr_and(expr_has_panels(ir, stage->panels),
+                    keeps_loop ? expr_binary(OP_GREATER, lanes, expr_index(ir, 1)) : expr_bool(ir, true));
+}
+
 /* Raises `block_bytes` to what the function's vector operations take. */
 static Choice *print_version(FabricStage *stage, const Version *version, int number, bool is_small, Expr **block_bytes)
 {
@@ -93,9 +102,8 @@ static Choice *print_version(FabricStage *stage, const Version *version, int num
     Stmt *tile = stmt_duplicate(ir, version->tile);
     Nests nests = choose_nests(ir, site->stage, tile, !is_small);
     bool is_one_block = nests.block_lanes && nests.nests->len == 1 && !nests.has_rectangles;
-    const Panels *panels = is_one_block && !stage->only_resides && stage->on_views == site->stage
-                               ? find_panels(ir, site->stage, stage->regions)
-                               : NULL;
+    if (is_one_block && !stage->only_resides && stage->on_views == site->stage)
+        stage->panels = find_panels(ir, site->stage, stage->regions);
     use_views(ir, tile, stage->regions, stage->views);
     FOR_EACH (Nest, nest, nests.nests)
         *block_bytes = larger(*block_bytes, expr_add(nests.window_bytes, run_as_lanes(site, nest)));
@@ -103,10 +111,10 @@ static Choice *print_version(FabricStage *stage, const Version *version, int num
     if (nests.block_lanes)
         choice->when =
             expr_and(choice->when, expr_binary(OP_GREATER_EQUAL, nests.block_lanes, expr_index(ir, FEWEST_LANES)));
-    if (panels) {
-        run_in_panels(ir, stage->panels = panels, stage->views, tile);
-        choice->when = expr_or(choice->when, expr_has_panels(ir, panels));
-    }
+    if (stage->panels && (is_one_block || !nests.nests->len))
+        run_in_panels(ir, stage->panels, stage->views, tile);
+    if (stage->panels && is_one_block)
+        choice->when = expr_or(choice->when, needs_block(stage, version, nests.block_lanes));
     const char *which = is_small ? " of few iterations" : version->name ? ir_format(ir, " for %s", version->name) : "";
     print_function(stage, choice->name, ir_format(ir, "A tile%s: %s.", which, describe_nests(ir, &nests)), tile,
                    nests.nests->len, resident_data);

@@ -1,35 +1,7 @@
 /* Aligns the phases and fields of a stay. The heaviest phase is cut evenly; a field is cut where the tiles of the first
  * phase to use it part; and any other phase is cut where its stores cross the cuts of their field. All of it is found
  * by asking the stages for the regions of tiles, so strides, staggered grids and reversed loops are nothing special. */
-#include "stay.h"
-
-#include "runtime/fabric/target/job.h"
-
-#include <math.h>
-
-/* Vector operations run along the innermost axis, so of three it stays local unless it is this much longer. */
-enum { INNERMOST_DISCOUNT = 8 };
-
-/* One dimension of a region that follows one axis of the band. */
-typedef struct {
-    const Phase *phase;
-    const Use *use;
-    int axis, dimension;
-    bool falling;
-} Follower;
-
-static ae_index extent_of(const Phase *phase, int axis)
-{
-    return phase->band.axes[axis].end - phase->band.axes[axis].first;
-}
-
-/* Of the iterations that come `from` up to `end`, counted from the one at the lowest position. */
-static AeSpan iterations(const Phase *phase, int axis, bool falling, ae_index from, ae_index end)
-{
-    const AeAxis *band = &phase->band.axes[axis];
-    return falling ? (AeSpan){band->end - end, band->end - from - 1}
-                   : (AeSpan){band->first + from, band->first + end - 1};
-}
+#include "alignment.h"
 
 static AeSpan followed_span(const Follower *follower, ae_index from, ae_index end)
 {
@@ -43,8 +15,7 @@ static AeSpan followed_span(const Follower *follower, ae_index from, ae_index en
     return spans[follower->dimension];
 }
 
-/* Sets its direction, if the halves of the axis use different parts of the dimension. */
-static bool follows(Follower *follower)
+bool ae_follows(Follower *follower)
 {
     ae_index extent = extent_of(follower->phase, follower->axis);
     follower->falling = false;
@@ -68,23 +39,14 @@ static ae_index boundary(const Follower *follower, ae_index below)
     return after.first + (before.last + 1 - after.first) / 2;
 }
 
-static void lay_track(const Stay *stay, Phase *phase, int along, int axis, bool falling)
+void ae_lay_track(const Stay *stay, Phase *phase, int along, int axis, bool falling)
 {
     phase->tracks[along] = (Track){.axis = axis, falling, stay_allocate(stay, stay->positions[along], sizeof(AeSpan))};
 }
 
-static void cut_evenly(const Stay *stay, Phase *phase, int along, ae_index size)
+void ae_cut_phase_like_field(const Stay *stay, Phase *phase, int along, const Follower *follower)
 {
-    Track *track = &phase->tracks[along];
-    ae_index extent = extent_of(phase, track->axis);
-    for (int p = 0; p < stay->positions[along]; p++)
-        track->tiles[p] =
-            iterations(phase, track->axis, track->falling, ae_min(p * size, extent), ae_min((p + 1) * size, extent));
-}
-
-static void cut_phase_like_field(const Stay *stay, Phase *phase, int along, const Follower *follower)
-{
-    lay_track(stay, phase, along, follower->axis, follower->falling);
+    ae_lay_track(stay, phase, along, follower->axis, follower->falling);
     ae_index from = 0, extent = extent_of(phase, follower->axis);
     for (int p = 0; p < stay->positions[along]; p++) {
         ae_index end = p + 1 < stay->positions[along] ? from : extent;
@@ -122,7 +84,7 @@ static void cut_fields(const Stay *stay, const Phase *phase, int along, int how)
     FOR_EACH_USE(use, phase)
     for (int d = 0; use_is(use, how) && use->field->dimension[along] == NONE && d < use->field->kept.array.rank; d++) {
         Follower follower = {.phase = phase, use, track->axis, d};
-        if (use->field->dimension[1 - along] != d && follows(&follower) && follower.falling == track->falling)
+        if (use->field->dimension[1 - along] != d && ae_follows(&follower) && follower.falling == track->falling)
             cut_field_like_phase(stay, along, &follower);
     }
 }
@@ -143,7 +105,7 @@ static bool find_anchor(const Phase *phase, int along, int how, Follower *anchor
     FOR_EACH_USE(use, phase)
     for (int axis = 0; use_is(use, how) && use->field->dimension[along] != NONE && axis < phase->band.rank; axis++) {
         *anchor = (Follower){.phase = phase, use, axis, use->field->dimension[along]};
-        if (axis != phase->tracks[1 - along].axis && follows(anchor))
+        if (axis != phase->tracks[1 - along].axis && ae_follows(anchor))
             return true;
     }
     return false;
@@ -168,102 +130,8 @@ static void follow_fields(const Stay *stay, Phase *phase)
         Follower anchor;
         int how = uses_cut_field(phase, along, AE_REGION_WRITTEN) ? AE_REGION_WRITTEN : AE_REGION_READ;
         if (find_anchor(phase, along, how, &anchor))
-            cut_phase_like_field(stay, phase, along, &anchor);
+            ae_cut_phase_like_field(stay, phase, along, &anchor);
     }
-}
-
-static double length_for_spreading(const Phase *phase, int axis)
-{
-    bool is_innermost = axis == phase->band.rank - 1 && axis >= FABRIC_AXES;
-    return (double)extent_of(phase, axis) / (is_innermost ? INNERMOST_DISCOUNT : 1);
-}
-
-static int longest_axis(const Phase *phase, int other)
-{
-    int longest = NONE;
-    for (int axis = 0; axis < phase->band.rank; axis++)
-        if (axis != other && extent_of(phase, axis) > 1 &&
-            (longest == NONE || length_for_spreading(phase, axis) > length_for_spreading(phase, longest)))
-            longest = axis;
-    return longest;
-}
-
-static void choose_axes(const Stay *stay, const Phase *phase, int axes[FABRIC_AXES])
-{
-    int first = longest_axis(phase, NONE), second = longest_axis(phase, first);
-    if (second != NONE && second < first) {
-        int outer = second;
-        second = first;
-        first = outer;
-    }
-    axes[ALONG_X] = stay->folded || second == NONE ? first : second;
-    axes[ALONG_Y] = stay->folded || second == NONE ? NONE : first;
-}
-
-/* The direction in which what the phase stores rises, so that every field's cuts do. */
-static bool is_falling(const Phase *phase, int axis)
-{
-    FOR_EACH_USE(use, phase)
-    for (int d = 0; use_is(use, AE_REGION_WRITTEN) && d < use->field->kept.array.rank; d++) {
-        Follower follower = {.phase = phase, use, axis, d};
-        if (follows(&follower))
-            return follower.falling;
-    }
-    return false;
-}
-
-/* Follows requests that leave no more tiles than there are positions. */
-static void choose_sizes(const Stay *stay, const Phase *phase, const int *axes, const int *most, ae_index *size)
-{
-    AeTiling tiling = {.band = &phase->band};
-    bool open[AE_MAX_AXES] = {0};
-    for (int axis = 0; axis < phase->band.rank; axis++)
-        tiling.size[axis] = extent_of(phase, axis);
-    for (int along = 0; along < FABRIC_AXES; along++) {
-        int axis = axes[along];
-        if (axis == NONE)
-            continue;
-        ae_index requested = ae_min(ae_tile_request(stay->launch, &phase->band.axes[axis]), tiling.size[axis]);
-        open[axis] = requested <= 0;
-        tiling.size[axis] = ae_max(requested, parts(tiling.size[axis], most[along]));
-    }
-    ae_grow_small_tiles(&tiling, open);
-    for (int axis = 0; axis < phase->band.rank; axis++)
-        size[axis] = tiling.size[axis];
-}
-
-static void choose_mesh(Stay *stay, const Phase *phase, const int *axes)
-{
-    AeMachine machine = ae_fabric_machine(stay->device->fabric);
-    stay->folded |= axes[ALONG_Y] == NONE;
-    const int most[FABRIC_AXES] = {stay->folded ? machine.width * machine.height : machine.width, machine.height};
-    choose_sizes(stay, phase, axes, most, stay->tile_size);
-    for (int along = 0; along < FABRIC_AXES; along++)
-        stay->positions[along] =
-            axes[along] == NONE ? 1 : (int)parts(extent_of(phase, axes[along]), stay->tile_size[axes[along]]);
-    int width = stay->positions[ALONG_X];
-    if (stay->folded) {
-        width = (int)ae_max(ae_min((ae_index)ceil(sqrt(width)), machine.width), parts(width, machine.height));
-        stay->positions[ALONG_X] = width * (int)parts(stay->positions[ALONG_X], width);
-    }
-    stay->mesh = (Mesh){.count = stay->positions[ALONG_X] * stay->positions[ALONG_Y], width};
-    ae_report_tiling(stay->launch, &phase->band, stay->tile_size);
-}
-
-/* For a phase that shares no field with those before it. */
-static void seed(Stay *stay, Phase *phase, bool is_first)
-{
-    int axes[FABRIC_AXES];
-    ae_index size[AE_MAX_AXES] = {0};
-    choose_axes(stay, phase, axes);
-    if (is_first)
-        choose_mesh(stay, phase, axes);
-    choose_sizes(stay, phase, axes, stay->positions, size);
-    for (int along = 0; along < FABRIC_AXES; along++)
-        if (axes[along] != NONE) {
-            lay_track(stay, phase, along, axes[along], is_falling(phase, axes[along]));
-            cut_evenly(stay, phase, along, (is_first ? stay->tile_size : size)[axes[along]]);
-        }
 }
 
 static double weight_of(const Phase *phase)
@@ -309,7 +177,7 @@ static int only_position(const Phase *phase, int along)
 
 static void keep_together(const Stay *stay, Phase *phase, int along)
 {
-    lay_track(stay, phase, along, NONE, false);
+    ae_lay_track(stay, phase, along, NONE, false);
     int only = phase->empty ? NONE : only_position(phase, along);
     for (int p = 0; p < stay->positions[along]; p++)
         phase->tracks[along].tiles[p] = (AeSpan){0, p == only ? 0 : -1};
@@ -371,7 +239,7 @@ bool ae_stay_align(Stay *stay, bool folded)
         if (is_anchored(phase, AE_REGION_READ | AE_REGION_WRITTEN))
             follow_fields(stay, phase);
         else
-            seed(stay, phase, is_first);
+            ae_seed(stay, phase, is_first);
         spread_to_fields(stay, phase);
     }
     for (int i = 0; i < stay->phase_count; i++)

@@ -184,37 +184,17 @@ static double field_bytes(const Stay *stay, const Field *field)
     return bytes + (field->has_ghosts ? 1 + 2 * bytes / thinnest : 0);
 }
 
-static double allocated_by(const Phase *phase, const AeTile *tile)
-{
-    AeSpan spans[phase->span_count + 1];
-    return (double)phase->cue.stage->access(phase->cue.inputs, tile, spans);
-}
-
-/* Cuts the outermost axis that can make the tile's intermediate results fit. */
 static bool choose_strips(const Stay *stay, Phase *phase, double room)
 {
     AeTile largest = ae_whole_tile(phase);
-    phase->strip_axis = NONE;
     for (int axis = 0; axis < FABRIC_AXES; axis++) {
         const Track *track = &phase->tracks[axis];
         if (track->axis != NONE)
             largest.end[track->axis] =
                 largest.first[track->axis] + span_length(longest(track->tiles, stay->positions[axis]));
     }
-    if (phase->empty || allocated_by(phase, &largest) <= room)
-        return true;
-    for (int axis = 0; axis < phase->band.rank; axis++) {
-        AeTile strip = largest;
-        ae_index extent = largest.end[axis] - largest.first[axis];
-        for (ae_index count = 2; strip.end[axis] > strip.first[axis] + 1; count += 1 + count / 8) {
-            phase->strip_axis = axis;
-            phase->strip = parts(extent, count);
-            strip.end[axis] = strip.first[axis] + phase->strip;
-            if (allocated_by(phase, &strip) <= room)
-                return true;
-        }
-    }
-    return false;
+    return phase->empty || ae_choose_strips(phase->cue.stage, phase->cue.inputs, phase->span_count, &largest,
+                                            phase->band.rank, room, &phase->strips);
 }
 
 bool ae_stay_plan_halos(Stay *stay)

@@ -206,26 +206,12 @@ static bool find_tile(const AeResident *resident, const Phase *phase, AeTile *ti
     return true;
 }
 
-static void execute(const AeResident *resident, const AeCue *cue, const AeTile *tile, void *totals)
-{
-    cue->stage->execute(resident->pe, cue->inputs, tile, resident->views, resident->partials);
-    if (cue->stage->merge)
-        cue->stage->merge(resident->pe, cue->inputs, totals, resident->partials);
-}
-
-static void run_tile(const AeResident *resident, const Phase *phase, const AeCue *cue, AeTile *tile, void *totals)
+/* A tile's partial results include the identity that the totals start from. */
+static void run_tile(const AeResident *resident, const Phase *phase, const AeCue *cue, const AeTile *tile, void *totals)
 {
     open_views(resident, phase);
-    int axis = phase->strip_axis;
-    if (axis == NONE) {
-        execute(resident, cue, tile, totals);
-        return;
-    }
-    for (ae_index end = tile->end[axis]; tile->first[axis] < end; tile->first[axis] = tile->end[axis]) {
-        tile->end[axis] = ae_min(tile->first[axis] + phase->strip, end);
-        ae_charge(resident->pe, 4LL * AE_SCALAR);
-        execute(resident, cue, tile, totals);
-    }
+    ae_execute_strips(resident->pe, cue->stage, cue->inputs, tile, phase->strips, resident->views, totals,
+                      resident->partials);
 }
 
 void ae_resident_give_up(AeResident *resident)

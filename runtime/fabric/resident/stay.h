@@ -10,6 +10,7 @@
 
 #include "runtime/fabric/target/device.h"
 #include "runtime/fabric/target/host_memory.h"
+#include "runtime/fabric/target/strips.h"
 
 enum {
     FIELD_RANK = AE_BLOCK_LEVELS + 1,
@@ -82,8 +83,7 @@ typedef struct {
     Use *uses;
     bool placed;
     Track tracks[FABRIC_AXES];
-    int strip_axis; /* a PE runs its tile in strips of this length along it, unless it is NONE */
-    ae_index strip;
+    Strips strips;
     int key_word;
 } Phase;
 

@@ -4,6 +4,7 @@
 
 #include "device.h"
 #include "host_memory.h"
+#include "strips.h"
 
 enum { NO_AXIS = -1 };
 
@@ -17,6 +18,7 @@ typedef struct {
     Pool *pool; /* for one pass */
 
     AeTiling tiling;
+    Strips strips;
     AeTile whole;        /* the band, as one tile */
     int span_count;      /* of all the regions of a tile */
     bool inspects;       /* the boxes that data decides are too large unless it is read */
@@ -49,6 +51,10 @@ bool ae_job_choose_tiles(Job *job, const AeBand *band);
 /* Gives a tile's spans, clipped, with {0, -1} throughout for an empty region. Returns the bytes of a PE's memory that
  * are left if it holds the tile; negative if it cannot. */
 double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans);
+/* The least room that the tiles at the corners and the middle of the band leave. A pass checks the others. */
+double ae_job_probe(const Job *job, const AeTiling *tiling, AeSpan *spans);
+void ae_job_count_tiles(Job *job);
+double ae_tile_work(const AeTiling *tiling);
 /* Along the `open` axes, until a tile has work enough to be worth a PE. */
 void ae_grow_small_tiles(AeTiling *tiling, const bool *open);
 /* How many PEs of the left edge can stream at once. */

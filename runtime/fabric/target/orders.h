@@ -27,6 +27,7 @@ typedef struct {
     const AeFabricStage *stage;
     int rank;
     Mesh mesh;
+    Strips strips;
     bool streamed;
     size_t stream_bytes;
     const AeArray *arrays; /* for the types of their elements */

@@ -71,7 +71,7 @@ static void start_moving(AePe *pe, Queue *queue, ae_index panel)
     int axis = queue->deal->axis, position = position_in(pe, queue), back = 2 * axis + 1;
     ae_index loaded = queue->deal->loaded, passed = position * loaded + panel;
     ae_charge(pe, 16LL * AE_SCALAR);
-    if (line_length(&layout->mesh, axis, 0) == 1)
+    if (line_length(&layout->mesh, axis, axis == ALONG_X ? pe->y : pe->x) == 1)
         return;
     queue->transfers[0] = (position ? ae_start_receive : ae_start_send)(
         pe, SOCKET_ROW + axis, AE_BYTES, slot_block(queue, working_slot(pe, queue, panel)));

@@ -36,7 +36,8 @@ static int first_span_of(const Job *job, int region)
 
 Deal ae_deal_panels(const Job *job, int region, const int lengths[FABRIC_AXES])
 {
-    Deal deal = {.axis = job->stage->regions[region].sharing[job->x_axis] == AE_INVARIANT ? ALONG_X : ALONG_Y};
+    bool by_rows = job->x_axis != NO_AXIS && job->stage->regions[region].sharing[job->x_axis] == AE_INVARIANT;
+    Deal deal = {.axis = by_rows ? ALONG_X : ALONG_Y};
     deal.loaded = (int)ae_min(parts(panel_count(job), lengths[deal.axis]), AE_PE_DATA_BYTES);
     ae_index steps[job->span_count + 1];
     find_steps(job, steps);

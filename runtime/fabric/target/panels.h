@@ -25,6 +25,13 @@ static inline ae_index panel_count(const Job *job)
     return parts(span_length(job->panel_loop), job->panel);
 }
 
+/* panel_fit.c */
+
+/* Takes panels if they allow tiles of more than `least_work`. `spread_out` is the job before any tile was shrunk. */
+bool ae_try_panels(Job *job, const Job *spread_out, double least_work, AeSpan *spans);
+/* All that a PE holds of a region, whose first panel has these spans. */
+double ae_panel_elements(const Job *job, int region, const AeSpan *spans);
+
 /* panels.c, on the host */
 
 /* For lines of so many PEs along each axis. */

@@ -107,6 +107,7 @@ static void share_regions(Pass *pass, double room)
     size_t tile_bytes = (size_t)job->span_count * sizeof(AeSpan);
     pass->owned =
         memcpy(allocate(pass, layout->mesh.count, tile_bytes), pass->needed, (size_t)layout->mesh.count * tile_bytes);
+    layout->strips = job->strips;
     layout->panel = job->panel;
     layout->panel_count = job->panel ? panel_count(job) : 0;
     layout->region_count = job->stage->region_count;
@@ -118,7 +119,7 @@ static void share_regions(Pass *pass, double room)
             (RegionShape){.rank = array->rank, array->bytes, array->kind, array->flags & AE_ARRAY_SUMMED};
         if (is_paneled(job, at.region))
             layout->shapes[at.region].deal =
-                ae_deal_panels(job, at.region, (int[]){layout->mesh.width, line_count(&layout->mesh, ALONG_X)});
+                ae_deal_panels(job, at.region, (int[]){layout->mesh.width, layout->mesh.count / layout->mesh.width});
         layout->shapes[at.region].is_shared = may_be_shared(&at);
         if (layout->shapes[at.region].is_shared)
             share_region(&at, ae_orders_most_rounds(job, room));

@@ -117,12 +117,11 @@ static AeView *prepare_views(AePe *pe, const Word *words)
 }
 
 /* The first tile is in the PE's orders. */
-static void stream_tiles(AePe *pe, const void *inputs, AeTile *tile, void *totals)
+static void stream_tiles(AePe *pe, const void *inputs, AeTile *tile, void *totals, void *partials)
 {
     const Layout *layout = pe->parameters;
     const AeFabricStage *stage = layout->stage;
     AeStream *stream = ae_stream_open(pe, layout->stream_bytes, layout->arrays);
-    void *partials = ae_reserve(pe, (size_t)stage->totals_bytes);
     stage->execute_streamed(pe, inputs, tile, stream, totals);
     while (ae_stream_next_tile(stream, layout->rank, tile)) {
         stage->execute_streamed(pe, inputs, tile, stream, partials);
@@ -142,11 +141,12 @@ void ae_stage_main(AePe *pe)
         tile.end[axis] = *words++;
     }
     void *partials = layout->stage->merge ? ae_symbol(pe, PARTIALS) : NULL;
-    if (layout->streamed)
-        stream_tiles(pe, inputs, &tile, partials);
-    else
-        layout->stage->execute(pe, inputs, &tile, prepare_views(pe, words), partials);
     size_t bytes = (size_t)layout->stage->totals_bytes;
+    void *spare = partials ? ae_reserve(pe, bytes) : NULL;
+    if (layout->streamed)
+        stream_tiles(pe, inputs, &tile, partials, spare);
+    else
+        ae_execute_strips(pe, layout->stage, inputs, &tile, layout->strips, prepare_views(pe, words), partials, spare);
     if (layout->mesh.reduces)
-        ae_reduce(pe, &layout->mesh, ae_run(partials, bytes), ae_reserve(pe, bytes), layout->stage->merge, inputs);
+        ae_reduce(pe, &layout->mesh, ae_run(partials, bytes), spare, layout->stage->merge, inputs);
 }

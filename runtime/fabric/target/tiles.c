@@ -9,13 +9,12 @@
 #include <string.h>
 
 enum {
-    LEAST_WORK = 512,           /* operations in a tile, below which its orders would cost more than its work */
-    LARGEST_UNINSPECTED = 4096, /* bytes of a region that is better multicast whole than cut down for each tile */
-    TILES_FOR_A_STREAM = 64,
-    LONGEST_BACKLOG = 4096,
-    LONGEST_PANEL = 32,
-    SHORTEST_PANEL = 4,  /* turns of the loop */
-    WAVEFRONT_TILE = 32, /* the least extent on an axis of a wavefront: each wave is a trip to the host */
+    LEAST_WORK = 512,             /* operations in a tile, below which its orders would cost more than its work */
+    LARGEST_UNINSPECTED = 4096,   /* bytes of a region that is better multicast whole than cut down for each tile */
+    TILES_FOR_A_STREAM = 64,      /* of a ragged batch */
+    LONGEST_BACKLOG = 4096,       /* tiles in a pass that streams */
+    LEAST_ROOM_FOR_STRIPS = 4096, /* bytes */
+    WAVEFRONT_TILE = 32,          /* the least extent on an axis of a wavefront: each wave is a trip to the host */
 };
 
 static ae_index extent_of(const AeAxis *axis)
@@ -53,26 +52,13 @@ static double room_beside(const Job *job, ae_index allocated)
            (double)ae_orders_least_bytes(job);
 }
 
-/* The passes take turns with these PEs, and the last may use fewer. */
-static int shortest_line(const Job *job, int axis, int positions)
-{
-    return (int)((job->tiling.count[axis] - 1) % positions + 1);
-}
-
-/* All that a PE holds of a region in panels, whose first has these spans. */
-static double panel_elements(const Job *job, int region, const AeSpan *spans)
-{
-    const int lengths[] = {shortest_line(job, job->x_axis, job->width), shortest_line(job, job->y_axis, job->height)};
-    double elements = ae_deal_panels(job, region, lengths).loaded + SPARE_PANELS;
-    for (int d = 0; d < region_array(job, region)->rank; d++)
-        elements *= (double)spans[d].last - (double)spans[d].first + 1;
-    return elements;
-}
-
 double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
 {
     const AeFabricStage *stage = job->stage;
-    double room = room_beside(job, stage->access(job->inputs, tile, spans));
+    AeTile strip = strip_of(*tile, job->strips);
+    double room = room_beside(job, job->strips.length ? stage->access(job->inputs, &strip, spans) : 0);
+    ae_index allocated = stage->access(job->inputs, tile, spans);
+    room -= job->strips.length ? 0 : (double)allocated;
     if (stage->allocates_more)
         room -= AE_PE_DATA_BYTES / 2.0;
     if (job->panel)
@@ -83,7 +69,7 @@ double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
     for (int i = 0; i < stage->region_count; i++) {
         const AeArray *array = region_array(job, i);
         double elements =
-            is_paneled(job, i) ? panel_elements(job, i, spans) : clip(array, stage->regions[i].wrapped, spans);
+            is_paneled(job, i) ? ae_panel_elements(job, i, spans) : clip(array, stage->regions[i].wrapped, spans);
         if (job->inspects && !stage->regions[i].wrapped && elements * array->bytes > LARGEST_UNINSPECTED)
             elements = narrow(array, spans, inspected);
         room -= elements * (array->bytes + ((stage->regions[i].use & AE_REGION_MARKED) != 0));
@@ -93,8 +79,7 @@ double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
     return room;
 }
 
-/* The least room that the tiles at the corners and the middle of the band leave. A pass checks the others. */
-static double probe(const Job *job, const AeTiling *tiling, AeSpan *spans)
+double ae_job_probe(const Job *job, const AeTiling *tiling, AeSpan *spans)
 {
     const AeBand *band = tiling->band;
     int probes = 1;
@@ -126,7 +111,7 @@ static bool shrink(Job *job, const bool *open, double room, AeSpan *spans)
             continue;
         AeTiling smaller = job->tiling;
         smaller.size[axis] = parts(smaller.size[axis], 2);
-        double left = probe(job, &smaller, spans);
+        double left = ae_job_probe(job, &smaller, spans);
         bool is_free = open[axis] && left > room;
         if (best == NO_AXIS || is_free > best_is_free || (is_free == best_is_free && left > best_room)) {
             best = axis;
@@ -139,7 +124,7 @@ static bool shrink(Job *job, const bool *open, double room, AeSpan *spans)
     return best != NO_AXIS;
 }
 
-static double tile_work(const AeTiling *tiling)
+double ae_tile_work(const AeTiling *tiling)
 {
     double work = tiling->band->work;
     for (int axis = 0; axis < tiling->band->rank; axis++)
@@ -147,13 +132,29 @@ static double tile_work(const AeTiling *tiling)
     return work;
 }
 
+/* Strips save a pass, if they are long enough to repay the set-up of their vector operations. */
+static bool fit_strips(Job *job, double room, AeSpan *spans)
+{
+    const AeBand *band = job->tiling.band;
+    AeTile tile = job->whole;
+    for (int axis = 0; axis < band->rank; axis++)
+        tile.end[axis] = tile.first[axis] + job->tiling.size[axis];
+    room += ae_allocated_by(job->stage, job->inputs, job->span_count, &tile);
+    if (room >= LEAST_ROOM_FOR_STRIPS &&
+        ae_choose_strips(job->stage, job->inputs, job->span_count, &tile, band->rank, room, &job->strips) &&
+        ae_job_probe(job, &job->tiling, spans) >= 0)
+        return true;
+    job->strips = (Strips){0};
+    return false;
+}
+
 /* Scattered accesses fit only tiles of next to no work, and are better streamed. */
 static bool fit(Job *job, const bool *open, AeSpan *spans)
 {
-    job->inspects = job->stage->inspect && probe(job, &job->tiling, spans) < 0;
+    job->inspects = job->stage->inspect && ae_job_probe(job, &job->tiling, spans) < 0;
     double least_work = job->inspects ? LEAST_WORK / 16.0 : 0;
-    for (double room; (room = probe(job, &job->tiling, spans)) < 0;)
-        if (!shrink(job, open, room, spans) || tile_work(&job->tiling) < least_work)
+    for (double room; (room = ae_job_probe(job, &job->tiling, spans)) < 0 && !fit_strips(job, room, spans);)
+        if (!shrink(job, open, room, spans) || ae_tile_work(&job->tiling) < least_work)
             return false;
     return true;
 }
@@ -204,7 +205,7 @@ void ae_grow_small_tiles(AeTiling *tiling, const bool *open)
                 (shortest == NO_AXIS || size[axis] <= size[shortest]))
                 shortest = axis;
         }
-        if (tile_work(tiling) >= LEAST_WORK || shortest == NO_AXIS)
+        if (ae_tile_work(tiling) >= LEAST_WORK || shortest == NO_AXIS)
             return;
         size[shortest] = ae_min(2 * size[shortest], extent_of(&band->axes[shortest]));
     }
@@ -222,47 +223,11 @@ static void spread(Job *job, const AeBand *band, bool *open)
     ae_grow_small_tiles(&job->tiling, open);
 }
 
-static void count_tiles(Job *job)
+void ae_job_count_tiles(Job *job)
 {
     const AeBand *band = job->tiling.band;
     for (int axis = 0; axis < band->rank; axis++)
         job->tiling.count[axis] = parts(extent_of(&band->axes[axis]), job->tiling.size[axis]);
-}
-
-/* The passes get equal numbers of lines, so that no line is too short to hold its panels. */
-static bool fit_panels(Job *job, const Job *spread_out, AeSpan *spans)
-{
-    count_tiles(job);
-    ae_index columns = job->tiling.count[job->x_axis], rows = job->tiling.count[job->y_axis];
-    job->width = (int)parts(columns, parts(columns, spread_out->width));
-    job->height = (int)parts(rows, parts(rows, spread_out->height));
-    for (job->panel = LONGEST_PANEL; job->panel >= SHORTEST_PANEL; job->panel /= 2)
-        if (job->panel < span_length(job->panel_loop) && probe(job, &job->tiling, spans) >= 0)
-            return true;
-    return false;
-}
-
-/* Takes panels if they allow tiles of more than `least_work`. */
-static bool try_panels(Job *job, const Job *spread_out, double least_work, AeSpan *spans)
-{
-    if (!job->stage->panels || job->x_axis == NO_AXIS)
-        return false;
-    Job trial = *spread_out;
-    AeSpan all[job->span_count + 1];
-    job->stage->panels(job->inputs, &job->whole, all);
-    trial.panel_loop = all[job->span_count];
-    ae_index *size = trial.tiling.size;
-    while (tile_work(&trial.tiling) > least_work) {
-        if (fit_panels(&trial, spread_out, spans)) {
-            *job = trial;
-            return true;
-        }
-        int longer = size[job->x_axis] > size[job->y_axis] ? job->x_axis : job->y_axis;
-        if (size[longer] == 1)
-            break;
-        size[longer] = parts(size[longer], 2);
-    }
-    return false;
 }
 
 /* Tiles that add to the same elements in the host's memory must take turns. */
@@ -309,10 +274,10 @@ bool ae_job_choose_tiles(Job *job, const AeBand *band)
     spread(job, band, open);
     const Job spread_out = *job;
     bool fits = fit(job, open, spans);
-    job->streamed = !try_panels(job, &spread_out, fits ? tile_work(&job->tiling) : 0, spans) && !fits;
+    job->streamed = !ae_try_panels(job, &spread_out, fits ? ae_tile_work(&job->tiling) : 0, spans) && !fits;
     if (job->streamed)
         spread_streams(job, band, open);
-    count_tiles(job);
+    ae_job_count_tiles(job);
     ae_report_tiling(job->launch, band, job->tiling.size);
     job->can_stream = can_stream(job, spans);
     job->stores.logged = job->stage->allocates_more || !job->can_stream;
