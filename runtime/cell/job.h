@@ -69,8 +69,8 @@ typedef struct {
     int32_t stage, spes;
     int32_t region_count, bounds_count, inputs_bytes, totals_bytes;
     int16_t pointer_bytes, strip_turns;
-    int16_t is_ordered; /* a tile may use what an earlier one stored */
-    int16_t is_dealt;
+    uint16_t is_ordered; /* a tile may use what an earlier one stored */
+    uint16_t is_dealt;
     int32_t cache_sets, local_bytes;
     BatchSize gets, puts;
     uint8_t owners[MOST_DEALT]; /* of each chunk, if they are dealt */

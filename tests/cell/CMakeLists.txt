@@ -13,10 +13,10 @@ set(sample edge/beyond_local_memory.c edge/memory_ends.c edge/read_only_pages.c 
     run/harris.c run/jacobi.c run/recurrence_rows.c run/spmv_csr.c stops/index_outside_shape.c ${small_sample})
 list(TRANSFORM small_sample PREPEND ${programs}/)
 list(TRANSFORM sample PREPEND ${programs}/)
-list(APPEND sample ${CMAKE_CURRENT_SOURCE_DIR}/edge)
+list(APPEND sample ${programs}/cell)
 set(harness Python3::Interpreter ${PROJECT_SOURCE_DIR}/tests/harness/check_programs.py --build ${PROJECT_BINARY_DIR})
 if(AECUTE_SANITIZE)
-  add_test(NAME programs/cell COMMAND ${harness} -c cell-sanitize ${small_sample} ${CMAKE_CURRENT_SOURCE_DIR}/edge)
+  add_test(NAME programs/cell COMMAND ${harness} -c cell-sanitize ${small_sample} ${programs}/cell)
 else()
   add_test(NAME programs/cell COMMAND ${harness} -c cell ${sample})
   add_test(NAME programs/cell_all_spes COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/all_spes.py

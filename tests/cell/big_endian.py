@@ -16,7 +16,7 @@ from check_programs import C_FLAGS, PROGRAMS, ROOT, Failure, execute, first_diff
 EMULATORS = {"powerpc-linux-gnu": "qemu-ppc", "powerpc64-linux-gnu": "qemu-ppc64"}
 INCLUDES = [f"-I{ROOT / folder}" for folder in ("aecute/include", "runtime/include", "runtime/include/aecute/cell")]
 FLAGS = [*C_FLAGS, "-ffp-contract=off", "-Wno-psabi", *INCLUDES]
-DEFAULT_PATHS = [PROGRAMS / "run", PROGRAMS / "edge", Path(__file__).parent / "edge"]
+DEFAULT_PATHS = [PROGRAMS / "run", PROGRAMS / "edge", PROGRAMS / "cell" / "edge"]
 MFFSCRN, MFFSCRN_MASK, MFFS_RESERVED = 0xFC16048E, 0xFC1E07FF, 0x001FF800
 
 

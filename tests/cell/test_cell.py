@@ -162,7 +162,7 @@ class CellTest(ToolTest):
         self.assertGreater(alone["cycles"], 7 * ring["cycles"])
 
     def test_streams_move_each_byte_about_once_and_hide_it(self) -> None:
-        self.build(ROOT / "tests" / "cell" / "edge" / "streams.c")
+        self.build(PROGRAMS.parent / "cell" / "edge" / "streams.c")
         report = self.checked()
         for name, least in {"long_rows": 2 * 4 * 9 * 70001, "merge": 2 * 4 * 150001}.items():
             self.assertLess(report[name]["bytes_in"], 1.05 * least, name)
@@ -186,7 +186,7 @@ class CellTest(ToolTest):
         self.assertLess(harris["bytes_in"], 1.15 * image)
 
     def test_the_ppe_waits_only_for_what_it_uses(self) -> None:
-        self.build(ROOT / "tests" / "cell" / "edge" / "queued.c")
+        self.build(PROGRAMS.parent / "cell" / "edge" / "queued.c")
         orders = {name: kernel["orders"] for name, kernel in self.checked().items()}
         self.assertEqual(orders, {"unwatched": 4, "watched": 10, "refilled": 10, "own_buffer": 10})
 

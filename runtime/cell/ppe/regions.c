@@ -28,9 +28,11 @@ static Hull existing_bytes(const Launch *launch, const AeArray *array)
     if ((is_copy(launch, array) || launch->promised[array - launch->arrays]) &&
         ae_array_hull(array, &hull) == HULL_FOUND)
         return hull;
-    const AeDimension *reach = array->flags & AE_ARRAY_REACH ? &array->dimensions[array->rank] : NULL;
-    if (reach && array->flags & AE_ARRAY_EXACT && reach->first <= reach->last)
-        return (Hull){reach->first, reach->last + array->bytes};
+    if (array->flags & AE_ARRAY_REACH && array->flags & AE_ARRAY_EXACT) {
+        AeDimension reach = array->dimensions[array->rank];
+        if (reach.first <= reach.last)
+            return (Hull){reach.first, reach.last + array->bytes};
+    }
     return ae_array_existing(array);
 }
 

@@ -173,12 +173,15 @@ void ae_view_advance(AeSpe *spe, int region);
 /* windows.c */
 
 void ae_window_start(AeSpe *spe, int leader);
+/* After a tile: puts what it has stored in windows, and forgets what later tiles may change. */
+void ae_windows_close(AeSpe *spe, bool is_last_tile);
+
+/* following.c */
+
 /* Whether the region's window holds this element, here or in its next place. */
 bool ae_window_holds(AeSpe *spe, int region, const ae_index *indices, bool reads);
 /* If not: whether it has moved there, as it does when the cache's misses form a stream. Otherwise use the cache. */
 bool ae_window_follows(AeSpe *spe, int region, const ae_index *indices, bool reads, bool is_cached);
-/* After a tile: puts what it has stored in windows, and forgets what later tiles may change. */
-void ae_windows_close(AeSpe *spe, bool is_last_tile);
 
 /* edges.c */
 

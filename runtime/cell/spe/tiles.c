@@ -15,7 +15,7 @@ static Cursor own_chunk(const AeSpe *spe, ae_index chunk)
         return (Cursor){
             chunk + (spe->number + job->schedule.workers - chunk % job->schedule.workers) % job->schedule.workers, 0};
     for (; chunk < job->schedule.chunks && job->owners[chunk] != spe->number; chunk++)
-        AE_WORK(2, 2);
+        AE_WORK(2, 1);
     return (Cursor){chunk, 0};
 }
 

@@ -1,11 +1,12 @@
 /* Regions that no local store holds, used in the ways that a window must follow or decline. Inputs end at a page that
  * faults, so nothing is fetched too far ahead. */
+/* not on fabric */
 #define _DEFAULT_SOURCE
 #include <aecute.h>
 #include <string.h>
 
-#include "../../programs/pages.h"
-#include "../../programs/support.h"
+#include "../../pages.h"
+#include "../../support.h"
 
 enum { N = 150001, ROWS = 9, LONG_ROW = 70001, NARROW = 77 };
 

@@ -1,7 +1,7 @@
 /* Time loops whose control does, and does not, use memory that their stages use. */
 #include <aecute.h>
 
-#include "../../programs/support.h"
+#include "../../support.h"
 
 enum { N = 5003 };
 
