@@ -11,6 +11,7 @@
 enum {
     LEAST_WORK = 512,             /* operations in a tile, below which its orders would cost more than its work */
     LARGEST_UNINSPECTED = 4096,   /* bytes of a region that is better multicast whole than cut down for each tile */
+    LARGEST_WEIGHTS = 1024,       /* the same, for one that the tiles share as a halo */
     TILES_FOR_A_STREAM = 64,      /* of a ragged batch */
     LONGEST_BACKLOG = 4096,       /* tiles in a pass that streams */
     LEAST_ROOM_FOR_STRIPS = 4096, /* bytes */
@@ -52,6 +53,16 @@ static double room_beside(const Job *job, ae_index allocated)
            (double)ae_orders_least_bytes(job);
 }
 
+/* The tiles at a guarded border use fewer of a filter's weights, which makes those look like a halo. */
+static bool is_better_whole(const AeRegion *region, const AeArray *array)
+{
+    double bytes = array->bytes;
+    for (int d = 0; d < array->rank; d++)
+        bytes *= (double)array->dimensions[d].last - (double)array->dimensions[d].first + 1;
+    return region->use == AE_REGION_READ && !region->wrapped && region->sharing[0] == AE_HALO &&
+           bytes <= LARGEST_WEIGHTS;
+}
+
 double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
 {
     const AeFabricStage *stage = job->stage;
@@ -68,6 +79,8 @@ double ae_job_regions(const Job *job, const AeTile *tile, AeSpan *spans)
         stage->inspect(job->inputs, tile, memcpy(inspected, spans, (size_t)job->span_count * sizeof *spans));
     for (int i = 0; i < stage->region_count; i++) {
         const AeArray *array = region_array(job, i);
+        for (int d = 0; is_better_whole(&stage->regions[i], array) && d < array->rank; d++)
+            spans[d] = (AeSpan){-AE_UNBOUNDED, AE_UNBOUNDED};
         double elements =
             is_paneled(job, i) ? ae_panel_elements(job, i, spans) : clip(array, stage->regions[i].wrapped, spans);
         if (job->inspects && !stage->regions[i].wrapped && elements * array->bytes > LARGEST_UNINSPECTED)
