@@ -6,6 +6,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/model/bounds.h"
 #include "aecute/model/symbols.h"
+#include "aecute/passes/polynomial.h"
 #include "aecute/plan/loads.h"
 
 #include <isl/map.h>
@@ -80,18 +81,16 @@ static Expr *may_run(const Summariser *summariser, const Access *access)
                : NULL;
 }
 
-/* Of one dimension, or with -1 of all. */
-static bool summarise_access(const Summariser *summariser, const Access *access, const Array *box, int only, Stmt *out)
+static bool summarise_access(const Summariser *summariser, const Access *access, const Array *box, int rank, Stmt *out)
 {
     Ir *ir = summariser->model->ir;
     isl_set *cells = cells_in_iteration(summariser, access);
     Expr *runs = may_run(summariser, access);
     Subscript subscripts[MAX_RANK];
-    for (int d = 0, rank = access_subscripts(access->expr, subscripts); runs && d < rank; d++) {
+    access_subscripts(access->expr, subscripts);
+    for (int d = 0; runs && d < rank; d++) {
         Interval interval;
         const Expr *extent = subscripts[d].extent;
-        if (only >= 0 && d != only)
-            continue;
         if (!set_interval(summariser->model, cells, d, summariser->loop->body.domain, &interval)) {
             if (d == 0 || expr_is_integer(extent, 0) || expr_uses_any(extent, summariser->model->effects->changed))
                 return false;
@@ -113,13 +112,14 @@ static GPtrArray *accesses_to(const Summariser *summariser, const Array *array)
     return accesses;
 }
 
-static Summary *summary_of(const Summariser *summariser, const Array *array, const Array *box, int only)
+/* Stretches the first `rank` dimensions of `box`. */
+static Summary *summary_of(const Summariser *summariser, const Array *array, const Array *box, int rank)
 {
     Ir *ir = summariser->model->ir;
     Summary *summary = IR_NEW(ir, Summary, summariser->loop->stmt->variable, stmt_block(ir), true);
     FOR_EACH (Access, access, accesses_to(summariser, array)) {
         if (!loop_encloses(summariser->loop, &access->site) ||
-            !summarise_access(summariser, access, box, only, summary->stretch))
+            !summarise_access(summariser, access, box, rank, summary->stretch))
             return NULL;
         summary->exists &= is_covered(summariser, access);
     }
@@ -150,7 +150,7 @@ static const Stmt *inspector_for(const Draft *draft, Array *array)
 static void measure_by_summary(const Summariser *summariser, Array *array, Stmt *setup)
 {
     const Draft *draft = summariser->draft;
-    Summary *summary = summary_of(summariser, array, array, -1);
+    Summary *summary = summary_of(summariser, array, array, array->rank);
     if (!summary)
         return;
     array->reach = NULL;
@@ -164,25 +164,38 @@ static void measure_by_summary(const Summariser *summariser, Array *array, Stmt 
         g_hash_table_remove(draft->summaries, array);
 }
 
-/* The summary of the first dimension in which data places the iteration's slice, for a box of its own; or NULL. */
-static const Summary *slice_of(const Summariser *summariser, const Array *array, Array *box, int *dimension)
+/* The summary of the first dimension, for a box of its own, if a load places all of it; else NULL. */
+static const Summary *slice_of(const Summariser *summariser, const Array *array, Array *box)
 {
     Ir *ir = summariser->model->ir;
     *box = *array;
-    for (int d = 0; d < array->rank; d++) {
-        box->first[d] = variable_new(type_index(ir), "slice_first");
-        box->last[d] = variable_new(type_index(ir), "slice_last");
-        const Summary *summary = summary_of(summariser, array, box, *dimension = d);
-        bool moves = summary;
-        for (guint i = 0; moves && i < summary->stretch->statements->len; i++)
-            moves = stmt_reads(((Stmt *)summary->stretch->statements->pdata[i])->body, summary->counter);
-        if (moves)
-            return summary;
-    }
-    return NULL;
+    box->first[0] = variable_new(type_index(ir), "slice_first");
+    box->last[0] = variable_new(type_index(ir), "slice_last");
+    const Summary *summary = summary_of(summariser, array, box, 1);
+    if (summary)
+        FOR_EACH (Stmt, branch, summary->stretch->statements)
+            if (!expr_contains(((Stmt *)branch->body->statements->pdata[0])->value, EXPR_ACCESS))
+                return NULL;
+    return summary;
 }
 
-/* Otherwise it may well read the next slice, as a shift in place does, and the test would fail. */
+/* Iterations that write at a stride may well fill one another's gaps, as the channels of a recording do. */
+static bool writes_densely(const Summariser *summariser, const Array *array)
+{
+    FOR_EACH (Access, access, accesses_to(summariser, array)) {
+        const Stmt *loop = access->site.loop->stmt;
+        const Expr *step = access->writes && array->rank == 1 && access->site.loop->depth == 2 && loop->canonical &&
+                                   !stmt_has_loop(loop->body)
+                               ? expr_slope(place_of(access->expr).subscripts[0].index, loop->variable)
+                               : NULL;
+        if (step && (step->kind != EXPR_INTEGER || ABS(step->integer) > 1))
+            return false;
+    }
+    return true;
+}
+
+/* Otherwise it may well read the next slice, as a shift in place does, and the test would fail. A read that data
+ * places, and a region checks, is taken to be of its own results. */
 static bool reads_within_writes(const Summariser *summariser, const Array *array)
 {
     isl_set *written = NULL;
@@ -195,7 +208,7 @@ static bool reads_within_writes(const Summariser *summariser, const Array *array
     isl_set *between =
         model_keep(summariser->model, isl_set_intersect(above, isl_set_apply(written, isl_map_lex_ge(space))));
     FOR_EACH (Access, access, accesses_to(summariser, array))
-        if (!access->writes && !is_covered(summariser, access) &&
+        if (!access->writes && !(is_covered(summariser, access) && expr_contains(access->expr, EXPR_CHECKED)) &&
             isl_set_is_subset(cells_in_iteration(summariser, access), between) != isl_bool_true)
             return false;
     return true;
@@ -203,27 +216,26 @@ static bool reads_within_writes(const Summariser *summariser, const Array *array
 
 bool keeps_to_slices(const Draft *draft, const Loop *loop, const Array *array)
 {
-    if (loop->depth > 1 || array->table || array->local || !stmt_has_loop(loop->stmt->body))
+    if (loop->depth > 1 || !array->rank || array->table || array->local || !stmt_has_loop(loop->stmt->body))
         return false;
     Summariser summariser = summariser_for(draft);
     Array box;
-    int dimension;
-    return slice_of(&summariser, array, &box, &dimension) && reads_within_writes(&summariser, array);
+    return slice_of(&summariser, array, &box) && writes_densely(&summariser, array) &&
+           reads_within_writes(&summariser, array);
 }
 
 static void require_slices_apart(const Summariser *summariser, const Array *array, Stmt *setup)
 {
     Ir *ir = summariser->model->ir;
     Array box;
-    int d;
-    const Summary *summary = slice_of(summariser, array, &box, &d);
+    const Summary *summary = slice_of(summariser, array, &box);
     const Stmt *loop = summariser->loop->stmt;
     Expr *slices = stmt_let(setup, "slices", expr_integer(type_pointer(ir), 0));
     Stmt *each = stmt_for(loop->variable, loop->value, loop->limit, NULL);
-    stmt_append(each->body, stmt_declare(box.first[d], expr_index(ir, FAR_INDEX)));
-    stmt_append(each->body, stmt_declare(box.last[d], expr_index(ir, -FAR_INDEX)));
+    stmt_append(each->body, stmt_declare(box.first[0], expr_index(ir, FAR_INDEX)));
+    stmt_append(each->body, stmt_declare(box.last[0], expr_index(ir, -FAR_INDEX)));
     stmt_extend(each->body, summary->stretch);
-    Expr *arguments[] = {slices, expr_variable(box.first[d]), expr_variable(box.last[d])};
+    Expr *arguments[] = {slices, expr_variable(box.first[0]), expr_variable(box.last[0])};
     stmt_append(each->body, stmt_assign(slices, expr_call(slices->type, "ae_add_slice", 3, arguments)));
     stmt_append(setup, stmt_copy(ir, each));
     stmt_append(setup, stmt_require(expr_call(type_bool(ir), "ae_slices_are_apart", 1, &slices),

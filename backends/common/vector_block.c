@@ -135,7 +135,7 @@ static Expr *stream_results(const Blocking *blocking, Stmt *code)
             continue;
         first = first ? first : access;
         Expr **operands = store->operands;
-        if (!access->layout->array->read && !access->layout->array->local)
+        if (access->layout->array && !access->layout->array->read && !access->layout->array->local)
             stmt->value = vector_call(VECTOR_STREAM, store->type, 5,
                                       (Expr *[]){operands[0], access, operands[2], operands[3], blocking->streaming});
     }
@@ -163,6 +163,7 @@ static Stmt *jammed_body(const Blocking *blocking, Stmt *code, Expr **requiremen
 {
     Ir *ir = blocking->ir;
     const Members *members = &blocking->block.members;
+    bool delays = updates_in_gaps(blocking->costs.unit, code);
     if (blocking->rows > 1)
         code = with_prefetches(blocking, code);
     Jam columns = {members->position, blocking->vectors, (int64_t)blocking->costs.lanes * members->count,
@@ -170,6 +171,8 @@ static Stmt *jammed_body(const Blocking *blocking, Stmt *code, Expr **requiremen
     code = jam(ir, code, &columns, requirement);
     if (blocking->rows > 1)
         code = jam(ir, code, &(Jam){blocking->row_loop->variable, blocking->rows, 1, NULL, true}, requirement);
+    if (delays)
+        delay_stores(ir, code);
     share_loads(ir, code);
     if (blocking->rows > 1)
         keep_shared_loads(code);

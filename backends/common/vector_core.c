@@ -42,7 +42,7 @@ static bool take_invariants(Effects *tile, Stmt *loop, Stmt *into)
     return opened;
 }
 
-static void append_as_written(Ir *ir, const Stmt *loop, Expr *first, Expr *end, Stmt *into)
+void append_as_written(Ir *ir, const Stmt *loop, Expr *first, Expr *end, Stmt *into)
 {
     Stmt *copy = stmt_copy(ir, loop);
     copy->value = first;

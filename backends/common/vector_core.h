@@ -6,16 +6,20 @@
 #include "backends/common/vector_unit.h"
 
 typedef struct {
-    Stmt *code;    /* does what the whole loop does */
-    Stmt *loop;    /* the core, within `code`; it is parallel */
-    Stmt *before;  /* declares what must stand ahead of the enclosing loop */
-    bool is_whole; /* the core is all of the loop */
-    bool slides;   /* it keeps values from one turn of that loop to the next */
+    Stmt *code;     /* does what the whole loop does */
+    Stmt *loop;     /* the core, within `code`; it is parallel */
+    Stmt *before;   /* declares what must stand ahead of the enclosing loop */
+    bool is_paired; /* it takes two iterations at a time */
+    bool is_whole;  /* the core is all of the loop */
+    bool slides;    /* it keeps values from one turn of that loop to the next */
 } Core;
 
 /* Of a canonical loop within `tile`. `outer` is the innermost loop around it, or NULL. False if that
  * would gain nothing, or is not parallel. */
 bool find_core(Effects *tile, const VectorUnit *unit, const Stmt *loop, const Stmt *outer, Core *core);
+
+/* Appends the iterations of `loop` from `first` up to `end`, which are few or none, as scalars. */
+void append_as_written(Ir *ir, const Stmt *loop, Expr *first, Expr *end, Stmt *into);
 
 /* vector_guards.c. Both narrow the bounds of `loop`, simplify its body to suit, and return what else must hold. */
 Expr *assume_guards(Ir *ir, const VectorUnit *unit, Stmt *loop);

@@ -91,7 +91,7 @@ static void assume_for_arm(const Narrower *narrower, const VectorUnit *unit, Exp
                            const Stmt *otherwise)
 {
     int margin = count_accesses(then) - count_accesses(otherwise);
-    if (ABS(margin) > (unit->isa == ISA_AVX512 || unit->isa == ISA_AVX2))
+    if (ABS(margin) > has_avx2(unit))
         assume(narrower, condition, margin > 0, margin > 0 ? then : otherwise);
 }
 

@@ -2,8 +2,12 @@
 #include "backends/common/vector_jam.h"
 
 #include "aecute/ir/walk.h"
+#include "backends/common/locals.h"
 #include "backends/common/vector_tidy.h"
 #include "backends/common/vector_varying.h"
+
+/* Of the stack, for the copies of an array that each iteration declares. */
+enum { MAX_OWN_BYTES = 256 << 10 };
 
 typedef struct {
     Ir *ir;
@@ -175,6 +179,12 @@ Stmt *jam(Ir *ir, const Stmt *body, const Jam *how, Expr **requirement)
         g_ptr_array_add(roots, loop->variable);
         *requirement = expr_and(*requirement, has_enough_turns(loop, how->copies));
     }
+    FOR_EACH_STMT (stmt, body)
+        if (declares_array(stmt)) {
+            g_ptr_array_add(roots, stmt->variable);
+            Expr *room = expr_index(ir, MAX_OWN_BYTES / how->copies);
+            *requirement = expr_and(*requirement, expr_binary(OP_LESS_EQUAL, expr_as_index(stmt->value), room));
+        }
     g_ptr_array_add(roots, how->counter);
     if (how->shares)
         g_ptr_array_extend(roots, how->shares[0], NULL, NULL);

@@ -78,6 +78,14 @@ Expr *access_step(const Expr *access, const Variable *counter)
     return expr_uses(place.base, counter) ? NULL : index_step(place_byte_offset(&place), counter);
 }
 
+const Expr *access_distance(const Expr *from, const Expr *to)
+{
+    Place a = place_of(from), b = place_of(to);
+    const Expr *bytes =
+        expr_equal(a.base, b.base) ? expr_collected(expr_subtract(place_byte_offset(&b), place_byte_offset(&a))) : NULL;
+    return bytes && bytes->kind == EXPR_INTEGER ? bytes : NULL;
+}
+
 int64_t index_constant(Expr *index)
 {
     const Polynomial *sum = polynomial_of(ring_new(index->type->ir), index);

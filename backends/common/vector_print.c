@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { MAX_UNROLLED_PARTS = 20 };
+
 const char *vector_text(const Dialect *dialect, const Expr *expr)
 {
     return c_operand(dialect->printer, expr);
@@ -204,6 +206,13 @@ static const char *call_text(const Dialect *dialect, const Expr *call)
         return TEXT(dialect, "ae_copysign(%s, %s, %s, (%s){0})", name, bits, arguments_text(dialect, call), name);
     if (g_str_has_prefix(function, "copysign"))
         return TEXT(dialect, "ae_copysign(%s, %s, %s)", name, bits, arguments_text(dialect, call));
+    int bytes = dialect->lanes * call->type->bytes;
+    if (has_library_form(call))
+        return TEXT(dialect, "ae_library%d(%s, %c, %d, %s, %s)", call->count, name,
+                    bytes == 64   ? 'e'
+                    : bytes == 32 ? 'd'
+                                  : 'b',
+                    dialect->lanes, function, arguments_text(dialect, call));
     if (!instruction)
         return TEXT(dialect, "ae_call%d(%s, __builtin_%s, %s)", call->count, name, function,
                     arguments_text(dialect, call));
@@ -237,7 +246,18 @@ static bool is_plain_gather(const Expr *scalar)
     int parts = 0;
     FOR_EACH_PART (part, scalar)
         parts += part->count > 0;
-    return scalar->kind == EXPR_ACCESS && parts <= 8 && !expr_contains(scalar, EXPR_CHECKED);
+    return scalar->kind == EXPR_ACCESS && parts <= MAX_UNROLLED_PARTS && !expr_contains(scalar, EXPR_CHECKED);
+}
+
+static const char *each_text(const Dialect *dialect, const Expr *each)
+{
+    Expr *mask = each->operands[0], *scalar = each->operands[1], *origin, *indices;
+    int scale;
+    if (!is_hardware_gather(dialect->unit, each, &origin, &indices, &scale))
+        return each_lane_text(dialect, each->type, mask, c_expr(dialect->printer, scalar), is_plain_gather(scalar));
+    return TEXT(dialect, "ae_gather_avx512(\"vpgatherd%c\", %s, %s, %s, %d, %s)", size_letter(scalar->type->bytes),
+                held_name(dialect, each->type), c_address(dialect->printer, origin), vector_text(dialect, indices),
+                scale, vector_is_all(mask) ? "-1" : mask_bits(dialect, vector_text(dialect, mask)));
 }
 
 static const char *operation_text(const Dialect *dialect, const Expr *expr)
@@ -255,8 +275,7 @@ static const char *operation_text(const Dialect *dialect, const Expr *expr)
     case VECTOR_LOAD:
         return load_text(dialect, expr);
     case VECTOR_EACH:
-        return each_lane_text(dialect, expr->type, operands[0], c_expr(dialect->printer, operands[1]),
-                              is_plain_gather(operands[1]));
+        return each_text(dialect, expr);
     case VECTOR_LANE:
         return vector_op(operands[0]) == VECTOR_OFFSETS
                    ? "ae_lane"

@@ -127,13 +127,64 @@ static const char *run_text(const Dialect *dialect, const Expr *access, int skip
                 format_name(dialect, moved), address, mask);
 }
 
-/* Loads what lies from the first lane's element to the last's, and nothing beyond, then keeps every `stride`th. */
-static const char *deinterleaved_text(const Dialect *dialect, const Expr *access, int stride)
+/* Those lanes of the `piece`th vector of memory that hold the element of an active lane. */
+static const char *piece_mask(const Dialect *dialect, int stride, int piece, const char *mask)
+{
+    int lanes = dialect->lanes;
+    unsigned bits = 0;
+    for (int lane = 0; lane < lanes; lane++)
+        bits |= (unsigned)((piece * lanes + lane) % stride == 0) << lane;
+    return mask ? TEXT(dialect, "ae_spread_bits(%s >> %d, %#xu)", mask, (piece * lanes + stride - 1) / stride, bits)
+                : TEXT(dialect, "%#xu", bits);
+}
+
+/* Whether each lane of a register lies over its own element in memory, as with one byte of a pixel of four. */
+static bool lies_over_lanes(const Dialect *dialect, const Expr *operation)
+{
+    const Type *type = operation->operands[1]->type;
+    return dialect->unit->isa == ISA_AVX512 && type->kind == TYPE_INTEGER &&
+           movement_step(operation)->integer == moved_format(dialect, type).bytes;
+}
+
+/* The arguments of a masked move of those elements, after its type. The vector starts `*phase` bytes before the first,
+ * at the start of its pixel, so that it shares no byte with the next. */
+static const char *covering_text(const Dialect *dialect, const Expr *operation, int *phase)
+{
+    const Expr *access = operation->operands[1];
+    Place place = place_of(access);
+    int step = (int)movement_step(operation)->integer, bytes = access->type->bytes;
+    *phase = (int)(index_constant(place_byte_offset(&place)) & (step - bytes));
+    uint64_t bits = 0;
+    for (int lane = 0; lane < dialect->lanes; lane++)
+        bits |= UINT64_C(1) << (lane * step + *phase) / bytes;
+    const char *mask = move_mask(dialect, operation), *all = TEXT(dialect, "%#" PRIx64 "ull", bits);
+    return TEXT(dialect, "%s, %s", address_text(dialect, access, -*phase / bytes),
+                mask ? TEXT(dialect, "ae_spread_bits(%s, %s)", mask, all) : all);
+}
+
+static const char *covered_text(const Dialect *dialect, const Expr *load)
+{
+    const Type *type = load->operands[1]->type;
+    Format moved = moved_format(dialect, type), seen = {type->is_signed ? 'i' : 'u', moved.bytes};
+    int phase, spare = 8 * (moved.bytes - type->bytes);
+    const char *place = covering_text(dialect, load, &phase), *name = format_name(dialect, moved);
+    const char *text = TEXT(dialect, "ae_load_parts(\"%s\", %s, %s)", masked_move(dialect, type->bytes), name, place);
+    if (!type->is_signed)
+        return TEXT(dialect, "(%s >> %d)", text, 8 * phase);
+    return TEXT(dialect, "((%s)((%s)(%s << %d) >> %d))", name, format_name(dialect, seen), text, spare - 8 * phase,
+                spare);
+}
+
+/* Without a mask, loads what lies from the first lane's element to the last's, and nothing beyond. Narrow elements
+ * that fit 16 bytes are shuffled before they are widened, which takes no instruction that crosses those. */
+static const char *deinterleaved_text(const Dialect *dialect, const Expr *access, int stride, const char *mask)
 {
     int lanes = dialect->lanes, sources[lanes];
-    const char *text = run_text(dialect, access, 0, NULL);
-    for (int piece = 1; piece < stride; piece++) {
-        int start = MIN(piece * lanes, (lanes - 1) * (stride - 1));
+    Format moved = moved_format(dialect, access->type), stored = stored_format(access->type);
+    bool is_narrow = !mask && stored.bytes < moved.bytes && lanes * stored.bytes == 16;
+    const char *text = NULL;
+    for (int piece = 0; piece < stride; piece++) {
+        int start = mask ? piece * lanes : MIN(piece * lanes, (lanes - 1) * (stride - 1));
         for (int lane = 0; lane < lanes; lane++) {
             int element = lane * stride;
             if (element >= piece * lanes && element < start + lanes)
@@ -141,10 +192,13 @@ static const char *deinterleaved_text(const Dialect *dialect, const Expr *access
             else
                 sources[lane] = piece == 1 && element < lanes ? element : lane;
         }
-        text = shuffled_text(dialect, moved_format(dialect, access->type), text, run_text(dialect, access, start, NULL),
-                             sources);
+        const char *next =
+            is_narrow
+                ? TEXT(dialect, "ae_load(%s, %s)", format_name(dialect, stored), address_text(dialect, access, start))
+                : run_text(dialect, access, start, mask ? piece_mask(dialect, stride, piece, mask) : NULL);
+        text = piece ? shuffled_text(dialect, is_narrow ? stored : moved, text, next, sources) : next;
     }
-    return text;
+    return is_narrow ? converted_text(dialect, moved, stored, text) : text;
 }
 
 static const char *element_text(const Dialect *dialect, const Expr *operation)
@@ -172,7 +226,9 @@ const char *load_text(const Dialect *dialect, const Expr *load)
         text = reversed_text(dialect, moved, run_text(dialect, access, 1 - dialect->lanes, move_mask(dialect, load)));
         break;
     case MOVE_SHUFFLED:
-        text = deinterleaved_text(dialect, access, stride_of(load));
+        text = lies_over_lanes(dialect, load)
+                   ? covered_text(dialect, load)
+                   : deinterleaved_text(dialect, access, stride_of(load), move_mask(dialect, load));
         break;
     default:
         return each_lane_text(dialect, access->type, load->operands[0], element_text(dialect, load), true);
@@ -231,18 +287,22 @@ static void print_run(const Dialect *dialect, const Expr *access, int skipped, c
 }
 
 /* Masks keep the elements in between as they are. */
-static void print_interleaved(const Dialect *dialect, const Expr *access, int stride, const char *text)
+static void print_interleaved(const Dialect *dialect, const Expr *store, const char *text)
 {
-    int lanes = dialect->lanes, sources[lanes];
+    const Expr *access = store->operands[1];
+    int lanes = dialect->lanes, stride = stride_of(store), sources[lanes], phase;
+    if (lies_over_lanes(dialect, store)) {
+        const char *place = covering_text(dialect, store, &phase);
+        print_line(dialect->printer, "ae_store_parts(\"%s\", %s, %s << %d);", masked_move(dialect, access->type->bytes),
+                   place, text, 8 * phase);
+        return;
+    }
     for (int piece = 0; piece < stride; piece++) {
-        unsigned bits = 0;
-        for (int lane = 0; lane < lanes; lane++) {
+        for (int lane = 0; lane < lanes; lane++)
             sources[lane] = (piece * lanes + lane) / stride;
-            bits |= (unsigned)((piece * lanes + lane) % stride == 0) << lane;
-        }
         print_run(dialect, access, piece * lanes,
                   shuffled_text(dialect, moved_format(dialect, access->type), text, NULL, sources),
-                  TEXT(dialect, "%#xu", bits));
+                  piece_mask(dialect, stride, piece, move_mask(dialect, store)));
     }
 }
 
@@ -273,7 +333,7 @@ void print_store(const Dialect *dialect, const Expr *store)
         print_open_block(dialect->printer);
         print_line(dialect->printer, "%s ae_stored = %s;", format_name(dialect, moved), text);
         if (movement == MOVE_SHUFFLED) {
-            print_interleaved(dialect, access, stride_of(store), "ae_stored");
+            print_interleaved(dialect, store, "ae_stored");
         } else {
             print_open_lanes(dialect, store->operands[0]);
             print_line(dialect->printer, "%s = %s;", element_text(dialect, store),

@@ -7,9 +7,31 @@
 #include "backends/common/vector_narrow.h"
 #include "backends/common/vector_tidy.h"
 
-enum { MAX_ROWS = 4, MAX_VECTORS = 4 };
+enum { MAX_ROWS = 4, MAX_VECTORS = 4, MAX_JAMMED_NODES = 256 };
+/* A processor overlaps chains of this many turns by itself. */
+enum { LONGEST_OVERLAPPED = 16 };
 
-/* A division of 32-bit integers is exact in doubles. Idle lanes divide by 1. */
+/* Of what a VECTOR_EACH does. The last is 1 in idle lanes, which neither traps nor takes long. */
+static Expr *operand_in_lanes(const Expr *each, int which)
+{
+    Expr *mask = each->operands[0], *operand = each->operands[1]->operands[which];
+    Expr *vector = vector_op(operand) == VECTOR_LANE ? operand->operands[0] : vector_splat(operand);
+    if (vector_is_all(mask) || which < each->operands[1]->count - 1)
+        return vector;
+    return expr_select(mask, vector, vector_splat(expr_convert(operand->type, expr_index(mask->type->ir, 1))));
+}
+
+static Expr *call_in_lanes(Expr *expr, void *unused)
+{
+    (void)unused;
+    if (vector_op(expr) != VECTOR_EACH || !has_library_form(expr->operands[1]))
+        return expr;
+    const Expr *call = expr->operands[1];
+    Expr *operands[] = {operand_in_lanes(expr, 0), operand_in_lanes(expr, call->count - 1)};
+    return expr_call(expr->type, call->function, call->count, operands);
+}
+
+/* A division of 32-bit integers is exact in doubles. */
 static Expr *divide_in_lanes(Expr *expr, void *unused)
 {
     (void)unused;
@@ -17,13 +39,7 @@ static Expr *divide_in_lanes(Expr *expr, void *unused)
     if (!scalar || scalar->type->bytes != 4 ||
         !(expr_is_binary(scalar, OP_DIVIDE) || expr_is_binary(scalar, OP_REMAINDER)))
         return expr;
-    Expr *operands[2];
-    for (int i = 0; i < 2; i++) {
-        Expr *operand = scalar->operands[i];
-        operands[i] = vector_op(operand) == VECTOR_LANE ? operand->operands[0] : vector_splat(operand);
-    }
-    if (!vector_is_all(expr->operands[0]))
-        operands[1] = expr_select(expr->operands[0], operands[1], vector_splat(expr_integer(scalar->type, 1)));
+    Expr *operands[] = {operand_in_lanes(expr, 0), operand_in_lanes(expr, 1)};
     Expr *quotient = vector_call(VECTOR_QUOTIENT, expr->type, 2, operands);
     return scalar->op == OP_DIVIDE ? quotient : expr_subtract(operands[0], expr_multiply(quotient, operands[1]));
 }
@@ -45,11 +61,23 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
     if (blocking->costs.lanes == 1)
         return code;
     Lanes lanes = lanes_of(blocking, body, active);
+    const VectorUnit *unit = blocking->costs.unit;
+    if (has_avx2(unit))
+        name_checked_indices(blocking->ir, code);
     code = vectorize(blocking->ir, code, &lanes);
     stmt_rewrite(code, divide_in_lanes, NULL);
+    if (has_avx2(unit)) {
+        if (blocking->approximates)
+            stmt_rewrite(code, call_in_lanes, NULL);
+        check_in_lanes(blocking->ir, unit, code);
+        gather_words(blocking->ir, code);
+    }
     drop_dead_code(blocking->ir, code, NULL);
     if (blocking->widest <= 2)
         narrow_lanes(blocking->ir, code);
+    /* On a device, members may lie in buffers of their own. */
+    if (blocking->costs.lanes && unit->isa != ISA_OPENCL)
+        group_stores(blocking->ir, blocking->costs.lanes, code);
     keep_fixed_loads(blocking->ir, blocking->costs.unit, code);
     return code;
 }
@@ -172,11 +200,23 @@ static void plan_copies(Blocking *blocking, const Stmt *row_loop, const Stmt *co
     if (row_loop && copies >= 4 && blocking->costs.unit->isa != ISA_PORTABLE && can_jam_rows(blocking, row_loop, rows))
         plan_rows(blocking, row_loop, rows);
     /* Without a chain of dependent operations to hide, more vectors only save the loop's own instructions. */
-    int useful = has_loop || blocking->reductions ? MAX_VECTORS : blocking->rows > 1 ? 1 : 2;
+    int useful = has_loop || blocking->reductions || updates_in_gaps(blocking->costs.unit, code) ? MAX_VECTORS
+                 : blocking->rows > 1                                                            ? 1
+                                                                                                 : 2;
     int64_t turns = constant_turns(&blocking->costs, blocking->loop);
     if (turns >= 0)
         useful = (int)CLAMP(turns / blocking->costs.lanes, 1, useful);
     blocking->vectors = CLAMP(copies / blocking->rows, 1, useful);
+}
+
+/* A byte of a pixel of four is moved in place by lanes of a word, and takes many shuffles in narrower ones. */
+static bool moves_pixel_bytes(const VectorUnit *unit, const Stmt *code)
+{
+    FOR_EACH_EXPR (expr, code)
+        if ((vector_op(expr) == VECTOR_LOAD || vector_op(expr) == VECTOR_STORE) && unit->isa == ISA_AVX512 &&
+            expr->operands[1]->type->bytes == 1 && expr_is_integer(movement_step(expr), 4))
+            return true;
+    return false;
 }
 
 /* Masks have the width of what most of them compare and select: doubles are often only the sums between floats. */
@@ -230,6 +270,8 @@ const char *plan_lanes(Blocking *blocking)
     blocking->widest = MAX(blocking->widest, widest_lane(code));
     for (guint i = 0; blocking->reductions && i < blocking->shares[0]->len; i++)
         blocking->widest = MAX(blocking->widest, ((Variable *)blocking->shares[0]->pdata[i])->type->bytes);
+    if (blocking->widest == 2 && moves_pixel_bytes(blocking->costs.unit, code))
+        blocking->widest = 4;
     blocking->costs.lanes = blocking->costs.unit->bytes / blocking->widest;
     blocking->mask_bytes = mask_bytes_for(code, blocking->widest);
     if (blocking->is_short && blocking->single.members.count == 1 && blocking->merges_repeats && !stmt_has_loop(code)) {
@@ -249,10 +291,11 @@ double lane_cost(const Blocking *blocking)
     return (code_cost(&blocking->costs, code) + 1) * blocking->block.members.count / blocking->costs.lanes;
 }
 
-/* How many floating-point variables an inner loop that all iterations share carries from turn to turn. */
+/* How many floating-point values the inner loops that all iterations share carry from turn to turn. */
 static int shared_chains(const Blocking *blocking)
 {
     int chains = 0;
+    bool in_memory = false;
     FOR_EACH_STMT (loop, blocking->loop->body) {
         if (!stmt_is_loop(loop))
             continue;
@@ -261,8 +304,11 @@ static int shared_chains(const Blocking *blocking)
             return 0;
         FOR_EACH (Variable, variable, stmt_assigned_variables(blocking->ir, loop))
             chains += variable->type->kind == TYPE_FLOAT;
+        FOR_EACH (Stmt, stmt, loop->body->statements)
+            in_memory |= !loop->parallel && likely_turns(&blocking->costs, loop) > LONGEST_OVERLAPPED &&
+                         vector_stored(stmt) && stmt->target->type->kind == TYPE_FLOAT;
     }
-    return chains;
+    return chains ? chains : 2 * in_memory;
 }
 
 bool plan_scalar_jam(Blocking *blocking)
@@ -273,12 +319,14 @@ bool plan_scalar_jam(Blocking *blocking)
     const Stmt *loop = blocking->loop;
     blocking->block.members = (Members){1, loop->variable, NULL, loop->body};
     FOR_EACH_STMT (stmt, loop->body)
-        if (stmt->kind == STMT_DECLARE && stmt->variable->storage == STORAGE_OBJECT)
+        if (stmt->kind == STMT_DECLARE && stmt->variable->storage == STORAGE_OBJECT &&
+            (stmt->variable->constants || expr_may_trap(stmt->value) ||
+             expr_uses_any(stmt->value, blocking->interior.changed) || blocking->costs.unit->registers > 32))
             return false;
     int chains = shared_chains(blocking);
     if (!chains || blocking->reductions || contended_array(loop))
         return false;
-    int affordable = blocking->costs.unit->max_nodes / code_size(&blocking->costs, loop->body);
+    int affordable = MAX_JAMMED_NODES / code_size(&blocking->costs, loop->body);
     blocking->vectors = MIN(MAX_COPIES / chains, affordable);
     return blocking->vectors >= 4;
 }

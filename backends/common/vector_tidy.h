@@ -3,7 +3,7 @@
 
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
-#include "backends/common/vector.h"
+#include "backends/common/vector_unit.h"
 
 /* The constant term of an index. */
 int64_t index_constant(Expr *index);
@@ -14,10 +14,24 @@ void tidy_subscripts(Stmt *stmt);
 bool accesses_may_overlap(const Expr *a, const Expr *b);
 /* Whether a store to `stored` may change the value of `expr`. */
 bool reads_what_is_stored(const Expr *expr, const Expr *stored);
+/* The constant number of bytes from one access to the other; NULL if there is none. */
+const Expr *access_distance(const Expr *from, const Expr *to);
 /* Keeps in a variable each element that a loop updates again and again. */
 void promote_elements(Ir *ir, Stmt *block);
 /* Gives each vector load a variable, which later loads of the same elements reuse. */
 void share_loads(Ir *ir, Stmt *block);
+/* Stores whole vectors, shuffled, where strided stores leave no gap between them. */
+void group_stores(Ir *ir, int lanes, Stmt *code);
+/* Whether the last statement, and no other, stores at a stride to an array that the code loads. The next vector's
+ * loads then span that store, and wait for it, unless delay_stores moves the stores of a block to its end. */
+bool updates_in_gaps(const VectorUnit *unit, const Stmt *code);
+void delay_stores(Ir *ir, Stmt *block);
+/* Tests the checks of gathers and scatters in vectors. First, in the scalar code, the loads that they test need names.
+ */
+void name_checked_indices(Ir *ir, Stmt *body);
+void check_in_lanes(Ir *ir, const VectorUnit *unit, Stmt *code);
+/* Has gathers of neighbouring bytes share gathers of words, on a little-endian machine. */
+void gather_words(Ir *ir, Stmt *code);
 /* Gathers neighbouring scatters with one mask into a block that holds nothing else, for one loop over the lanes to
  * make: the members of a struct share a cache line, which may be gone after the other lanes. */
 void group_scatters(Ir *ir, Stmt *code);

@@ -4,9 +4,11 @@
 #include "aecute/ir/walk.h"
 #include "aecute/model/scalars.h"
 #include "aecute/passes/turns.h"
+#include "aecute/plan/draft.h"
 #include "backends/common/vector_block.h"
-#include "backends/common/vector_core.h"
+#include "backends/common/vector_order.h"
 #include "backends/common/vector_tidy.h"
+#include "backends/common/vector_unroll.h"
 #include "backends/common/vector_varying.h"
 
 /* Vectors must beat scalar code by this much on paper, since the compiler improves that too. */
@@ -41,11 +43,6 @@ static int axis_of(const Chooser *chooser, const Stmt *loop)
     return -1;
 }
 
-static bool is_free(const Stmt *loop)
-{
-    return loop->parallel && loop->canonical && !loop->stop;
-}
-
 static bool merges_repeats(Ir *ir, const Stmt *loop)
 {
     FOR_EACH (Scalar, scalar, classify_scalars(ir, loop->body))
@@ -56,13 +53,13 @@ static bool merges_repeats(Ir *ir, const Stmt *loop)
 }
 
 /* Gives the blocking the loop and its reductions. Outside the band they are split here, on a copy. */
-static void take_loop(const Chooser *chooser, Stmt *loop, Blocking *blocking)
+static void take_loop(const Chooser *chooser, Stmt *loop, bool is_axis, Blocking *blocking)
 {
     blocking->loop = loop;
     blocking->merges_repeats = blocking->is_short && merges_repeats(chooser->ir, loop);
     if (stmt_assigned_variables(chooser->ir, loop)->len == 0)
         return;
-    if (axis_of(chooser, loop) >= 0) {
+    if (is_axis) {
         blocking->reductions = chooser->stage->reductions;
         return;
     }
@@ -133,26 +130,38 @@ static bool is_short(const Chooser *chooser, const Stmt *loop)
     return turns >= 0 && turns <= LONGEST_SHORT_LOOP;
 }
 
-/* For `part`, which is the loop or its core. */
+/* For `part`, which is the loop, another form of it, or its core. */
 static Blocking *new_blocking(const Chooser *chooser, const Stmt *loop, Stmt *part, Stmt *enclosing)
 {
     Blocking *blocking =
         IR_NEW(chooser->ir, Blocking, .ir = chooser->ir, .tile = chooser->effects, .costs = chooser->costs,
                .row_loop = enclosing, .is_short = is_short(chooser, loop), .streaming = chooser->streaming);
-    take_loop(chooser, part, blocking);
+    const Draft *draft = chooser->stage->draft;
+    blocking->approximates = draft && draft->planner->float_mode == FP_FAST;
+    take_loop(chooser, part, axis_of(chooser, loop) >= 0, blocking);
     return blocking;
+}
+
+static bool has_core(const Chooser *chooser, const Stmt *loop, Core *core)
+{
+    if (!loop->canonical || loop->stop || is_too_large(loop) || (!loop->parallel && holds_a_choice(chooser, loop)))
+        return false;
+    if (loop->parallel && !stmt_assigned_variables(chooser->ir, loop)->len && find_paired_core(chooser->ir, loop, core))
+        return true;
+    return axis_of(chooser, loop) < 0 &&
+           find_core(chooser->effects, chooser->costs.unit, loop, g_hash_table_lookup(chooser->outers, loop), core);
 }
 
 static bool choose_core(Chooser *chooser, Stmt *loop, double *cost)
 {
     Core core;
-    if (!loop->canonical || loop->stop || axis_of(chooser, loop) >= 0 || is_too_large(loop) ||
-        (!loop->parallel && holds_a_choice(chooser, loop)) ||
-        !find_core(chooser->effects, chooser->costs.unit, loop, g_hash_table_lookup(chooser->outers, loop), &core))
+    if (!has_core(chooser, loop, &core))
         return false;
     Blocking *blocking = new_blocking(chooser, loop, core.loop, NULL);
-    if (refusal(chooser, loop, blocking, cost))
+    double of_core = *cost * (core.is_paired ? 2 : 1);
+    if (refusal(chooser, loop, blocking, &of_core))
         return false;
+    *cost = of_core / (core.is_paired ? 2 : 1);
     g_hash_table_insert(chooser->choices, loop, blocking);
     g_hash_table_insert(chooser->cores, loop, ir_copy(chooser->ir, &core, sizeof core));
     return true;
@@ -162,10 +171,17 @@ static bool choose_core(Chooser *chooser, Stmt *loop, double *cost)
 static double consider_loop(const Costs *costs, Stmt *loop, Stmt *enclosing, double cost)
 {
     Chooser *chooser = costs->context;
-    if (choose_core(chooser, loop, &cost) || !is_free(loop))
+    if (choose_core(chooser, loop, &cost) || !is_free_loop(loop))
         return cost;
     Blocking *blocking = new_blocking(chooser, loop, loop, enclosing);
     const char *why_not = refusal(chooser, loop, blocking, &cost);
+    bool has_members = !why_not && blocking->single.members.count > 1;
+    Stmt *unrolled = has_members || is_too_large(loop) ? NULL : with_members_unrolled(chooser->ir, loop);
+    Blocking *other = unrolled ? new_blocking(chooser, loop, unrolled, enclosing) : NULL;
+    if (other && !refusal(chooser, loop, other, &cost)) {
+        blocking = other;
+        why_not = NULL;
+    }
     if (why_not)
         g_ptr_array_add(chooser->refusals, ir_format(chooser->ir, "The loop over '%s' is not vectorised: %s (line %d).",
                                                      loop->variable->name, why_not, loop->at.line));
@@ -216,7 +232,9 @@ static void note_choice(Chooser *chooser, const Stmt *loop, const Blocking *bloc
         g_string_append_printf(note, ", and %d rows of '%s' share their loads", blocking->rows,
                                blocking->row_loop->variable->name);
     const Core *core = g_hash_table_lookup(chooser->cores, loop);
-    if (core && !core->is_whole)
+    if (core && core->is_paired)
+        g_string_append(note, ", two iterations to a lane");
+    else if (core && !core->is_whole)
         g_string_append(note, ", in the iterations that pass a test made ahead of it");
     if (core && core->slides)
         g_string_append(note, "; what depends only on the position in its window is computed once");
@@ -237,11 +255,6 @@ static Stmt *with_own_reductions(const Blocking *blocking, const Stmt *loop, Stm
     return stmt_if(is_long, split, stmt_duplicate(blocking->ir, loop));
 }
 
-static Stmt *sole_statement(const Stmt *block)
-{
-    return block && block->statements->len == 1 ? block->statements->pdata[0] : NULL;
-}
-
 static Stmt *around_core(Chooser *chooser, const Stmt *loop, const Core *core, const Stmt *code)
 {
     const Stmt *outer = g_hash_table_lookup(chooser->outers, loop);
@@ -256,7 +269,7 @@ static Stmt *around_core(Chooser *chooser, const Stmt *loop, const Core *core, c
 /* The choice for an outer loop overrides those within it. */
 static void apply_choices(Chooser *chooser, Stmt *stmt)
 {
-    Stmt *loop = stmt, *inner = stmt_is_loop(stmt) ? sole_statement(stmt->body) : NULL;
+    Stmt *loop = stmt, *inner = stmt_is_loop(stmt) ? sole_inner_statement(stmt->body) : NULL;
     const Blocking *blocking = g_hash_table_lookup(chooser->choices, loop);
     const Blocking *within = g_hash_table_lookup(chooser->choices, inner);
     if (!blocking && inner && within && within->row_loop == stmt) {
@@ -292,92 +305,6 @@ static void apply_choices(Chooser *chooser, Stmt *stmt)
     *stmt = core ? *around_core(chooser, loop, core, code) : *code;
 }
 
-static int unit_strides(const Stmt *body, const Variable *counter)
-{
-    int count = 0;
-    FOR_EACH_EXPR (expr, body) {
-        const Expr *step = expr->kind == EXPR_ACCESS ? access_step(expr, counter) : NULL;
-        count += step && step->kind == EXPR_INTEGER && ABS(step->integer) == expr->type->bytes;
-    }
-    return count;
-}
-
-static bool can_exchange(Ir *ir, const Stmt *outer, const Stmt *inner)
-{
-    return outer->canonical && !outer->stop && is_free(inner) && !expr_uses(inner->value, outer->variable) &&
-           !expr_uses(inner->limit, outer->variable) && !expr_may_trap(inner->value) && !expr_may_trap(inner->limit) &&
-           stmt_assigned_variables(ir, outer)->len == 0;
-}
-
-static void exchange(Chooser *chooser, Stmt *outer, Stmt *inner)
-{
-    Stmt was_outer = *outer, *body = inner->body;
-    *outer = *inner;
-    *inner = was_outer;
-    outer->body = was_outer.body;
-    inner->body = body;
-    for (int axis = 0; axis < chooser->stage->rank; axis++)
-        if (chooser->band[axis] == outer || chooser->band[axis] == inner)
-            chooser->band[axis] = chooser->band[axis] == outer ? inner : outer;
-}
-
-/* Whether `outer` only updates, again and again, elements that the iterations of `inner` have to themselves. */
-static bool accumulates_across(const Stmt *outer, const Stmt *inner)
-{
-    bool stores = false;
-    FOR_EACH_STMT (stmt, inner->body)
-        if (vector_stored(stmt)) {
-            if (expr_uses(stmt->target, outer->variable) || !has_elements_of_its_own(inner, stmt->target))
-                return false;
-            stores = true;
-        }
-    return stores && !outer->parallel;
-}
-
-/* Gives each of the loops in a parallel loop's body its own copy of that loop, so that their rows can be jammed. */
-static void distribute(Chooser *chooser, Stmt *outer)
-{
-    const Stmt *deepest = NULL;
-    FOR_EACH (Stmt, stmt, outer->body->statements) {
-        if (stmt->kind != STMT_FOR)
-            return;
-        const Stmt *inner = sole_statement(stmt->body);
-        if (stmt->parallel ? stmt_has_loop(stmt->body) : inner && inner->parallel)
-            deepest = stmt;
-    }
-    if (!deepest || outer->body->statements->len == 1 || stmt_assigned_variables(chooser->ir, outer)->len)
-        return;
-    Stmt *loops = stmt_block(chooser->ir);
-    int axis = axis_of(chooser, outer);
-    FOR_EACH (Stmt, stmt, outer->body->statements) {
-        Stmt *copy = stmt_append(loops, ir_copy(chooser->ir, outer, sizeof *outer));
-        copy->body = stmt_as_block(chooser->ir, stmt);
-        if (stmt == deepest && axis >= 0)
-            chooser->band[axis] = copy;
-    }
-    *outer = *loops;
-}
-
-/* Of two parallel loops, the one that walks along memory goes inside. Within a parallel loop, one that accumulates goes
- * inside too, where its sums can stay in registers. */
-static void reorder_loops(Chooser *chooser, Stmt *code)
-{
-    FOR_EACH_STMT (outer, code)
-        if (is_free(outer) && !expr_may_trap(outer->value) && !expr_may_trap(outer->limit))
-            distribute(chooser, outer);
-    FOR_EACH_STMT (outer, code) {
-        Stmt *inner = is_free(outer) ? sole_statement(outer->body) : NULL;
-        if (!inner)
-            continue;
-        Stmt *innermost = inner->kind == STMT_FOR ? sole_statement(inner->body) : NULL;
-        if (innermost && can_exchange(chooser->ir, inner, innermost) && accumulates_across(inner, innermost))
-            exchange(chooser, inner, innermost);
-        if (can_exchange(chooser->ir, outer, inner) &&
-            unit_strides(inner->body, outer->variable) > unit_strides(inner->body, inner->variable))
-            exchange(chooser, outer, inner);
-    }
-}
-
 GHashTable *stage_definitions(Ir *ir, const Stage *stage)
 {
     GHashTable *definitions = ir_table(ir), *assigned = vector_assigned(ir, stage->setup);
@@ -407,10 +334,10 @@ VectorTile vectorize_version(Ir *ir, const Stage *stage, const Version *version,
                        .refusals = ir_list(ir),
                        .result = {.lanes = 1, .notes = ir_list(ir)}};
     for (int axis = 0; axis < stage->rank; axis++)
-        chooser.band[axis] = sole_statement(axis ? chooser.band[axis - 1]->body : code);
+        chooser.band[axis] = sole_inner_statement(axis ? chooser.band[axis - 1]->body : code);
     FOR_EACH_STMT (stmt, code)
         stmt->reason = NULL;
-    reorder_loops(&chooser, code);
+    reorder_loops(ir, code, chooser.band, stage->rank);
     promote_elements(ir, code);
     chooser.effects = effects_of(ir, code, code);
     FOR_EACH_STMT (outer, code)

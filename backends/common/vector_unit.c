@@ -9,6 +9,11 @@
 enum { MAX_SHUFFLED_STRIDE = 4, GUESSED_TURNS = 64, MAX_RESOLVED_PARTS = 64 };
 enum { BRANCH_COST = 3, DIVISION_COST = 6, CALL_COST = 24 };
 
+bool has_avx2(const VectorUnit *unit)
+{
+    return unit->isa == ISA_AVX2 || unit->isa == ISA_AVX512;
+}
+
 Expr *movement_step(const Expr *operation)
 {
     return operation->operands[vector_op(operation) == VECTOR_LOAD ? 2 : 3];
@@ -20,13 +25,15 @@ Movement movement_of(const VectorUnit *unit, const Expr *operation)
     int bytes = operation->operands[1]->type->bytes;
     bool masked = !vector_is_all(operation->operands[0]);
     bool has_masks = unit->isa == ISA_AVX512 || (unit->isa == ISA_AVX2 && bytes >= 4);
+    bool loads = vector_op(operation) == VECTOR_LOAD;
     if (step->kind != EXPR_INTEGER || step->integer % bytes || (masked && !has_masks))
         return MOVE_BY_LANE;
     int64_t stride = step->integer / bytes;
     if (stride == 1 || stride == -1)
         return stride == 1 ? MOVE_CONTIGUOUS : MOVE_REVERSED;
-    bool can_shuffle = vector_op(operation) == VECTOR_LOAD ? unit->isa != ISA_PORTABLE : unit->isa == ISA_AVX512;
-    return can_shuffle && !masked && stride > 1 && stride <= MAX_SHUFFLED_STRIDE ? MOVE_SHUFFLED : MOVE_BY_LANE;
+    bool can_shuffle = unit->isa == ISA_AVX512 || (loads && !masked && unit->isa != ISA_PORTABLE);
+    int longest = MAX_SHUFFLED_STRIDE * (loads && unit->isa == ISA_AVX512 && bytes < 8 ? 2 : 1);
+    return can_shuffle && stride > 1 && stride <= longest ? MOVE_SHUFFLED : MOVE_BY_LANE;
 }
 
 int word_bytes(int widest)
@@ -72,6 +79,43 @@ const char *math_instruction(const VectorUnit *unit, const char *function)
     return NULL;
 }
 
+bool has_library_form(const Expr *call)
+{
+    static const char *const names[] = {"acos",  "acosh", "asin", "asinh", "atan", "atan2", "atanh", "cbrt", "cos",
+                                        "cosh",  "erf",   "erfc", "exp",   "exp2", "expm1", "hypot", "log",  "log10",
+                                        "log1p", "log2",  "pow",  "sin",   "sinh", "tan",   "tanh",  NULL};
+    if (call->kind != EXPR_CALL || call->type->kind != TYPE_FLOAT || call->type->bytes > 8)
+        return false;
+    g_autofree char *name = g_strndup(call->function, strlen(call->function) - (call->type->bytes == 4));
+    return g_strv_contains(names, name);
+}
+
+bool is_hardware_gather(const VectorUnit *unit, const Expr *each, Expr **origin, Expr **indices, int *scale)
+{
+    const Expr *access = each->operands[1];
+    if (unit->isa != ISA_AVX512 || access->kind != EXPR_ACCESS || access->type->bytes < 4)
+        return false;
+    Ir *ir = access->type->ir;
+    Place place = place_of(access);
+    const Polynomial *sum = polynomial_of(ring_new(ir), place_byte_offset(&place));
+    for (const Term *term = sum->terms; term < sum->terms + sum->count; term++) {
+        const Expr *leaf = term->degree == 1 ? sum->ring->leaves->pdata[term->leaves[0]] : NULL;
+        const Expr *lane = leaf && leaf->kind == EXPR_CONVERT ? leaf->operands[0] : NULL;
+        if (!lane || vector_op(lane) != VECTOR_LANE || lane->type->kind != TYPE_INTEGER ||
+            !type_contains(type_integer(ir, 4, true), lane->type) || term->coefficient < 1 || 8 % term->coefficient)
+            continue;
+        *origin = expr_element(type_integer(ir, 1, false), place.base,
+                               polynomial_expr(polynomial_add(sum, -1, polynomial_term(sum->ring, *term))));
+        *indices = lane->operands[0];
+        *scale = (int)term->coefficient;
+        FOR_EACH_PART (part, *origin)
+            if (part != *origin && (vector_op(part) || expr_may_trap(part)))
+                return false;
+        return true;
+    }
+    return false;
+}
+
 static Expr *resolve_variable(Expr *expr, void *costs)
 {
     Expr *value =
@@ -115,7 +159,9 @@ static double movement_cost(const Costs *costs, const Expr *operation)
     case MOVE_REVERSED:
         return 2 + 2 * masked;
     case MOVE_SHUFFLED:
-        return 2.0 * (double)movement_step(operation)->integer / operation->operands[1]->type->bytes;
+        if (costs->unit->isa == ISA_AVX512 && movement_step(operation)->integer * costs->lanes == costs->unit->bytes)
+            return 2 + masked;
+        return (2.0 + masked) * (double)movement_step(operation)->integer / operation->operands[1]->type->bytes;
     default:
         return costs->lanes * (masked ? 3 + BRANCH_COST : vector_op(operation) == VECTOR_LOAD ? 2 : 4);
     }
@@ -129,6 +175,8 @@ static double call_cost(const Costs *costs, const Expr *call)
         return 4;
     if (call->type->lane && math_instruction(costs->unit, call->function))
         return DIVISION_COST;
+    if (call->type->lane && has_library_form(call))
+        return 2 * CALL_COST;
     return (call->type->lane ? costs->lanes : 1) *
            (g_str_has_prefix(call->function, "sqrt") ? DIVISION_COST : CALL_COST);
 }
@@ -184,6 +232,16 @@ static double operation_cost(const Costs *costs, const Expr *expr)
     return expr->kind == EXPR_SELECT ? 2 : 1;
 }
 
+static double lane_by_lane_cost(const Costs *costs, const Expr *operation)
+{
+    Expr *origin, *indices;
+    int scale;
+    if (vector_op(operation) == VECTOR_EACH && is_hardware_gather(costs->unit, operation, &origin, &indices, &scale))
+        return 3 * costs->lanes;
+    return costs->lanes *
+           (2 + operands_cost(costs, operation, 1) + (vector_is_all(operation->operands[0]) ? 0 : BRANCH_COST));
+}
+
 static double expr_cost(const Costs *costs, const Expr *expr)
 {
     VectorOp op = vector_op(expr);
@@ -198,8 +256,7 @@ static double expr_cost(const Costs *costs, const Expr *expr)
         return movement_cost(costs, expr) + expr_cost(costs, expr->operands[2]);
     case VECTOR_EACH:
     case VECTOR_SCATTER:
-        return costs->lanes *
-               (2 + operands_cost(costs, expr, 1) + (vector_is_all(expr->operands[0]) ? 0 : BRANCH_COST));
+        return lane_by_lane_cost(costs, expr);
     default:
         break;
     }
@@ -210,6 +267,8 @@ static double expr_cost(const Costs *costs, const Expr *expr)
     for (int i = 0; i < expr->count; i++)
         if (expr_contains(expr->operands[i], EXPR_ACCESS) || expr_contains(expr->operands[i], EXPR_CALL))
             cost += expr_cost(costs, expr->operands[i]);
+        else if (expr_contains(expr->operands[i], EXPR_CHECKED))
+            cost += BRANCH_COST;
     return cost;
 }
 

@@ -13,6 +13,9 @@ typedef struct {
     int max_nodes;  /* in such a block, which bounds the time to compile it */
 } VectorUnit;
 
+/* Or AVX-512. */
+bool has_avx2(const VectorUnit *unit);
+
 /* How the elements of a VECTOR_LOAD, VECTOR_STORE or VECTOR_STREAM lie, and so how they are moved. */
 typedef enum { MOVE_CONTIGUOUS, MOVE_REVERSED, MOVE_SHUFFLED, MOVE_BY_LANE } Movement;
 
@@ -26,6 +29,11 @@ int word_bytes(int widest);
 int widest_lane(const Stmt *code);
 /* The instruction that does a call of <math.h> lane by lane, without its "ps" or "pd"; or NULL. */
 const char *math_instruction(const VectorUnit *unit, const char *function);
+
+/* Whether glibc has a vector function for a call of <math.h>. Its last bits may differ. */
+bool has_library_form(const Expr *call);
+/* Whether a VECTOR_EACH is a load that the unit has an instruction for; if so, with these parts. */
+bool is_hardware_gather(const VectorUnit *unit, const Expr *each, Expr **origin, Expr **indices, int *scale);
 
 typedef struct Costs Costs;
 struct Costs {

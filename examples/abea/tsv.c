@@ -52,6 +52,8 @@ bool lines_next(Lines *lines)
         if (strncmp(text, byte_order_mark, strlen(byte_order_mark)) == 0)
             text += strlen(byte_order_mark);
         lines->text = without(" \r\n", text);
+        if (strchr(lines->text, '\r'))
+            lines_fail(lines, "a line ends in a carriage return alone; save the file with LF or CRLF");
         if (lines->text[strspn(lines->text, " \t")])
             return true;
     }

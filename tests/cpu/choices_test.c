@@ -97,6 +97,27 @@ static void lanes_are_narrow_only_where_values_fit(void **state)
     expect(state, LINE "q[i] = (p[i] * 257 + p[i + 1]) >> 9;", "16 lanes");
 }
 
+#define STEPS "int top = 0; for (int i = 1; i < n; i++) { top += a[i - 1][0] < a[i - 1][9]; "
+
+static void a_steered_window_has_a_core_and_keeps_its_gathers(void **state)
+{
+    expect(
+        state,
+        "{ " STEPS
+        "for (int j = 0; j < 60; j++) if (top + j >= 0 && top + j < k) a[i][j] = x[p[top + j]] + y[top + j]; } }",
+        "'j' runs in 16 lanes, in the iterations that pass a test made ahead of it; what depends only on the position");
+    expect(state,
+           "{ float one[64] = {0}, two[64] = {0}, *now = one, *old = two; " STEPS
+           "for (int j = 0; j < 60; j++) a[i][j] = now[j] = old[j + (top & 3)] + x[j]; float *t = now; now = old; old "
+           "= t; } }",
+           "'j' runs in 16 lanes, in the iterations that pass a test");
+}
+
+static void halved_subscripts_pair_their_iterations(void **state)
+{
+    expect(state, LINE "y[i] = x[i / 2] + x[(i + 1) >> 1];", "two iterations to a lane");
+}
+
 static void refusals_name_their_cause(void **state)
 {
     expect(state, LINE "l[i] *= 2;", "has type long double");
@@ -113,6 +134,8 @@ int main(void)
         READING_TEST(products_are_blocked_in_any_loop_order),
         READING_TEST(like_members_become_adjacent_lanes),
         READING_TEST(lanes_are_narrow_only_where_values_fit),
+        READING_TEST(a_steered_window_has_a_core_and_keeps_its_gathers),
+        READING_TEST(halved_subscripts_pair_their_iterations),
         READING_TEST(refusals_name_their_cause),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -116,6 +116,11 @@ AE_VECTORS(32)
         T ae_first = (first);                      \
         AE_EACH(T, 1, function(ae_first[ae_lane])) \
     })
+#define ae_call2(T, function, first, second)                           \
+    __extension__({                                                    \
+        T ae_first = (first), ae_second = (second);                    \
+        AE_EACH(T, 1, function(ae_first[ae_lane], ae_second[ae_lane])) \
+    })
 #define ae_call3(T, function, first, second, third)                                       \
     __extension__({                                                                       \
         T ae_first = (first), ae_second = (second), ae_third = (third);                   \
@@ -201,6 +206,52 @@ typedef struct __attribute__((__may_alias__)) {
     __asm__(name " {%2, %1, %0|%0, %1, %2}" : "+m"(AE_SPAN_AT(address)) : "x"(mask), "x"((T)(vector)))
 #define ae_store_avx512(name, T, address, bits, vector) \
     __asm__(name " {%2, %0%{%1%}|%0%{%1%}, %2}" : "+m"(AE_SPAN_AT(address)) : "Yk"((unsigned)(bits)), "v"((T)(vector)))
+
+/* The same with a bit for each part of a lane. */
+#define ae_load_parts(name, T, address, bits)                                                \
+    AE_RESULT_OF(T, name " {%1, %0%{%2%}%{z%}|%0%{%2%}%{z%}, %1}", "m"(AE_SPAN_AT(address)), \
+                 "Yk"((unsigned long long)(bits)))
+#define ae_store_parts(name, address, bits, vector) \
+    __asm__(name " {%2, %0%{%1%}|%0%{%1%}, %2}"     \
+            : "+m"(AE_SPAN_AT(address))             \
+            : "Yk"((unsigned long long)(bits)), "v"(vector))
+/* The lowest `bits`, one to each place that is set in `places`. */
+#define ae_spread_bits(bits, places) __builtin_ia32_pdep_di(bits, places)
+
+/* The elements at origin + scale * index, and 0 in idle lanes. An index may be negative, so any memory may be read. */
+#define ae_gather_avx512(name, T, origin, indices, scale, bits)                                  \
+    __extension__({                                                                              \
+        T ae_gathered = {0};                                                                     \
+        unsigned short ae_left = (unsigned short)(bits);                                         \
+        __asm__ __volatile__(name " {(%2,%3," #scale "), %0%{%1%}|%0%{%1%}, [%2+%3*" #scale "]}" \
+                             : "+&v"(ae_gathered), "+Yk"(ae_left)                                \
+                             : "r"(origin), "v"(indices)                                         \
+                             : "memory");                                                        \
+        ae_gathered;                                                                             \
+    })
+
+/* A function of <math.h> from glibc's vector library, named as the x86-64 vector ABI has it: `isa` is b, d or e for
+ * 16, 32 or 64 bytes. clang passes wide vectors in memory unless the whole file is compiled for them. */
+#if !defined(__gnu_linux__) || (defined(__clang__) && !defined(__AVX512F__))
+#define ae_library1(T, isa, lanes, function, first) ae_call1(T, __builtin_##function, first)
+#define ae_library2(T, isa, lanes, function, first, second) ae_call2(T, __builtin_##function, first, second)
+#else
+#define AE_FOR_b
+#define AE_FOR_d AE_TARGET_AVX2
+#define AE_FOR_e AE_TARGET_AVX512
+#define ae_library1(T, isa, lanes, function, first)                                                                 \
+    __extension__({                                                                                                 \
+        extern AE_FOR_##isa                                                                                         \
+            __attribute__((__const__)) T ae_##function##_##lanes(T) __asm__("_ZGV" #isa "N" #lanes "v_" #function); \
+        ae_##function##_##lanes(first);                                                                             \
+    })
+#define ae_library2(T, isa, lanes, function, first, second)                                                           \
+    __extension__({                                                                                                   \
+        extern AE_FOR_##isa __attribute__((__const__)) T ae_##function##_##lanes(T, T) __asm__("_ZGV" #isa "N" #lanes \
+                                                                                               "vv_" #function);      \
+        ae_##function##_##lanes(first, second);                                                                       \
+    })
+#endif
 
 /* In each lane, that one of 2, 3 or 4 adjacent 32-bit elements whose number `member` has there. The numbers count up
  * cyclically, from 0 unless there are 3. A load that broadcasts takes no arithmetic unit, as a masked one would. */

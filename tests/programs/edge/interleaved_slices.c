@@ -11,15 +11,16 @@ static void smooth(int count, const int *start, int *a)
         AE_SPACE(r);
         AE_INDEPENDENT();
         int *own = a + start[r];
-        own[0] = r;
-        for (int i = 1; i < 50; i++)
-            own[2 * i] = own[2 * i - 2] + (r % 2 ? 1 : own[2 * i - 1]);
+        for (int i = 0; i < 20; i++) {
+            own[i] = r % 2 ? i : own[i + 20];
+            own[i + 40] = own[i] + 1;
+        }
     }
 }
 
 int main(void)
 {
     int *a = random_ints(400, 100);
-    smooth(6, (const int[]){200, 201, 0, 1, 100, 101}, a);
+    smooth(6, (const int[]){200, 220, 0, 20, 100, 120}, a);
     PRINT_ARRAY(a, 400);
 }

@@ -1,0 +1,214 @@
+/* Strided stores. Those that together fill an element, such as a pixel's colours, become stores of whole vectors. */
+#include "aecute/ir/walk.h"
+#include "aecute/model/array.h"
+#include "backends/common/vector_tidy.h"
+#include "backends/common/vector_widen.h"
+
+/* How many statements lie between the first store of a group and its last, at most. */
+enum { MAX_GROUP = 8, MAX_SPREAD = 200 };
+
+typedef struct {
+    Ir *ir;
+    int lanes;
+    GHashTable *assigned;
+} Grouper;
+
+/* In elements, if the statement stores all lanes at a short stride; else 0. */
+static int stride_of(const Stmt *stmt)
+{
+    const Expr *store = stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_STORE ? stmt->value : NULL;
+    if (!store || !vector_is_all(store->operands[0]) || store->operands[1]->type->kind == TYPE_BOOL)
+        return 0;
+    const Expr *step = movement_step(store);
+    int bytes = store->operands[1]->type->bytes;
+    bool is_short = step->kind == EXPR_INTEGER && step->integer % bytes == 0 && step->integer > bytes &&
+                    step->integer <= (int64_t)MAX_GROUP * bytes;
+    return is_short ? (int)step->integer / bytes : 0;
+}
+
+/* Whether the two move alike, and their first lanes lie so many `*elements` apart. */
+static bool lie_in_step(const Expr *operation, const Expr *other, int64_t *elements)
+{
+    const Expr *distance = access_distance(operation->operands[1], other->operands[1]);
+    int bytes = operation->operands[1]->type->bytes;
+    if (!distance || distance->integer % bytes || !expr_equal(movement_step(operation), movement_step(other)) ||
+        operation->operands[1]->type != other->operands[1]->type)
+        return false;
+    *elements = distance->integer / bytes;
+    return true;
+}
+
+/* Whether `expr` may load what the store, of that stride, has not yet written. Its very elements can be had from
+ * its value. */
+static bool needs_store(const Expr *expr, const Expr *store, int stride)
+{
+    int64_t distance;
+    if (vector_op(expr) == VECTOR_LOAD && lie_in_step(store, expr, &distance) && (distance % stride || !distance))
+        return false;
+    for (int i = 0; i < expr->count; i++)
+        if (needs_store(expr->operands[i], store, stride))
+            return true;
+    return expr->kind == EXPR_ACCESS && accesses_may_overlap(expr, store->operands[1]);
+}
+
+static bool needs_any(const Stmt *stmt, Stmt *const *found, int count, int stride)
+{
+    for (int i = 0; i < count; i++)
+        FOR_EACH_STMT (inner, stmt)
+            FOR_EACH_SLOT (slot, inner)
+                if (found[i] && needs_store(*slot, found[i]->value, stride))
+                    return true;
+    return false;
+}
+
+/* Fills in a store for each member, in the order of memory. Returns the position of the last, or 0 if one is missing.
+ */
+static guint find_group(const Stmt *block, guint first, int stride, Stmt **members)
+{
+    Stmt *found[2 * MAX_GROUP] = {0}, *leader = found[stride] = block->statements->pdata[first];
+    int lowest = 0, highest = 0, count = 1;
+    for (guint at = first + 1; at < MIN(block->statements->len, first + MAX_SPREAD); at++) {
+        Stmt *stmt = block->statements->pdata[at];
+        int64_t distance;
+        bool joins = stride_of(stmt) == stride && lie_in_step(leader->value, stmt->value, &distance) &&
+                     distance > highest - stride && distance < lowest + stride && !found[stride + distance];
+        if (needs_any(joins ? stmt_evaluate(stmt->value->operands[2]) : stmt, found, 2 * stride, stride))
+            return 0;
+        if (!joins)
+            continue;
+        found[stride + distance] = stmt;
+        lowest = MIN(lowest, (int)distance);
+        highest = MAX(highest, (int)distance);
+        if (++count < stride)
+            continue;
+        for (int member = 0; member < stride; member++)
+            members[member] = found[stride + lowest + member];
+        return at;
+    }
+    return 0;
+}
+
+static Expr *shuffled(const Grouper *grouper, Expr *first, Expr *second, const int *sources, Stmt *into)
+{
+    Expr *operands[2 + grouper->lanes];
+    operands[0] = first;
+    operands[1] = second;
+    for (int lane = 0; lane < grouper->lanes; lane++)
+        operands[2 + lane] = expr_index(grouper->ir, sources[lane]);
+    return stmt_let(into, "mixed", vector_call(VECTOR_SHUFFLE, first->type, 2 + grouper->lanes, operands));
+}
+
+/* An odd number: each piece takes its lanes from one member after another. */
+static void interleave_in_turn(const Grouper *grouper, Expr *const *members, int count, Expr **pieces, Stmt *into)
+{
+    int lanes = grouper->lanes, sources[lanes];
+    for (int piece = 0; piece < count; piece++) {
+        pieces[piece] = members[0];
+        for (int member = 1; member < count; member++) {
+            for (int lane = 0; lane < lanes; lane++) {
+                int element = (piece * lanes + lane) / count, own = (piece * lanes + lane) % count;
+                sources[lane] = own == member ? lanes + element : member == 1 ? element : lane;
+            }
+            pieces[piece] = shuffled(grouper, pieces[piece], members[member], sources, into);
+        }
+    }
+}
+
+/* An even number: the even members and the odd are each interleaved, and then zipped. */
+static void interleave(const Grouper *grouper, Expr *const *members, int count, Expr **pieces, Stmt *into)
+{
+    if (count % 2) {
+        interleave_in_turn(grouper, members, count, pieces, into);
+        return;
+    }
+    Expr *halves[2][MAX_GROUP / 2], *chosen[MAX_GROUP / 2];
+    for (int parity = 0; parity < 2; parity++) {
+        for (int i = 0; i < count / 2; i++)
+            chosen[i] = members[2 * i + parity];
+        interleave(grouper, chosen, count / 2, halves[parity], into);
+    }
+    int lanes = grouper->lanes, sources[lanes];
+    for (int piece = 0; piece < count; piece++) {
+        for (int lane = 0; lane < lanes; lane++)
+            sources[lane] = lane % 2 * lanes + (piece % 2 * lanes + lane) / 2;
+        pieces[piece] = shuffled(grouper, halves[0][piece / 2], halves[1][piece / 2], sources, into);
+    }
+}
+
+static Expr *use_stored_value(Expr *expr, void *pair)
+{
+    Expr *const *exprs = pair;
+    int64_t distance;
+    return vector_op(expr) == VECTOR_LOAD && lie_in_step(exprs[0], expr, &distance) && !distance ? exprs[1] : expr;
+}
+
+/* The store becomes the declaration of its value, which the statements up to `last` use in place of loading it. */
+static Expr *take_value(const Stmt *block, Stmt *store, guint last)
+{
+    Expr *operation = store->value, *value = operation->operands[2];
+    *store = *stmt_declare(variable_new(value->type, "member"), value);
+    for (guint at = last; block->statements->pdata[at] != store; at--)
+        stmt_rewrite(block->statements->pdata[at], use_stored_value,
+                     (Expr *[]){operation, expr_variable(store->variable)});
+    return expr_variable(store->variable);
+}
+
+static Stmt *store_together(const Grouper *grouper, const Stmt *block, guint last, Stmt *const *stores, int count)
+{
+    Expr *values[MAX_GROUP], *pieces[MAX_GROUP], *access = stores[0]->value->operands[1];
+    for (int member = 0; member < count; member++)
+        values[member] = take_value(block, stores[member], last);
+    Stmt *into = stmt_block(grouper->ir);
+    interleave(grouper, values, count, pieces, into);
+    /* Each member is an array of its own, and these stores reach them all. */
+    Place place = place_of(access);
+    place.array = NULL;
+    for (int piece = 0; piece < count; piece++, place.offset += (int64_t)grouper->lanes * access->type->bytes) {
+        Expr *operands[] = {vector_all(grouper->ir), expr_access(access->type, &place), pieces[piece],
+                            expr_index(grouper->ir, access->type->bytes)};
+        stmt_append(into, stmt_evaluate(vector_call(VECTOR_STORE, type_void(grouper->ir), 4, operands)));
+    }
+    return into;
+}
+
+void group_stores(Ir *ir, int lanes, Stmt *code)
+{
+    Grouper grouper = {ir, lanes, vector_assigned(ir, code)};
+    FOR_EACH_STMT (block, code)
+        for (guint first = 0; block->kind == STMT_BLOCK && first < block->statements->len; first++) {
+            const Stmt *stmt = block->statements->pdata[first];
+            Stmt *stores[MAX_GROUP] = {0};
+            int stride = stride_of(stmt);
+            bool stays = stride && !expr_uses_any(stmt->value->operands[1], grouper.assigned);
+            guint last = stays ? find_group(block, first, stride, stores) : 0;
+            if (last)
+                FOR_EACH (Stmt, step, store_together(&grouper, block, last, stores, stride)->statements)
+                    g_ptr_array_insert(block->statements, (int)++last, step);
+        }
+}
+
+bool updates_in_gaps(const VectorUnit *unit, const Stmt *code)
+{
+    const Stmt *last = stmt_is_empty(code) ? code : code->statements->pdata[code->statements->len - 1];
+    if (!stride_of(last) || movement_of(unit, last->value) != MOVE_SHUFFLED)
+        return false;
+    FOR_EACH_STMT (stmt, code)
+        if (stmt != last && (vector_stored(stmt) ||
+                             (stmt->kind == STMT_ASSIGN && expr_uses(last->value->operands[1], stmt_defined(stmt)))))
+            return false;
+    const Array *array = vector_stored(last)->layout->array;
+    return array && array->read;
+}
+
+void delay_stores(Ir *ir, Stmt *block)
+{
+    Stmt *stores = stmt_block(ir);
+    FOR_EACH (Stmt, stmt, block->statements)
+        if (stride_of(stmt)) {
+            Expr *const *old = stmt->value->operands;
+            *stmt = *stmt_declare(variable_new(old[2]->type, "result"), old[2]);
+            Expr *operands[] = {old[0], old[1], expr_variable(stmt->variable), old[3]};
+            stmt_append(stores, stmt_evaluate(vector_call(VECTOR_STORE, type_void(ir), 4, operands)));
+        }
+    stmt_extend(block, stores);
+}
