@@ -15,7 +15,7 @@ mkdir -p "$results"
 printf '\nConvolution: a 7x7 Gaussian over a colour picture\n\n'
 (
     cd "$examples/convolve"
-    "$build/bin/aecute-compare" "$@" --html "$results/convolve.html" convolve.c main.c filter.c image.c output.c \
+    "$build/bin/aecute-compare" "$@" --html "$results/convolve.html" convolve.c main.c filter.c ../common/*.c \
         -D_GNU_SOURCE "${stb[@]}" -- "$results/picture.png" "$results/blurred.png"
 )
 

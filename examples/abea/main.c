@@ -1,15 +1,14 @@
 /* Aligns the reads of a folder, a batch at a time. The same source gives abea-plain and a program for each target. */
+#include "../common/program.h"
 #include "batch.h"
 #include "synthetic.h"
 
 #include <err.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdlib.h>
 #include <sys/stat.h>
-#include <time.h>
 
-enum { EXIT_USAGE = 2, DEFAULT_BATCH = 64, LARGEST_BATCH = 65536, SAMPLE_READS = 8, SAMPLE_LONGEST = 1000 };
+enum { DEFAULT_BATCH = 64, LARGEST_BATCH = 65536, SAMPLE_READS = 8, SAMPLE_LONGEST = 1000 };
 
 typedef struct {
     const char *folder;
@@ -50,13 +49,7 @@ static Options parse_options(int argc, char **argv)
                                           {"write-sample", no_argument, NULL, 'w'}, {"time", no_argument, NULL, 't'},
                                           {"help", no_argument, NULL, 'h'},         {0}};
     Options options = {.batch_bytes = (size_t)DEFAULT_BATCH << 20};
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;) {
-        if (option == '?')
-            errx(EXIT_USAGE, "see --help");
-        if (option == 'h') {
-            print_help();
-            exit(EXIT_SUCCESS);
-        }
+    for (int option; (option = next_option(argc, argv, known, NULL, print_help)) != -1;) {
         if (option == 'b')
             options.batch_bytes = batch_bytes(optarg);
         options.summary |= option == 's';
@@ -86,23 +79,16 @@ static void write_sample(const char *folder)
             err(EXIT_FAILURE, "%s/%s", folder, file_names[i]);
 }
 
-static double now(void)
-{
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return (double)time.tv_sec + 1e-9 * (double)time.tv_nsec;
-}
-
 static void align(Batch *batch, const Level *model, Work *work)
 {
-    double start = now();
+    double start = seconds_now();
     abea_fill(batch->count, batch->reads, batch->bases, batch->events, model, batch->mean, batch->deviation,
               batch->peak, batch->anchors, batch->moves, batch->ends);
-    double filled = now();
+    double filled = seconds_now();
     abea_trace(batch->count, batch->reads, batch->events, batch->mean, batch->deviation, batch->peak, batch->anchors,
                (const unsigned char(*)[WIDTH])batch->moves, batch->ends, batch->pairs, batch->paths);
     work->fill += filled - start;
-    work->traceback += now() - filled;
+    work->traceback += seconds_now() - filled;
     for (int r = 0; r < batch->count; r++)
         work->cells += batch_cells(batch, r);
 }

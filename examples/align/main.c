@@ -1,14 +1,14 @@
 /* Aligns sequences. The same source gives align-plain and the program of each target. */
+#include "../common/program.h"
 #include "pairs.h"
 #include "traceback.h"
 
 #include <err.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { EXIT_USAGE = 2, PAIRS_AT_ONCE = 4096 };
+enum { PAIRS_AT_ONCE = 4096 };
 
 typedef struct {
     Scheme scheme;
@@ -54,7 +54,7 @@ static void parse_options(Job *job, int argc, char **argv)
                                    {0}};
     Scoring *scoring = &job->scheme.scoring;
     bool scores_letters = false;
-    for (int option, index; (option = getopt_long(argc, argv, "h", known, &index)) != -1;)
+    for (int option, index; (option = next_option(argc, argv, known, &index, print_help)) != -1;)
         switch (option) {
         case 'm':
         case 'x':
@@ -74,11 +74,6 @@ static void parse_options(Job *job, int argc, char **argv)
         case 'p':
             job->paired = true;
             break;
-        case 'h':
-            print_help();
-            exit(EXIT_SUCCESS);
-        default: /* getopt_long has said what is wrong. */
-            exit(EXIT_USAGE);
         }
     if (scores_letters && job->scheme.matrix_path)
         errx(EXIT_USAGE, "--matrix replaces --match and --mismatch; give one or the other");

@@ -1,7 +1,7 @@
 /* Sorts pairs into those that gain from a batch and those that do not. */
 #include "pairs.h"
 
-#include "memory.h"
+#include "../common/program.h"
 
 enum { SMALLEST_BATCH = 16, BATCH_ROWS = 1024 };
 

@@ -2,7 +2,7 @@
  * on the way down, and its moves are computed again on the way up. */
 #include "traceback.h"
 
-#include "memory.h"
+#include "../common/program.h"
 
 #include <math.h>
 #include <stdio.h>

@@ -1,5 +1,5 @@
 /* Draws the demo's picture: a Julia set, whose spirals have detail at every scale for a filter to work on. */
-#include "image.h"
+#include "../common/image.h"
 
 #include <complex.h>
 #include <err.h>

@@ -1,18 +1,15 @@
 /* Filters a picture. The same source gives convolve-plain and the program of each target. */
+#include "../common/image.h"
+#include "../common/program.h"
 #include "convolve.h"
 #include "filter.h"
-#include "image.h"
 
 #include <err.h>
 #include <errno.h>
-#include <getopt.h>
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
-
-enum { EXIT_USAGE = 2 };
 
 typedef struct {
     const char *input, *output, *kernel;
@@ -36,7 +33,7 @@ static Options parse_options(int argc, char **argv)
                                    {"help", no_argument, NULL, 'h'},
                                    {0}};
     Options options = {.kernel = "gaussian"};
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;)
+    for (int option; (option = next_option(argc, argv, known, NULL, print_help)) != -1;)
         switch (option) {
         case 'k':
             options.kernel = optarg;
@@ -44,24 +41,12 @@ static Options parse_options(int argc, char **argv)
         case 't':
             options.shows_time = true;
             break;
-        case 'h':
-            print_help();
-            exit(EXIT_SUCCESS);
-        default: /* getopt_long has said what is wrong. */
-            exit(EXIT_USAGE);
         }
     if (argc - optind != 2)
         errx(EXIT_USAGE, "expected two files, IN and OUT; see --help");
     options.input = argv[optind];
     options.output = argv[optind + 1];
     return options;
-}
-
-static double milliseconds_now(void)
-{
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return (double)now.tv_sec * 1e3 + (double)now.tv_nsec * 1e-6;
 }
 
 /* Both margins are as wide as the radius, so the loops need no case for the border and still cover the picture. */
@@ -86,9 +71,9 @@ int main(int argc, char **argv)
     out.alpha = in.alpha;
     in.alpha = NULL;
 
-    double start = milliseconds_now();
+    double start = seconds_now();
     apply(&filter, &in, &out);
-    double milliseconds = milliseconds_now() - start;
+    double milliseconds = 1e3 * (seconds_now() - start);
 
     image_write(&out, filter.offset, options.output);
     if (options.shows_time)

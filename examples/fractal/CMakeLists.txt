@@ -1,1 +1,1 @@
-add_example(fractal KERNELS fractal.c SOURCES main.c LIBRARIES convolve-files)
+add_example(fractal KERNELS fractal.c SOURCES main.c LIBRARIES example-images)

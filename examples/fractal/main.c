@@ -1,17 +1,17 @@
 /* Draws a snowflake. The same source gives fractal-plain and a program for each target. */
-#include "../convolve/image.h"
+#include "../common/image.h"
+#include "../common/program.h"
 #include "fractal.h"
 
 #include <err.h>
 #include <errno.h>
-#include <getopt.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
-enum { EXIT_USAGE = 2, MOST_PARTS = 8, MOST_SEGMENTS = 1 << 26, MOST_PIXELS = 8192, WHITE = 255 };
+enum { MOST_PARTS = 8, MOST_SEGMENTS = 1 << 26, MOST_PIXELS = 8192, WHITE = 255 };
 
 typedef struct {
     const char *name;
@@ -55,15 +55,6 @@ static const Pattern *pattern_named(const char *name)
     errx(EXIT_USAGE, "there is no pattern '%s'; see --help", name);
 }
 
-static int number_for(const char *option, const char *text, int least, int most)
-{
-    char *end;
-    long number = strtol(text, &end, 10);
-    if (end == text || *end || number < least || number > most)
-        errx(EXIT_USAGE, "%s is '%s', but must be a whole number from %d to %d", option, text, least, most);
-    return (int)number;
-}
-
 static Options parse_options(int argc, char **argv)
 {
     const struct option known[] = {{"pattern", required_argument, NULL, 'p'},
@@ -73,7 +64,7 @@ static Options parse_options(int argc, char **argv)
                                    {0}};
     Options options = {.pattern = patterns, .size = 1024};
     const char *levels = "6";
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;)
+    for (int option; (option = next_option(argc, argv, known, NULL, print_help)) != -1;)
         switch (option) {
         case 'p':
             options.pattern = pattern_named(optarg);
@@ -84,11 +75,6 @@ static Options parse_options(int argc, char **argv)
         case 's':
             options.size = number_for("--size", optarg, 1, MOST_PIXELS);
             break;
-        case 'h':
-            print_help();
-            exit(EXIT_SUCCESS);
-        default: /* getopt_long has said what is wrong. */
-            exit(EXIT_USAGE);
         }
     if (argc - optind != 1)
         errx(EXIT_USAGE, "expected one file, OUT; see --help");

@@ -1,1 +1,1 @@
-add_example(heat KERNELS heat.c SOURCES main.c LIBRARIES convolve-files)
+add_example(heat KERNELS heat.c SOURCES main.c LIBRARIES example-images)

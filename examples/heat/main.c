@@ -1,12 +1,11 @@
 /* Lets a plate come to its steady temperatures, and draws them. The same source gives heat-plain and a program for each
  * target. */
-#include "../convolve/image.h"
-#include "../convolve/options.h"
+#include "../common/image.h"
+#include "../common/program.h"
 #include "heat.h"
 
 #include <err.h>
 #include <errno.h>
-#include <getopt.h>
 #include <limits.h>
 #include <math.h>
 #include <stdio.h>
@@ -50,7 +49,7 @@ static Options parse_options(int argc, char **argv)
                                    {"help", no_argument, NULL, 'h'},
                                    {0}};
     Options options = {.side = 64, .most_steps = 1000000, .tolerance = 0.002f};
-    for (int option; (option = getopt_long(argc, argv, "h", known, NULL)) != -1;)
+    for (int option; (option = next_option(argc, argv, known, NULL, print_help)) != -1;)
         switch (option) {
         case 's':
             options.side = number_for("--size", optarg, SMALLEST_SIDE, LARGEST_SIDE);
@@ -61,11 +60,6 @@ static Options parse_options(int argc, char **argv)
         case 'm':
             options.most_steps = number_for("--max-steps", optarg, 1, INT_MAX);
             break;
-        case 'h':
-            print_help();
-            exit(EXIT_SUCCESS);
-        default: /* getopt_long has said what is wrong. */
-            exit(EXIT_USAGE);
         }
     if (argc - optind != 1)
         errx(EXIT_USAGE, "expected one file, OUT; see --help");
