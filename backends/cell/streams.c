@@ -59,9 +59,11 @@ static bool is_band_loop(const Stage *stage, const Stmt *loop)
     return found;
 }
 
-/* A tile's box fits wherever the band alone moves it. */
+/* From vectors or from views. A tile's box fits wherever the band alone moves it. */
 static bool may_gain(const Streamer *streamer, const Stream *stream)
 {
+    if (!stream->loop->parallel && !stream->windows->len && !stream->pointers->len)
+        return false;
     bool gains = !is_band_loop(streamer->stage->site->stage, stream->loop) || stream->pointers->len;
     FOR_EACH (Window, window, stream->windows)
         gains |= window->is_bounded && region_is_irregular(window->region);
