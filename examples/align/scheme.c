@@ -75,7 +75,8 @@ static void read_matrix(Scheme *scheme)
     for (char line[4096]; reader.line++, fgets(line, sizeof line, file);) {
         if (!strchr(line, '\n') && !feof(file))
             FAIL(&reader, "this is not a line of text of under %zu bytes", sizeof line);
-        read_line(&reader, line);
+        for (char *rest = line; rest;)
+            read_line(&reader, strsep(&rest, "\r"));
     }
     if (ferror(file))
         err(EXIT_FAILURE, "cannot read %s", scheme->matrix_path);

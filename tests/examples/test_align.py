@@ -80,11 +80,11 @@ class AlignTest(unittest.TestCase):
         schemes: list[tuple[list[str | Path], Gain, int, int]] = [
             ([], default_gain, 1, 1), (["--gap-open=3"], default_gain, 3, 1),
             (["--gap-open=4", "--gap-extend=0", "--matrix", self.file(MATRIX)], matrix_gain, 4, 0)]
-        for options, *scheme in schemes:
+        for options, gain, first, further in schemes:
             for some in (queries, queries[:3], queries[3:]):  # as a batch, and pair by pair
                 arguments: list[str | Path] = [self.fasta(*some), self.fasta(*refs), "--traceback", *options]
                 lines = self.align("plain", *arguments)
-                self.check_lines(lines, some, refs, *scheme)  # type: ignore[arg-type]
+                self.check_lines(lines, some, refs, gain, first, further)
                 for target in TARGETS:
                     with self.subTest(target=target, options=options, queries=len(some)):
                         self.assertEqual(self.align(target, *arguments), lines)
@@ -126,10 +126,14 @@ class AlignTest(unittest.TestCase):
 
     def test_the_form_of_a_file_changes_nothing(self) -> None:
         ref = self.fasta("TTACGTACGGTT")
-        for form in (">q\nACGTACGG\n", ">q\nacgt\n\nACGG", "\ufeff\r\n>q remark\r\nACGT \r\n\r\nACGG\r\n", "> q\nACGTACGG\n",
-                     ">q\rACGT\rACGG\r", "@q\nACGTACGG\n+\n@>+IIIII\n\n", "@q\r\nACGTACGG\r\n+q\r\nIIIIIIII\r\n",
-                     gzip.compress(b">q\nACGT\n") + gzip.compress(b"ACGG\n")):
+        forms: list[str | bytes] = [
+            ">q\nACGTACGG\n", ">q\nacgt\n\nACGG", "\ufeff\r\n>q remark\r\nACGT \r\n\r\nACGG\r\n", "> q\nACGTACGG\n",
+            ">q\rACGT\rACGG\r", "@q\nACGTACGG\n+\n@>+IIIII\n\n", "@q\r\nACGTACGG\r\n+q\r\nIIIIIIII\r\n",
+            gzip.compress(b">q\nACGT\n") + gzip.compress(b"ACGG\n")]
+        for form in forms:
             self.assertEqual(self.align("cpu", self.file(form), ref), [["q", "s0", "16", "7", "9"]], form)
+        for matrix in (MATRIX, "\ufeff" + MATRIX.lower().replace("\n", "\r\n\r\n"), MATRIX.replace("\n", "\r")):
+            self.assertEqual(self.align("cpu", self.fasta("ACGT"), ref, "--matrix", self.file(matrix))[0][2], "14", matrix)
 
     def test_bad_input_is_named(self) -> None:
         good = self.fasta("ACGU")

@@ -77,6 +77,7 @@ static void words(int m, int n, const int *x, const int *y, const short gain[409
     print_hash("moves", moves, (size_t)m * n);
 }
 
+/* NOLINTBEGIN(performance-type-promotion-in-math-fn): the doubles must not cost any lanes. */
 static void curves(int m, int n, const float x[m][2], const float y[n][2], float cost[m + 1][n + 1])
 {
     AE_KERNEL(curves)
@@ -90,6 +91,7 @@ static void curves(int m, int n, const float x[m][2], const float y[n][2], float
         }
     PRINT_ARRAY(cost, m + 1);
 }
+/* NOLINTEND(performance-type-promotion-in-math-fn) */
 
 static void summed(int m, int n, const unsigned char image[m][n], unsigned sums[m][n], uint16_t wrapped[m + 1][n + 1])
 {
