@@ -3,6 +3,7 @@
 #include "backends/fabric/blocks.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/passes/effects.h"
 #include "aecute/passes/polynomial.h"
 #include "backends/common/vector_varying.h"
 #include "backends/common/views.h"
@@ -360,6 +361,29 @@ static Stmt *lower_body(const Lowering *lowering, const Stmt *body)
     return inner.out;
 }
 
+typedef struct {
+    Stmt *before;
+    GHashTable *changed; /* within the branch */
+} Lifter;
+
+static Expr *lift_product(Expr *expr, void *context)
+{
+    const Lifter *lifter = context;
+    bool is_product = expr_is_binary(expr, OP_MULTIPLY) && expr->type == type_index(expr->type->ir);
+    if (!is_product || expr_may_trap(expr) || expr_contains(expr, EXPR_ACCESS) || expr_uses_any(expr, lifter->changed))
+        return expr;
+    return stmt_let(lifter->before, "offset", expr_speculated(expr));
+}
+
+/* Nearly every tap takes the branch, and from before it the products in subscripts can leave their loops. */
+static void lift_products(Ir *ir, Stmt *before, const Stmt *taken)
+{
+    Lifter lifter = {before, stmt_changed(ir, taken)};
+    FOR_EACH (Stmt, stmt, taken->statements)
+        if (stmt->kind == STMT_DECLARE && stmt->value)
+            stmt->value = expr_rewrite(stmt->value, lift_product, &lifter);
+}
+
 /* `bounds` are of the lanes' counters, which hold the first lane's values. */
 static void lower_rectangle(Lowering *lowering, Expr *const *bounds, const Stmt *body)
 {
@@ -377,10 +401,12 @@ static void lower_rectangle(Lowering *lowering, Expr *const *bounds, const Stmt 
             has_lanes = expr_and(has_lanes, expr_binary(OP_LESS, part[i - 1], part[i]));
     }
     Lowering inner = *lowering;
-    Stmt *taken = stmt_append(lowering->out, stmt_if(has_lanes, NULL, NULL))->body;
+    Stmt *taken = stmt_block(lowering->ir);
     Block block = block_part(taken, lowering->block, part);
     inner.block = &block;
     stmt_extend(taken, lower_body(&inner, body));
+    lift_products(lowering->ir, lowering->out, taken);
+    stmt_append(lowering->out, stmt_if(has_lanes, taken, NULL));
 }
 
 static void lower_control(Lowering *lowering, const Stmt *stmt)

@@ -6,9 +6,9 @@
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
 #include "aecute/plan/fusion.h"
-#include "backends/common/vector_interior.h"
 #include "backends/common/vector_tile.h"
 #include "backends/fabric/dialect.h"
+#include "backends/fabric/frames.h"
 #include "backends/fabric/guards.h"
 #include "backends/fabric/windows.h"
 
@@ -66,98 +66,6 @@ static void cut_into_strips(Ir *ir, Nest *nest)
     strips->canonical = false;
     loop->value = expr_variable(start);
     loop->limit = expr_binary(OP_MIN, expr_add(loop->value, strips->step), end);
-}
-
-/* Of one axis: where the interior starts and ends, between the loop's own bounds. */
-typedef struct {
-    Expr *first, *inner_first, *inner_end, *end;
-} Cuts;
-
-static Cuts cuts_of(Stmt *block, const InteriorRange *range, Expr *holds)
-{
-    Ir *ir = holds->type->ir;
-    if (!range->loop)
-        return (Cuts){0};
-    const char *name = range->loop->variable->name;
-    Cuts cuts = {.first = range->loop->value, .end = range->loop->limit};
-    cuts.inner_first =
-        stmt_let(block, ir_format(ir, "%s_inner_from", name), expr_binary(OP_MIN, range->first, cuts.end));
-    cuts.inner_end = stmt_let(block, ir_format(ir, "%s_inner_to", name),
-                              expr_select(holds, expr_binary(OP_MAX, range->end, cuts.inner_first), cuts.inner_first));
-    return cuts;
-}
-
-/* A copy of the nest's loops around `body`, within other bounds. */
-static Nest *nest_over(Ir *ir, const Nest *like, Stmt *body, Expr *const rows[2], Expr *const columns[2])
-{
-    Stmt *inner = stmt_for(like->inner->variable, columns[0], columns[1], body);
-    Stmt *outer = like->outer == like->inner ? inner : stmt_for(like->outer->variable, rows[0], rows[1], inner);
-    return IR_NEW(ir, Nest, .outer = outer, .inner = inner, .lanes = like->lanes, .has_partials = like->has_partials);
-}
-
-/* Declares the bound that `side`, from 0 to 3, chooses: that of the left, right, lower or upper part of a frame. */
-static Expr *by_side(Stmt *block, const char *name, Expr *side, Expr *const choices[4])
-{
-    Expr *bound = choices[3];
-    for (int i = 2; i >= 0; i--)
-        if (choices[i] != bound)
-            bound = expr_select(expr_binary(OP_LESS_EQUAL, side, expr_index(side->type->ir, i)), choices[i], bound);
-    return stmt_let(block, name, bound);
-}
-
-/* Appends a loop over the sides of the frame, and returns the nest within it. */
-static Nest *add_frame(Ir *ir, Stmt *block, const Nest *nest, Cuts y, Cuts x)
-{
-    Expr *side = expr_variable(variable_new(type_index(ir), "side"));
-    Expr *sides = expr_index(ir, nest->outer == nest->inner ? 2 : 4);
-    Stmt *body = stmt_append(block, stmt_for(side->variable, expr_index(ir, 0), sides, NULL))->body;
-    Expr *rows[2] = {0}, *columns[2];
-    if (nest->outer != nest->inner) {
-        rows[0] = by_side(body, "row_from", side, (Expr *[]){y.inner_first, y.inner_first, y.first, y.inner_end});
-        rows[1] = by_side(body, "row_to", side, (Expr *[]){y.inner_end, y.inner_end, y.inner_first, y.end});
-    }
-    columns[0] = by_side(body, "column_from", side, (Expr *[]){x.first, x.inner_end, x.first, x.first});
-    columns[1] = by_side(body, "column_to", side, (Expr *[]){x.inner_first, x.end, x.end, x.end});
-    Nest *frame = nest_over(ir, nest, stmt_duplicate(ir, nest->inner->body), rows, columns);
-    stmt_append(body, frame->outer);
-    return frame;
-}
-
-static InteriorRange whole_range(const Costs *costs, const Stmt *loop, const Stmt *of_band)
-{
-    return (InteriorRange){loop, resolved(costs, of_band->value), resolved(costs, of_band->limit), loop->value,
-                           loop->limit};
-}
-
-/* Away from the borders, clamped subscripts are linear and guards always hold, so gathers and masks become plain
- * operands. If `body`, which does what the nest's does, has such an interior: adds that to `nests`, and returns the
- * frame around it. Otherwise returns the nest itself. */
-static Nest *split_off_interior(Ir *ir, const Stage *stage, Nest *nest, const Stmt *body, const Nest *of_band,
-                                GPtrArray *nests)
-{
-    const Costs costs = {.definitions = stage_definitions(ir, stage)};
-    Interior interior = {.columns = whole_range(&costs, nest->inner, of_band->inner),
-                         .holds = expr_bool(ir, true),
-                         .changed = stmt_changed(ir, nest->outer),
-                         .taps = of_band->inner->body};
-    if (nest->outer != nest->inner)
-        interior.rows = whole_range(&costs, nest->outer, of_band->outer);
-    FOR_EACH_STMT (stmt, body)
-        if (stmt_defined(stmt))
-            g_hash_table_add(interior.changed, stmt_defined(stmt));
-    const Interior whole = interior;
-    Stmt *simple = simplify_for_interior(ir, body, &interior), *block = stmt_block(ir);
-    if (interior.columns.first == whole.columns.first && interior.columns.end == whole.columns.end &&
-        interior.rows.first == whole.rows.first && interior.rows.end == whole.rows.end)
-        return nest;
-    Cuts y = cuts_of(block, &interior.rows, expr_bool(ir, true)), x = cuts_of(block, &interior.columns, interior.holds);
-    Nest *inside =
-        nest_over(ir, nest, simple, (Expr *[]){y.inner_first, y.inner_end}, (Expr *[]){x.inner_first, x.inner_end});
-    stmt_append(block, inside->outer);
-    g_ptr_array_add(nests, inside);
-    Nest *frame = add_frame(ir, block, nest, y, x);
-    *nest->outer = *block;
-    return frame;
 }
 
 static Expr *tile_extent(const Stage *stage, int axis)
@@ -229,13 +137,12 @@ static void use_band(Ir *ir, const Stage *stage, Stmt *tile, Nest *nest, Expr **
         fill->lanes = expr_multiply(expr_add(extents[0], window->margins[0]), expr_add(extents[1], window->margins[1]));
         result->window_bytes =
             expr_add(result->window_bytes, expr_multiply(fill->lanes, expr_index(ir, window->data->element->bytes)));
-        if (window->gathers) /* What is left of a gather gains nothing from lanes. */
-            split_off_interior(ir, stage, fill, fill_for_interior(ir, fill), nest, result->nests);
+        if (window->gathers)
+            split_gather(ir, stage, fill, nest, result->nests);
         else
             g_ptr_array_add(result->nests, fill);
     }
-    Nest *rest =
-        result->has_rectangles ? nest : split_off_interior(ir, stage, nest, nest->inner->body, nest, result->nests);
+    Nest *rest = result->has_rectangles ? nest : split_off_interior(ir, stage, nest, result->nests);
     g_ptr_array_add(result->nests, rest);
 }
 
