@@ -1,4 +1,5 @@
 /* Makes the code of a tile whose regions are all in the local store: vectors, on dense views. */
+#include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
 #include "aecute/plan/recurrence.h"
 #include "backends/cell/dialect.h"
@@ -136,8 +137,12 @@ static bool add_version(CellStage *stage, const Version *version)
     allocate_locals(tile.code, &allocator);
     for (int axis = 0; axis < stage->site->stage->rank; axis++)
         stage->multiples[axis] = MAX(stage->multiples[axis], tile.multiples[axis]);
+    /* An unrolled loop repeats those within it. */
+    GPtrArray *notes = ir_list(ir);
+    FOR_EACH (char, note, tile.notes)
+        add_text(notes, note);
     g_ptr_array_add(stage->resident,
-                    IR_NEW(ir, TileCode, lowered.when, version->name, tile.notes, finished_for_spu(ir, tile.code)));
+                    IR_NEW(ir, TileCode, lowered.when, version->name, notes, finished_for_spu(ir, tile.code)));
     return true;
 }
 
