@@ -6,7 +6,14 @@
 #include "kernel.h"
 
 /* OpenCL has one more setting: the shape `group` with the tiles that it chooses itself. */
-enum { SETTINGS = 4, OWN_GROUPS = SETTINGS, FIRST_GROUPS = 2, TIMED_OUT = 124, BUILD_SECONDS = 300, RUN_SECONDS = 60 };
+enum {
+    SETTINGS = 4,
+    EXTRA_SETTING = SETTINGS,
+    FIRST_GROUPS = 2,
+    TIMED_OUT = 124,
+    BUILD_SECONDS = 300,
+    RUN_SECONDS = 60
+};
 
 typedef struct {
     char *command, *out, *err;
@@ -140,8 +147,8 @@ static void add_tiles(GStrvBuilder *words, const Recipe *recipes, int count, int
 /* Setting 0 is what a user gets by default. */
 static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *recipes, int count, int setting)
 {
-    static const char *const fabrics[SETTINGS] = {NULL, "1x1", "3x5", "4x2"};
-    static const char *const shapes[] = {NULL, "vector", "group", "single", [OWN_GROUPS] = "group"};
+    static const char *const fabrics[] = {NULL, "4x2", "3x5", "7x3", [EXTRA_SETTING] = "1x1"};
+    static const char *const shapes[] = {NULL, "vector", "group", "single", [EXTRA_SETTING] = "group"};
     static const int spes[SETTINGS] = {0, 1, 6, 8};
     g_strv_builder_add_many(words, "AECUTE_FALLBACK=error", "OMP_WAIT_POLICY=passive",
                             "POCL_WORK_GROUP_SPECIALIZATION=0", NULL);
@@ -152,7 +159,7 @@ static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *r
         return;
     if (g_str_equal(setup->target, "opencl"))
         add_word(words, "AECUTE_OPENCL_SHAPE=%s", shapes[setting]);
-    if (setting == OWN_GROUPS)
+    if (setting == EXTRA_SETTING && g_str_equal(setup->target, "opencl"))
         return;
     if (g_str_equal(setup->target, "cell")) {
         add_word(words, "AECUTE_SPES=%d", spes[setting]);
@@ -164,6 +171,8 @@ static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *r
         g_strv_builder_add(words, "AECUTE_VERIFY=1");
     if (g_str_equal(setup->target, "fabric")) {
         add_word(words, "AECUTE_FABRIC=%s", fabrics[setting]);
+        if (setting == SETTINGS - 1)
+            g_strv_builder_add(words, "AECUTE_FABRIC_DEPTH=1");
     } else {
         add_word(words, "OMP_NUM_THREADS=%d", setting);
         g_strv_builder_add_many(words, "AECUTE_THREADS=all", "AECUTE_TIME_TILING=always", NULL);
@@ -191,7 +200,7 @@ static Verdict compare(const Setup *setup, const Recipe *recipes, int count, int
     g_auto(Outcome) plain = execute(setup, words, RUN_SECONDS);
     if (plain.status)
         return failed(FAULT_TESTER, &plain, "");
-    int settings = SETTINGS + g_str_equal(setup->target, "opencl");
+    int settings = SETTINGS + (g_str_equal(setup->target, "opencl") || g_str_equal(setup->target, "fabric"));
     for (int setting = setup->oclgrind ? FIRST_GROUPS : 0; setting < settings; setting++) {
         add_setting(words, setup, recipes + MAX(position, 0), position < 0 ? count : 1, setting);
         if (setup->oclgrind)
