@@ -191,6 +191,19 @@ static GPtrArray *find_candidates(Ir *ir, const Stage *stage, const GPtrArray *s
     return candidates;
 }
 
+static bool is_keyed(const Stmt *code, const Visit *visit, GHashTable *varying)
+{
+    FOR_EACH_EXPR (expr, code) {
+        const Variable *variable = expr->kind == EXPR_VARIABLE ? expr->variable : NULL;
+        bool varies = g_hash_table_contains(varying, variable) &&
+                      !g_ptr_array_find_with_equal_func(visit->key, expr, expr_equal, NULL);
+        if (expr->kind == EXPR_ACCESS || expr->kind == EXPR_CALL || expr->kind == EXPR_CHECKED || varies ||
+            g_hash_table_contains(visit->unkeyed, variable))
+            return false;
+    }
+    return true;
+}
+
 Visit *visit_stage(Ir *ir, const Stage *stage, const GPtrArray *regions, GHashTable *varying)
 {
     Visit *visit = IR_NEW(ir, Visit, .stage = stage, ir_list(ir), ir_table(ir));
@@ -210,5 +223,6 @@ Visit *visit_stage(Ir *ir, const Stage *stage, const GPtrArray *regions, GHashTa
             return NULL;
     }
     spread(stage->setup, visit->unkeyed, false);
+    visit->inspect = stage->inspect && is_keyed(stage->inspect, visit, varying) ? stage->inspect : NULL;
     return visit;
 }

@@ -13,7 +13,8 @@
 typedef struct {
     Region region;
     Bounds bounds[MAX_RANK], stored[MAX_RANK];
-    Expr *fixed[MAX_RANK]; /* the one index that all its accesses have in every iteration, or NULL */
+    unsigned counters[MAX_RANK]; /* a bit for each loop of the band whose counter is in a subscript */
+    Expr *fixed[MAX_RANK];       /* the one index that all its accesses have in every iteration, or NULL */
     /* { [indices] } of a tile: those that it may use and may store, and those that it certainly uses and stores */
     isl_set *cells, *written, *surely_used, *surely_written;
 } Group;
@@ -103,6 +104,16 @@ static __isl_give isl_set *within_band(Model *model, const Stage *stage)
     return within;
 }
 
+static unsigned band_counters_in(const Grouper *grouper, const Access *access, Expr *index)
+{
+    unsigned counters = 0;
+    for (const Loop *loop = access->site.loop; loop; loop = loop->outer)
+        if (loop->depth <= grouper->stage->rank && !grouper->stage->parts && loop->stmt->variable &&
+            expr_uses(effects_expand(grouper->model->effects, index), loop->stmt->variable))
+            counters |= 1U << loop->depth;
+    return counters;
+}
+
 static Group *group_of(const Grouper *grouper, const Access *access)
 {
     Model *model = grouper->model;
@@ -130,6 +141,7 @@ static Group *group_of(const Grouper *grouper, const Access *access)
         if (group->fixed[d])
             group->bounds[d] = bounds_at(group->fixed[d]);
         group->stored[d] = group->bounds[d];
+        group->counters[d] = band_counters_in(grouper, access, indices[d]);
     }
     return group;
 }
@@ -144,6 +156,7 @@ static void absorb(const Grouper *grouper, Group *group, const Group *other)
 {
     const Array *array = group->region.array;
     for (int d = 0; d < array->rank; d++) {
+        group->counters[d] |= other->counters[d];
         if (!group->region.written)
             group->stored[d] = other->stored[d];
         else if (other->region.written)
@@ -190,6 +203,8 @@ static bool belong_together(const Grouper *grouper, const Group *a, const Group 
     for (int d = 0; d < array->rank; d++)
         near &= a->fixed[d] && b->fixed[d] ? expr_equal(a->fixed[d], b->fixed[d])
                                            : bounds_are_near(grouper->bounder, &a->bounds[d], &b->bounds[d]);
+    for (int d = 0; d < array->rank; d++) /* Rows i and j of a triangle are not, though their bounds are tied. */
+        near &= !a->counters[d] || !b->counters[d] || (a->counters[d] & b->counters[d]);
     return near || share_an_origin(&a->region, &b->region) ||
            (a->region.written && may_meet(grouper, a->written, b->cells)) ||
            (b->region.written && may_meet(grouper, b->written, a->cells));

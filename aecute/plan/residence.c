@@ -71,24 +71,37 @@ static GPtrArray *results_of(Ir *ir, const Stage *stage)
     return stmt_assigned_variables(ir, results);
 }
 
-/* A flag that is set under an unknown condition is unknown. What else changes there is taken to go on changing. */
-static void spread_unknown(const Stmt *stmt, GHashTable *unknown, bool guessed)
+bool is_unknown(const Residence *residence, const Expr *expr)
 {
-    bool follows = stmt->value && expr_uses_any(stmt->value, unknown);
+    FOR_EACH_PART (part, expr)
+        if (part->kind == EXPR_ACCESS &&
+            (part->type->kind == TYPE_FLOAT || g_hash_table_contains(residence->unknown_cells, part)))
+            return true;
+    return expr_uses_any(expr, residence->unknown);
+}
+
+/* A flag that is set under an unknown condition is unknown. What else changes there is taken to go on changing. */
+static void spread_unknown(const Residence *residence, const Stmt *stmt, bool guessed)
+{
+    bool follows = stmt->value && is_unknown(residence, stmt->value);
     if (stmt_defined(stmt) && (follows || (guessed && stmt->kind == STMT_ASSIGN && stmt->value->kind == EXPR_INTEGER)))
-        g_hash_table_add(unknown, stmt_defined(stmt));
+        g_hash_table_add(residence->unknown, stmt_defined(stmt));
     FOR_EACH_BLOCK (block, stmt)
         FOR_EACH (Stmt, inner, block->statements)
-            spread_unknown(inner, unknown, guessed || (follows && stmt->kind == STMT_IF));
+            spread_unknown(residence, inner, guessed || (follows && stmt->kind == STMT_IF));
 }
 
 static void find_varying(Ir *ir, Residence *residence)
 {
     residence->varying = stmt_changed(ir, residence->code);
     residence->unknown = ir_table(ir);
+    residence->unknown_cells = expr_table(ir);
     FOR_EACH_STMT (stmt, residence->code) {
         if (stmt->kind != STMT_STAGE)
             continue;
+        FOR_EACH_STMT (store, stmt->stage->finish)
+            if (store->target && store->target->kind == EXPR_ACCESS)
+                g_hash_table_add(residence->unknown_cells, store->target);
         FOR_EACH (Variable, result, results_of(ir, stmt->stage)) {
             g_hash_table_add(residence->varying, result);
             if (stmt->stage->reductions->totals->len &&
@@ -98,7 +111,7 @@ static void find_varying(Ir *ir, Residence *residence)
     }
     for (guint before = G_MAXUINT; before != g_hash_table_size(residence->unknown);) {
         before = g_hash_table_size(residence->unknown);
-        spread_unknown(residence->code, residence->unknown, false);
+        spread_unknown(residence, residence->code, false);
     }
 }
 

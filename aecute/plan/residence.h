@@ -12,19 +12,25 @@ typedef struct {
     GPtrArray *key;
     /* The variables, of the control and of the setup, that may differ between two such launches. */
     GHashTable *unkeyed;
-    bool is_part; /* see reshape.h */
+    Stmt *inspect; /* the stage's, if the key alone decides what that finds; else NULL */
+    bool is_part;  /* see reshape.h */
 } Visit;
 
 typedef struct {
-    int line;            /* where it starts */
-    Stmt *place;         /* a block of the plan's control, which declares nothing that is used after it */
-    Stmt *code;          /* does the same, perhaps with other stages; none of them is optional */
-    GHashTable *visits;  /* Stage to Visit */
-    GHashTable *varying; /* the variables that the code changes */
-    GHashTable *unknown; /* those of them that rest on the stages' results */
-    bool is_last;        /* the kernel uses no memory after it */
+    int line;                  /* where it starts */
+    Stmt *place;               /* a block of the plan's control, which declares nothing that is used after it */
+    Stmt *code;                /* does the same, perhaps with other stages; none of them is optional */
+    GHashTable *visits;        /* Stage to Visit */
+    GHashTable *varying;       /* the variables that the code changes */
+    GHashTable *unknown;       /* those of them that rest on the stages' results */
+    GHashTable *unknown_cells; /* Expr: the places in memory that stages leave results in */
+    bool is_last;              /* the kernel uses no memory after it */
 } Residence;
 
+/* Whether the value may rest on what the stages compute. Integers in memory are otherwise taken to be sizes and
+ * options.
+ */
+bool is_unknown(const Residence *residence, const Expr *expr);
 /* Whether its tiles are independent, and a launch needs no pass over memory. */
 bool stage_can_reside(const Stage *stage);
 /* The regions of a stage, found once. `known` starts as an empty table. */

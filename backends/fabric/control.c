@@ -48,10 +48,13 @@ static void print_launch_of(Printer *printer, const Printing *printing, Expr *co
     print_line(printer, "const ae_index ae_key[] = {%s};", key);
     print_line(printer, "const AeCue ae_cue = {&%s, &ae_inputs, ae_key, %u};", stage->site->prefix, visit->key->len);
     if (printing->is_rehearsal) {
+        print_open(printer, "if (ae_rehearse_is_new(ae_rehearsal, &ae_cue))");
+        print_stmt(printer, rehearsed_inspection(ir, visit));
         print_arrays_and_band(stage->site);
         print_line(printer, "if (!ae_rehearse_stage(ae_rehearsal, &ae_cue, &ae_band, ae_arrays, %u, %d))",
                    visit->stage->arrays->len, visit->is_part ? visit->stage->number : 0);
         print_line(printer, "    return 0;");
+        print_close(printer);
     } else {
         print_line(printer, "%s ae_totals = %s;", stage->totals->type, c_record_value(printer, stage->totals));
         print_line(printer, "ae_resident_stage(ae_resident, &ae_cue, &ae_totals);");

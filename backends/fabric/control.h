@@ -28,6 +28,9 @@ void write_control(Ir *ir, Control *control);
 #define TAKE_TURN "ae_take_turn"       /* that number */
 #define LOAD_APART "AE_APART"          /* an access, which must lie in no array that a stage writes */
 
+/* What narrows the boxes of a launch that is new; possibly nothing. */
+Stmt *rehearsed_inspection(Ir *ir, const Visit *visit);
+
 /* control.c: prints the PEs' version; the rehearsal and the AeResidence; and the host's attempt to run that. */
 void print_pe_control(StageSite *site, Control *control);
 void print_rehearsal(StageSite *site, const Control *control);

@@ -53,6 +53,8 @@ static Stmt *launch_code(Ir *ir, const Control *control, const Visit *visit, Stm
     add_variables(operands, stage->reductions->totals);
     if (is_rehearsed)
         add_description(operands, stage);
+    if (is_rehearsed && visit->inspect)
+        add_variables(operands, stmt_free_variables(ir, visit->inspect));
     stmt_extend(setup, stmt_duplicate(ir, stage->reductions->before));
     stmt_append(setup, stmt_marker(ir, LAUNCH_STAGE, operands));
     stmt_extend(setup, stmt_duplicate(ir, stage->reductions->after));
@@ -82,19 +84,10 @@ static Stmt *launch_on_pes(Ir *ir, const Control *control, const Visit *visit)
     return code;
 }
 
-/* Integers are taken to be sizes and options, which stay as they are. */
-static bool loads_data(const Expr *condition)
-{
-    FOR_EACH_PART (part, condition)
-        if (part->kind == EXPR_ACCESS && part->type->kind == TYPE_FLOAT)
-            return true;
-    return false;
-}
-
 /* A branch that holds a stage may be taken in a turn that the rehearsal does not reach. */
 static bool is_guessed(const Residence *residence, const Stmt *branch)
 {
-    return expr_uses_any(branch->value, residence->unknown) || loads_data(branch->value) ||
+    return is_unknown(residence, branch->value) ||
            (stmt_contains(branch, STMT_STAGE) && expr_uses_any(branch->value, residence->varying));
 }
 
@@ -111,9 +104,9 @@ static void guess(Ir *ir, const Residence *residence, Stmt *code)
         }
         if (!stmt_is_loop(stmt))
             continue;
-        if (stmt->stop && (expr_uses_any(stmt->stop, residence->unknown) || expr_contains(stmt->stop, EXPR_ACCESS)))
+        if (stmt->stop && is_unknown(residence, stmt->stop))
             stmt->stop = NULL;
-        if (stmt->kind == STMT_WHILE && (expr_uses_any(stmt->value, residence->unknown) || loads_data(stmt->value)))
+        if (stmt->kind == STMT_WHILE && is_unknown(residence, stmt->value))
             stmt->value = expr_bool(ir, true);
         g_ptr_array_insert(stmt->body->statements, 0, stmt_marker(ir, TAKE_TURN, numbered(ir, ++loops)));
         Stmt *counted = stmt_block(ir);
@@ -130,6 +123,13 @@ static Expr *never_stop(Expr *expr, void *unused)
         return expr->operands[0];
     bool divides = expr->kind == EXPR_BINARY && expr->op >= OP_DIVIDE && expr->op <= OP_FLOOR_DIVIDE;
     return divides ? expr_speculated(expr) : expr;
+}
+
+Stmt *rehearsed_inspection(Ir *ir, const Visit *visit)
+{
+    Stmt *code = visit->inspect ? stmt_duplicate(ir, visit->inspect) : stmt_block(ir);
+    stmt_rewrite(code, never_stop, NULL);
+    return code;
 }
 
 void write_control(Ir *ir, Control *control)

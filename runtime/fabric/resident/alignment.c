@@ -77,45 +77,47 @@ static void cut_field_like_phase(const Stay *stay, int along, const Follower *fo
     cuts[count] = box->last + 1;
 }
 
-/* Of a field that is not cut along this axis of the fabric yet. */
+/* Those that are not cut along this axis of the fabric yet. */
 static void cut_fields(const Stay *stay, const Phase *phase, int along, int how)
 {
     const Track *track = &phase->tracks[along];
-    FOR_EACH_USE(use, phase)
-    for (int d = 0; use_is(use, how) && use->field->dimension[along] == NONE && d < use->field->kept.array.rank; d++) {
-        Follower follower = {.phase = phase, use, track->axis, d};
-        if (use->field->dimension[1 - along] != d && ae_follows(&follower) && follower.falling == track->falling)
-            cut_field_like_phase(stay, along, &follower);
+    FOR_EACH_USE (use, phase) {
+        if (track->axis == NONE || !use_is(use, how))
+            continue;
+        Field *field = use->field;
+        for (int d = 0; field->dimension[along] == NONE && d < field->kept.array.rank; d++) {
+            Follower follower = {.phase = phase, use, track->axis, d};
+            if (field->dimension[1 - along] != d && ae_follows(&follower) && follower.falling == track->falling)
+                cut_field_like_phase(stay, along, &follower);
+        }
     }
 }
 
-static void spread_to_fields(const Stay *stay, Phase *phase)
+static void cut_read_fields(const Stay *stay)
 {
-    phase->placed = true;
-    for (int along = 0; along < FABRIC_AXES; along++)
-        if (phase->tracks[along].axis != NONE) {
-            cut_fields(stay, phase, along, AE_REGION_WRITTEN);
-            cut_fields(stay, phase, along, AE_REGION_READ);
-        }
+    for (int i = 0; i < stay->phase_count; i++)
+        for (int along = 0; along < FABRIC_AXES; along++)
+            cut_fields(stay, stay->phases[i], along, AE_REGION_READ);
 }
 
 /* A region, used in this way, that follows an axis of the band through a field's cuts. */
 static bool find_anchor(const Phase *phase, int along, int how, Follower *anchor)
 {
-    FOR_EACH_USE(use, phase)
-    for (int axis = 0; use_is(use, how) && use->field->dimension[along] != NONE && axis < phase->band.rank; axis++) {
-        *anchor = (Follower){.phase = phase, use, axis, use->field->dimension[along]};
-        if (axis != phase->tracks[1 - along].axis && ae_follows(anchor))
-            return true;
-    }
+    FOR_EACH_USE (use, phase)
+        for (int axis = 0; use_is(use, how) && use->field->dimension[along] != NONE && axis < phase->band.rank;
+             axis++) {
+            *anchor = (Follower){.phase = phase, use, axis, use->field->dimension[along]};
+            if (axis != phase->tracks[1 - along].axis && ae_follows(anchor))
+                return true;
+        }
     return false;
 }
 
 static bool uses_cut_field(const Phase *phase, int along, int how)
 {
-    FOR_EACH_USE(use, phase)
-    if (use_is(use, how) && use->field->dimension[along] != NONE)
-        return true;
+    FOR_EACH_USE (use, phase)
+        if (use_is(use, how) && use->field->dimension[along] != NONE)
+            return true;
     return false;
 }
 
@@ -160,9 +162,9 @@ static Phase *next_phase(const Stay *stay)
 static int only_position(const Phase *phase, int along)
 {
     const Use *anchor = NULL;
-    FOR_EACH_USE(use, phase)
-    if (use_is(use, AE_REGION_WRITTEN) || (!anchor && use->field && use->field->dimension[along] != NONE))
-        anchor = use;
+    FOR_EACH_USE (use, phase)
+        if (use_is(use, AE_REGION_WRITTEN) || (!anchor && use->field && use->field->dimension[along] != NONE))
+            anchor = use;
     if (!anchor || anchor->field->dimension[along] == NONE)
         return 0;
     AeSpan spans[FIELD_RANK];
@@ -199,8 +201,7 @@ static bool stores_what_it_owns(const Phase *phase, int along, int position)
     AeTile tile;
     if (!ae_position_tile(phase, along, position, &tile))
         return true;
-    FOR_EACH_USE(use, phase)
-    {
+    FOR_EACH_USE (use, phase) {
         if (!use_is(use, AE_REGION_WRITTEN))
             continue;
         AeSpan spans[FIELD_RANK];
@@ -230,18 +231,32 @@ static void forget_alignment(Stay *stay)
     stay->mesh = (Mesh){.count = 1, 1};
 }
 
-bool ae_stay_align(Stay *stay, bool folded)
+/* A field is cut by what reads it only if nothing that writes it can be placed first, since a reader can do with any
+ * cut. */
+static void place_phases(Stay *stay)
 {
-    stay->folded = folded;
-    forget_alignment(stay);
     bool is_first = true;
     for (Phase *phase; (phase = next_phase(stay)); is_first = false) {
+        if (!is_anchored(phase, AE_REGION_READ | AE_REGION_WRITTEN)) {
+            cut_read_fields(stay);
+            phase = next_phase(stay);
+        }
         if (is_anchored(phase, AE_REGION_READ | AE_REGION_WRITTEN))
             follow_fields(stay, phase);
         else
             ae_seed(stay, phase, is_first);
-        spread_to_fields(stay, phase);
+        phase->placed = true;
+        for (int along = 0; along < FABRIC_AXES; along++)
+            cut_fields(stay, phase, along, AE_REGION_WRITTEN);
     }
+    cut_read_fields(stay);
+}
+
+bool ae_stay_align(Stay *stay, bool folded)
+{
+    stay->folded = folded;
+    forget_alignment(stay);
+    place_phases(stay);
     for (int i = 0; i < stay->phase_count; i++)
         for (int along = 0; along < FABRIC_AXES; along++) {
             if (stay->phases[i]->tracks[along].axis == NONE)

@@ -212,14 +212,12 @@ static bool disturbs(const Phase *phase, const Phase *other)
     if (!phase->loop || phase->loop != other->loop || phase->cue.stage == other->cue.stage)
         return false;
     AeTile whole = ae_whole_tile(phase);
-    FOR_EACH_USE(store, phase)
-    {
+    FOR_EACH_USE (store, phase) {
         if (!use_is(store, AE_REGION_WRITTEN))
             continue;
         AeSpan stored[FIELD_RANK];
         ae_use_spans(phase, store, &whole, true, stored);
-        FOR_EACH_USE(use, other)
-        {
+        FOR_EACH_USE (use, other) {
             bool meets = use->field == store->field;
             for (int d = 0; meets && d < use->field->kept.array.rank; d++)
                 meets = !span_is_empty(spans_met(stored[d], use->used[d]));
@@ -238,15 +236,15 @@ static bool find_extents(Stay *stay)
             stay->fields[i]->extent[d] =
                 (AeSpan){stay->fields[i]->kept.box[d].first, stay->fields[i]->kept.box[d].last};
     for (int i = 0; i < stay->phase_count; i++)
-        FOR_EACH_USE(use, stay->phases[i])
-    for (int d = 0; use->field && d < FIELD_RANK; d++) {
-        if (!use->period[d])
-            continue;
-        if (use->field->kept.box[d].first != 0 || use->field->kept.box[d].last != use->period[d] - 1)
-            return ae_stay_refuse(stay, "'%s' is used beyond its period", use->kept.array.name);
-        use->field->extent[d] = spans_joined(use->field->extent[d], use->used[d]);
-        use->field->has_ghosts = true;
-    }
+        FOR_EACH_USE (use, stay->phases[i])
+            for (int d = 0; use->field && d < FIELD_RANK; d++) {
+                if (!use->period[d])
+                    continue;
+                if (use->field->kept.box[d].first != 0 || use->field->kept.box[d].last != use->period[d] - 1)
+                    return ae_stay_refuse(stay, "'%s' is used beyond its period", use->kept.array.name);
+                use->field->extent[d] = spans_joined(use->field->extent[d], use->used[d]);
+                use->field->has_ghosts = true;
+            }
     return true;
 }
 
@@ -255,9 +253,9 @@ bool ae_stay_find_fields(Stay *stay)
 {
     for (int rank = FIELD_RANK; rank >= 0; rank--)
         for (int i = 0; i < stay->phase_count; i++)
-            FOR_EACH_USE(use, stay->phases[i])
-    if (use->kept.array.rank == rank && !find_field(stay, stay->phases[i], use))
-        return false;
+            FOR_EACH_USE (use, stay->phases[i])
+                if (use->kept.array.rank == rank && !find_field(stay, stay->phases[i], use))
+                    return false;
     for (int i = 0; i < stay->phase_count; i++)
         for (int j = 0; j < stay->phase_count; j++)
             if (disturbs(stay->phases[i], stay->phases[j]))

@@ -114,9 +114,9 @@ static bool plan_axis(Stay *stay, int axis)
     for (int i = 0; i < stay->phase_count; i++) {
         stay->phases[i]->tracks[axis].word = stay->word_count[axis];
         stay->word_count[axis] += 2;
-        FOR_EACH_USE(use, stay->phases[i])
-        if (use->field && !plan_use(stay, stay->phases[i], use, axis))
-            return false;
+        FOR_EACH_USE (use, stay->phases[i])
+            if (use->field && !plan_use(stay, stay->phases[i], use, axis))
+                return false;
     }
     return true;
 }
@@ -154,9 +154,9 @@ void ae_stay_write_table(const Stay *stay, int axis, int position, Word *words)
         const Track *track = &stay->phases[i]->tracks[axis];
         words[track->word] = track->tiles[position].first;
         words[track->word + 1] = track->tiles[position].last + 1;
-        FOR_EACH_USE(use, stay->phases[i])
-        if (use_is(use, AE_REGION_READ) && use->field->dimension[axis] != NONE)
-            write_use(stay, use, axis, position, words + use->word[axis]);
+        FOR_EACH_USE (use, stay->phases[i])
+            if (use_is(use, AE_REGION_READ) && use->field->dimension[axis] != NONE)
+                write_use(stay, use, axis, position, words + use->word[axis]);
     }
 }
 

@@ -81,14 +81,16 @@ void ae_keep_array(KeptArray *kept, const AeArray *array)
     kept->array.table = &kept->table;
 }
 
-static bool is_known(const Stay *stay, const AeCue *cue)
+bool ae_rehearse_is_new(AeRehearsal *rehearsal, const AeCue *cue)
 {
+    const Stay *stay = rehearsal->stay;
+    rehearsal->hopeless |= ++rehearsal->launches > MOST_LAUNCHES;
     for (int i = 0; i < stay->phase_count; i++) {
         const AeCue *known = &stay->phases[i]->cue;
         if (known->stage == cue->stage && !memcmp(known->key, cue->key, (size_t)cue->key_length * sizeof *cue->key))
-            return true;
+            return false;
     }
-    return false;
+    return true;
 }
 
 /* The overlap test reads tables of rows. */
@@ -123,8 +125,7 @@ static bool add_phase(Stay *stay, const AeCue *cue, const AeBand *band, const Ae
         phase->empty |= band->axes[axis].end <= band->axes[axis].first;
     }
     phase->uses = stay_allocate(stay, stage->region_count + 1, sizeof *phase->uses);
-    FOR_EACH_USE(use, phase)
-    {
+    FOR_EACH_USE (use, phase) {
         use->region = &stage->regions[use - phase->uses];
         const AeArray *array = &arrays[use->region->array];
         if (array->rank > FIELD_RANK)
@@ -142,10 +143,6 @@ bool ae_rehearse_stage(AeRehearsal *rehearsal, const AeCue *cue, const AeBand *b
 {
     Stay *stay = rehearsal->stay;
 
-    if (++rehearsal->launches > MOST_LAUNCHES)
-        return ae_stay_refuse(stay, "its loops nest too deep");
-    if (is_known(stay, cue))
-        return true;
     if (stay->phase_count == MOST_PHASES)
         return ae_stay_refuse(stay, "%s", never_repeats);
     if (cue->stage->allocates_more)

@@ -157,8 +157,7 @@ static void refresh_local_ghosts(const AeResident *resident, const Use *use)
 
 static void refresh_halos(const AeResident *resident, const Phase *phase)
 {
-    FOR_EACH_USE(use, phase)
-    {
+    FOR_EACH_USE (use, phase) {
         if (!use_is(use, AE_REGION_READ))
             continue;
         uint32_t *seen = &resident->readings[use->number].version, version = holding_of(resident, use)->version;
@@ -173,8 +172,7 @@ static void refresh_halos(const AeResident *resident, const Phase *phase)
 
 static void open_views(const AeResident *resident, const Phase *phase)
 {
-    FOR_EACH_USE(use, phase)
-    {
+    FOR_EACH_USE (use, phase) {
         AeView *view = &resident->views[use - phase->uses];
         *view = (AeView){.data = resident->views, .stored = (bool *)resident->views};
         if (!use->field)
@@ -248,11 +246,11 @@ void ae_resident_stage(AeResident *resident, const AeCue *cue, void *totals)
     bool runs = find_tile(resident, phase, &tile);
     if (runs)
         run_tile(resident, phase, cue, &tile, totals);
-    FOR_EACH_USE(use, phase)
-    if (use_is(use, AE_REGION_WRITTEN)) {
-        holding_of(resident, use)->version++;
-        ae_charge(resident->pe, AE_SCALAR);
-    }
+    FOR_EACH_USE (use, phase)
+        if (use_is(use, AE_REGION_WRITTEN)) {
+            holding_of(resident, use)->version++;
+            ae_charge(resident->pe, AE_SCALAR);
+        }
     if (!cue->stage->merge)
         return;
     /* The totals of a single tile are not merged but copied, so the other PEs must add nothing. */
@@ -282,9 +280,9 @@ static void move_in(AeResident *resident)
     for (int i = 0; i < stay->field_count; i++)
         open_holding(resident, stay->fields[i], &resident->holdings[i]);
     for (int i = 0; i < stay->phase_count; i++)
-        FOR_EACH_USE(use, stay->phases[i])
-    if (use->field)
-        find_origin(resident, use);
+        FOR_EACH_USE (use, stay->phases[i])
+            if (use->field)
+                find_origin(resident, use);
 }
 
 void ae_resident_main(AePe *pe)

@@ -48,12 +48,12 @@ static void choose_axes(const Stay *stay, const Phase *phase, int axes[FABRIC_AX
 /* The direction in which what the phase stores rises, so that every field's cuts do. */
 static bool is_falling(const Phase *phase, int axis)
 {
-    FOR_EACH_USE(use, phase)
-    for (int d = 0; use_is(use, AE_REGION_WRITTEN) && d < use->field->kept.array.rank; d++) {
-        Follower follower = {.phase = phase, use, axis, d};
-        if (ae_follows(&follower))
-            return follower.falling;
-    }
+    FOR_EACH_USE (use, phase)
+        for (int d = 0; use_is(use, AE_REGION_WRITTEN) && d < use->field->kept.array.rank; d++) {
+            Follower follower = {.phase = phase, use, axis, d};
+            if (ae_follows(&follower))
+                return follower.falling;
+        }
     return false;
 }
 
@@ -98,22 +98,22 @@ static void choose_mesh(Stay *stay, const Phase *phase, const int *axes)
 /* A phase that stores only a part of its field leaves the other positions to the rest of it. */
 static bool spread_field_instead(const Stay *stay, Phase *phase, int along, int axis)
 {
-    FOR_EACH_USE(use, phase)
-    for (int d = 0;
-         use_is(use, AE_REGION_WRITTEN) && use->field->dimension[along] == NONE && d < use->field->kept.array.rank;
-         d++) {
-        Field *field = use->field;
-        Follower follower = {.phase = phase, use, axis, d};
-        ae_index length = span_length(field->extent[d]), count = stay->positions[along];
-        if (4 * (length - span_length(use->used[d])) < length + 16 || field->dimension[1 - along] == d ||
-            !ae_follows(&follower))
-            continue;
-        field->dimension[along] = d;
-        field->cuts[along] = stay_allocate(stay, count + 1, sizeof(ae_index));
-        for (ae_index p = 0; p <= count; p++)
-            field->cuts[along][p] = field->extent[d].first + ae_min(p * parts(length, count), length);
-        ae_cut_phase_like_field(stay, phase, along, &follower);
-    }
+    FOR_EACH_USE (use, phase)
+        for (int d = 0;
+             use_is(use, AE_REGION_WRITTEN) && use->field->dimension[along] == NONE && d < use->field->kept.array.rank;
+             d++) {
+            Field *field = use->field;
+            Follower follower = {.phase = phase, use, axis, d};
+            ae_index length = span_length(field->extent[d]), count = stay->positions[along];
+            if (4 * (length - span_length(use->used[d])) < length + 16 || field->dimension[1 - along] == d ||
+                !ae_follows(&follower))
+                continue;
+            field->dimension[along] = d;
+            field->cuts[along] = stay_allocate(stay, count + 1, sizeof(ae_index));
+            for (ae_index p = 0; p <= count; p++)
+                field->cuts[along][p] = field->extent[d].first + ae_min(p * parts(length, count), length);
+            ae_cut_phase_like_field(stay, phase, along, &follower);
+        }
     return phase->tracks[along].axis != NONE;
 }
 

@@ -185,8 +185,7 @@ static bool box_contains(const Field *field, const AeSpan *outer, const AeSpan *
 static void note_whole_stores(Stay *stay, const Outcome *outcome)
 {
     for (int i = 0; i < stay->phase_count; i++)
-        FOR_EACH_USE(use, stay->phases[i])
-        {
+        FOR_EACH_USE (use, stay->phases[i]) {
             if (!(outcome->has_run[i / 32] >> i % 32 & 1) || !use_is(use, AE_REGION_WRITTEN) ||
                 use_is(use, AE_REGION_MARKED))
                 continue;

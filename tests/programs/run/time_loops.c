@@ -85,6 +85,26 @@ static void with_obstacles(int steps, int h, int w, float *u, float *v, const ui
     }
 }
 
+typedef struct {
+    float u, v;
+} Pair;
+
+static void border_within(int steps, int h, int w, Pair a[h][w], Pair b[h][w])
+{
+    AE_KERNEL(border_within)
+    for (int t = 0; t < steps; t++) {
+        for (int y = 0; y < h; y++)
+            for (int x = 0; x < w; x++)
+                if (y == 0 || x == 0 || y == h - 1 || x == w - 1)
+                    b[y][x] = a[y][x];
+                else
+                    b[y][x] = (Pair){0.5f * (a[y - 1][x].v + a[y][x - 1].v), 0.5f * (a[y + 1][x].u + a[y][x + 1].u)};
+        for (int y = 0; y < h; y++)
+            for (int x = 0; x < w; x++)
+                a[y][x] = b[y][x];
+    }
+}
+
 struct plate {
     int h, w, sweeps;
     float *now, *next;
@@ -172,6 +192,7 @@ int main(int argc, char **argv)
     u = random_floats(2 * points);
     printf("%d\n", checkerboard(steps, h, w, u));
     flipped_levels(steps, h, w, (void *)u);
+    border_within(steps, h, w, (void *)u, random_floats(2 * points));
     two_grids(steps, h, w, (void *)u, (void *)v);
     PRINT_ARRAY(u, 2 * points);
     PRINT_ARRAY(v, points);
