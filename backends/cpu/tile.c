@@ -156,12 +156,22 @@ static void print_table_entry(StageSite *site, const Code *code)
                extents_text(ir, code->multiples), extents_text(ir, code->largest));
 }
 
+static bool is_source_order(const Stage *stage, const Code *code)
+{
+    for (int axis = 0; axis < stage->rank; axis++)
+        if (code->multiples[axis] > 1 || !expr_is_integer(stage->axes[axis].requested, 0))
+            return false;
+    return code->lanes == 1 && !stage->optional && stage->versions->len == 1;
+}
+
 const char *print_tile_functions(StageSite *site, const TileRecords *records)
 {
     Printer *printer = site->printer;
     Code codes[LEVELS];
     for (int level = 0; level < LEVELS; level++)
         codes[level] = vectorize_stage(site->ir, site->stage, level);
+    if (is_source_order(site->stage, &codes[LEVELS - 1]))
+        site->pays = "ae_cpu_wants_tiles(&ae_launch)";
     for (int level = LEVELS - 1; level >= 0; level--)
         if (is_worth_printing(&codes[level])) {
             print_blank(printer);
