@@ -25,6 +25,7 @@ typedef struct {
     Bounder *bounder;
     isl_set *context;  /* the tile is not empty */
     GPtrArray *groups; /* Group */
+    bool apart;
 } Grouper;
 
 static bool is_shared_memory(const Expr *expr)
@@ -205,8 +206,11 @@ static bool belong_together(const Grouper *grouper, const Group *a, const Group 
                                            : bounds_are_near(grouper->bounder, &a->bounds[d], &b->bounds[d]);
     for (int d = 0; d < array->rank; d++) /* Rows i and j of a triangle are not, though their bounds are tied. */
         near &= !a->counters[d] || !b->counters[d] || (a->counters[d] & b->counters[d]);
-    return near || share_an_origin(&a->region, &b->region) ||
-           (a->region.written && may_meet(grouper, a->written, b->cells)) ||
+    if (near || share_an_origin(&a->region, &b->region))
+        return true;
+    if (grouper->apart && !(a->region.written && b->region.written))
+        return false;
+    return (a->region.written && may_meet(grouper, a->written, b->cells)) ||
            (b->region.written && may_meet(grouper, b->written, a->cells));
 }
 
@@ -356,7 +360,7 @@ static GPtrArray *known_signs(Ir *ir, const Stage *stage, const Stmt *tile)
     return facts;
 }
 
-GPtrArray *stage_regions(Ir *ir, const Stage *stage)
+static GPtrArray *find_regions(Ir *ir, const Stage *stage, bool apart)
 {
     Stmt *tile = general_tile(stage);
     GHashTable *origins = ir_table(ir);
@@ -365,6 +369,7 @@ GPtrArray *stage_regions(Ir *ir, const Stage *stage)
             find_origins(*slot, origins);
 
     Grouper grouper = {.stage = stage,
+                       .apart = apart,
                        .model = model_build(model_context(ir), ir, tile, known_signs(ir, stage, tile), false),
                        .groups = ir_list(ir)};
     model_renew_budget(grouper.model);
@@ -379,6 +384,16 @@ GPtrArray *stage_regions(Ir *ir, const Stage *stage)
     FOR_EACH (Group, group, grouper.groups)
         g_ptr_array_add(regions, finish_region(&grouper, group, regions));
     return regions;
+}
+
+GPtrArray *stage_regions(Ir *ir, const Stage *stage)
+{
+    return find_regions(ir, stage, false);
+}
+
+GPtrArray *stage_regions_apart(Ir *ir, const Stage *stage)
+{
+    return find_regions(ir, stage, true);
 }
 
 /* A partial result starts anew in each tile and lane, so what it decides cannot be known ahead. */

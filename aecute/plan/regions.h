@@ -40,6 +40,9 @@ typedef struct {
 
 /* Region, in order of first use, for a stage without an obstacle. They serve all its versions. */
 GPtrArray *stage_regions(Ir *ir, const Stage *stage);
+/* The same, but what is only read stays apart from what is stored far from it, even if the two might meet. The caller
+ * must test that they do not. */
+GPtrArray *stage_regions_apart(Ir *ir, const Stage *stage);
 /* Code that reads data to find the boxes that one tile uses, for the arrays of the regions that follow data; it clears
  * that flag where it cannot. It uses the stage's inputs and the tile's bounds, and assigns the arrays' `first` and
  * `last`, which the caller declares. NULL if there is no such region. */

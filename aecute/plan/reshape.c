@@ -236,6 +236,15 @@ static bool stores_cells(const Stage *stage)
     return false;
 }
 
+/* As from one border of a grid to the other. */
+static bool copies_within(const Stage *stage)
+{
+    FOR_EACH (Array, array, stage->arrays)
+        if (!array->hoisted && array->read && array->written && array->rank > stage->rank)
+            return true;
+    return false;
+}
+
 static Stmt *as_borders(const Plan *plan, const Stage *stage, Stmt *loop, const Grid *grid, GHashTable *parts)
 {
     Ir *ir = plan->planner->ir;
@@ -252,7 +261,7 @@ static Stmt *as_borders(const Plan *plan, const Stage *stage, Stmt *loop, const 
         Stage *result = redraft(plan, stage, own);
         if (!result || stores_cells(result))
             return NULL;
-        if (count > 1 && !store_one_constant(ir, loop))
+        if ((count > 1 || copies_within(stage)) && !store_one_constant(ir, loop))
             g_hash_table_add(parts, result);
         stmt_append(control, stmt_stage(ir, result));
     }
@@ -281,7 +290,7 @@ static Stmt *reshape(const Plan *plan, const Stmt *code, Stage *stage, GHashTabl
     bool has_grid = find_grid(plan->planner->ir, code, stage, &grid);
     bool is_flat = has_grid && has_flat_array(stage);
     Stmt *nest = is_flat && loop->declares ? as_nest(plan, stage, loop, &grid) : NULL;
-    if (nest || (!is_flat && count_parts(plan->planner->ir, innermost_body(loop)) < 2))
+    if (nest || (!is_flat && !copies_within(stage) && count_parts(plan->planner->ir, innermost_body(loop)) < 2))
         return nest;
     return as_borders(plan, stage, loop, has_grid ? &grid : NULL, parts);
 }

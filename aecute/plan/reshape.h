@@ -10,8 +10,8 @@
 
 typedef struct {
     GHashTable *replacements; /* Stage to the control that stands for it, or to NULL */
-    /* The set of the parts that do what their loop does only if none stores an element that another uses. They have
-     * their loop's number. */
+    /* The set of the parts that do what their loop does only if no region of theirs stores an element that another
+     * uses. They have their loop's number. */
     GHashTable *parts;
 } Reshaper;
 

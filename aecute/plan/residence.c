@@ -144,6 +144,10 @@ static bool find_visits(const Finder *finder, Residence *residence)
     FOR_EACH_STMT (stmt, residence->code) {
         if (stmt->kind != STMT_STAGE)
             continue;
+        bool is_part = g_hash_table_contains(finder->reshaper.parts, stmt->stage);
+        if (is_part && !g_hash_table_contains(finder->regions, stmt->stage))
+            g_hash_table_insert(finder->regions, stmt->stage,
+                                IR_NEW(ir, Unwrapped, stmt->stage, stage_regions_apart(ir, stmt->stage)));
         Visit *visit =
             visit_stage(ir, stmt->stage, known_regions(ir, finder->regions, stmt->stage)->regions, residence->varying);
         if (!visit || never_repeats(residence->code, visit))
@@ -151,7 +155,7 @@ static bool find_visits(const Finder *finder, Residence *residence)
         FOR_EACH (Expr, key, visit->key)
             if (expr_uses_any(key, residence->unknown))
                 return false;
-        visit->is_part = g_hash_table_contains(finder->reshaper.parts, stmt->stage);
+        visit->is_part = is_part;
         g_hash_table_insert(residence->visits, stmt->stage, visit);
         count++;
     }

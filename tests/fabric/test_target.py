@@ -120,7 +120,7 @@ class FabricTest(FabricCase):
                 self.build(self.write("borders.c", clamp + whole_image.replace(tap, statement)))
                 kernel = self.checked("256", "3", AECUTE_FABRIC="16x16")["convolve"]
                 self.assertLessEqual(kernel["bytes_in"], 1.05 * 4 * 256 * 256)
-                self.assertLessEqual(kernel["cycles"], 1.6 * 15680)
+                self.assertLessEqual(kernel["cycles"], 1.4 * 15680)
 
     def test_regions_that_data_decides_are_found_for_each_tile(self) -> None:
         self.build(PROGRAMS / "run" / "spmv_csr.c")

@@ -206,10 +206,10 @@ static bool are_disjoint(Stay *stay)
                           stay->launch->culprits[0]->name);
 }
 
-/* Whether one part of a loop may store what another uses. */
+/* Whether one region of the parts of a loop may store what another uses. */
 static bool disturbs(const Phase *phase, const Phase *other)
 {
-    if (!phase->loop || phase->loop != other->loop || phase->cue.stage == other->cue.stage)
+    if (!phase->loop || phase->loop != other->loop || (phase->cue.stage == other->cue.stage && phase != other))
         return false;
     AeTile whole = ae_whole_tile(phase);
     FOR_EACH_USE (store, phase) {
@@ -218,7 +218,7 @@ static bool disturbs(const Phase *phase, const Phase *other)
         AeSpan stored[FIELD_RANK];
         ae_use_spans(phase, store, &whole, true, stored);
         FOR_EACH_USE (use, other) {
-            bool meets = use->field == store->field;
+            bool meets = use != store && use->field == store->field;
             for (int d = 0; meets && d < use->field->kept.array.rank; d++)
                 meets = !span_is_empty(spans_met(stored[d], use->used[d]));
             if (meets)

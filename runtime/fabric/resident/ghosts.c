@@ -1,9 +1,6 @@
-/* Periodic borders. A field that is read beyond its ends has *ghosts* there: slabs that the PEs at the ends own like
- * any other part, and that are copies of those at the other end. All the queues are in use, so the PEs between relay
- * them. */
-#include "resident.h"
-
-#include <string.h>
+/* Periodic borders. A field that is read beyond its ends, or from one end at the other, has *ghosts*: slabs that the
+ * PEs at the ends own like any other part, and that are copies of slabs far away. */
+#include "stay.h"
 
 static ae_index actual_index(const Phase *phase, const Use *use, int d, ae_index index)
 {
@@ -11,11 +8,6 @@ static ae_index actual_index(const Phase *phase, const Use *use, int d, ae_index
     indices[d] = index;
     use->region->wrap(phase->cue.inputs, indices);
     return indices[d];
-}
-
-static ae_index wrapped(ae_index index, ae_index period)
-{
-    return period ? index - ae_floor_divide(index, period) * period : index;
 }
 
 bool ae_find_period(const Phase *phase, Use *use, int d, AeSpan span)
@@ -32,114 +24,68 @@ bool ae_find_period(const Phase *phase, Use *use, int d, AeSpan span)
     return true;
 }
 
-/* One slab's way along a line. */
-typedef struct {
-    Patch patch;
-    int dimension;
-    ae_index from, to; /* indices */
-    int source, destination;
-    AeTransfer *sending;
-} Relay;
-
-static int owner_of(const Field *field, int axis, int positions, ae_index index)
+static void move_to_ghost(Use *use, int d, ae_index distance)
 {
-    int low = 0;
-    for (int high = positions - 1; low < high;) {
-        int middle = (low + high) / 2;
-        if (field->cuts[axis][middle + 1] > index)
-            high = middle;
-        else
-            low = middle + 1;
+    use->far.dimension = d;
+    use->far.distance += distance;
+    use->shift[d] += distance;
+    use->used[d] = (AeSpan){use->used[d].first + distance, use->used[d].last + distance};
+}
+
+/* The relay takes the slab as its owners have it, so it must not need a halo across. */
+static bool is_owned_across(const Stay *stay, const Phase *phase, const Use *use, int axis)
+{
+    int d = use->field->dimension[axis];
+    for (int p = 0; p < stay->positions[axis]; p++) {
+        AeSpan spans[FIELD_RANK];
+        AeTile tile;
+        if (!ae_position_tile(phase, axis, p, &tile))
+            continue;
+        ae_use_spans(phase, use, &tile, false, spans);
+        if (d == NONE ? p > 0
+                      : span_length(spans_met(spans[d], owned_span(use->field, axis, p))) < span_length(spans[d]))
+            return false;
     }
-    return low;
+    return true;
 }
 
-static AeBlock slab(const AeResident *resident, const Holding *holding, Relay *relay, ae_index index)
+static void add_ghost(const Stay *stay, const Phase *phase, Use *use, int axis)
 {
-    relay->patch.pieces[relay->dimension] = (Piece){(int32_t)(index - holding->first[relay->dimension]), 1};
-    return ae_patch_block(resident->pe, &relay->patch);
-}
-
-static size_t slab_bytes(const Relay *relay)
-{
-    size_t bytes = (size_t)relay->patch.element_bytes;
-    for (int d = 0; d < relay->patch.rank; d++)
-        bytes *= d == relay->dimension ? 1 : (size_t)relay->patch.pieces[d].length;
-    return bytes;
-}
-
-static void copy_runs(AePe *pe, const AeBlock *block, int level, char *from, ptrdiff_t distance)
-{
-    if (level == 0)
-        memcpy(from + distance, from, block->bytes);
-    for (size_t i = 0; level && i < block->counts[level - 1]; i++)
-        copy_runs(pe, block, level - 1, from + (ptrdiff_t)i * block->strides[level - 1], distance);
-    if (level == (block->levels > 0))
-        ae_charge_vector(pe, parts((ae_index)block->bytes, AE_WAVELET_BYTES) * (level ? (ae_index)block->counts[0] : 1),
-                         block->bytes > AE_WAVELET_BYTES ? AE_WIDTH_WORD : AE_WIDTH_SINGLE);
-}
-
-static void copy_slab(const AeResident *resident, const Holding *holding, Relay *relay)
-{
-    AeBlock block = slab(resident, holding, relay, relay->from);
-    copy_runs(resident->pe, &block, block.levels, block.first,
-              (relay->to - relay->from) * holding->pitch[relay->dimension] * relay->patch.element_bytes);
-}
-
-static void take_part(const AeResident *resident, const Holding *holding, int axis, Relay *relay)
-{
-    int position = axis == NONE ? 0 : resident->position[axis];
-    ae_charge(resident->pe, 6LL * AE_SCALAR);
-    if (position < ae_min(relay->source, relay->destination) || position > ae_max(relay->source, relay->destination))
+    Field *field = use->field;
+    int d = field->dimension[axis], count = stay->positions[axis], reader = 0;
+    if (d == NONE || span_length(use->used[d]) != 1 || phase->tracks[axis].axis != NONE || use->region->wrap)
         return;
-    if (relay->source == relay->destination) {
-        copy_slab(resident, holding, relay);
+    while (span_is_empty(phase->tracks[axis].tiles[reader]))
+        reader++;
+    bool is_low = 2 * reader < count;
+    int distance = __builtin_abs(owner_of(field, axis, count, use->used[d].first) - reader);
+    if (distance <= 1 + (is_low ? reader : count - 1 - reader) || !is_owned_across(stay, phase, use, 1 - axis))
         return;
-    }
-    int sockets[SHIFTS], back = relay->destination < relay->source;
-    ae_shift_sockets(resident, axis, sockets);
-    AeBlock block = position == relay->source ? slab(resident, holding, relay, relay->from)
-                    : position == relay->destination
-                        ? slab(resident, holding, relay, relay->to)
-                        : ae_run(ae_reserve(resident->pe, slab_bytes(relay)), slab_bytes(relay));
-    if (position != relay->source)
-        ae_receive_block(resident->pe, sockets[RECEIVE_FORWARDS + back], AE_BYTES, block);
-    if (position != relay->destination)
-        relay->sending = ae_start_send(resident->pe, sockets[SEND_FORWARDS + back], AE_BYTES, block);
+    move_to_ghost(use, d, (is_low ? --field->extent[d].first : ++field->extent[d].last) - use->used[d].first);
+    field->cuts[axis][0] = field->extent[d].first;
+    field->cuts[axis][count] = field->extent[d].last + 1;
+    field->has_ghosts = true;
 }
 
-/* The two slabs travel in opposite directions at once, and each PE takes the one first that reaches it first. */
-static void relay_pair(const AeResident *resident, const Holding *holding, int axis, Relay *relays, int count)
+void ae_stay_add_ghosts(Stay *stay)
 {
-    int position = axis == NONE ? 0 : resident->position[axis];
-    bool swapped =
-        count == 2 && __builtin_abs(position - relays[1].source) < __builtin_abs(position - relays[0].source);
-    void *mark = ae_reserve(resident->pe, 1);
-    for (int i = 0; i < count; i++)
-        take_part(resident, holding, axis, &relays[i ^ swapped]);
-    for (int i = 0; i < count; i++)
-        ae_wait(resident->pe, relays[i].sending);
-    ae_release(resident->pe, mark);
+    for (int i = 0; i < stay->phase_count; i++)
+        FOR_EACH_USE (use, stay->phases[i])
+            for (int axis = 0; axis < FABRIC_AXES && use_is(use, AE_REGION_READ) && !use_is(use, AE_REGION_WRITTEN);
+                 axis++)
+                if (!use->far.distance)
+                    add_ghost(stay, stay->phases[i], use, axis);
 }
 
-void ae_refresh_ghosts(const AeResident *resident, const Use *use, int axis, int d, const Patch *patch)
+void ae_stay_remove_ghosts(Stay *stay)
 {
-    const Holding *holding = &resident->holdings[field_number(resident->stay, use->field)];
-    for (ae_index depth = 1; depth <= MOST_GHOSTS; depth++) {
-        const ae_index ghosts[] = {-depth, use->period[d] - 1 + depth};
-        Relay relays[2];
-        int count = 0;
-        for (int i = 0; i < 2; i++) {
-            if (ghosts[i] < use->used[d].first || ghosts[i] > use->used[d].last)
+    for (int i = 0; i < stay->phase_count; i++)
+        FOR_EACH_USE (use, stay->phases[i]) {
+            AeSpan *extent = use->far.distance ? &use->field->extent[use->far.dimension] : NULL;
+            if (!extent)
                 continue;
-            Relay *relay = &relays[count++];
-            *relay = (Relay){.patch = *patch, d, wrapped(ghosts[i], use->period[d]), ghosts[i]};
-            if (axis != NONE) {
-                relay->source = owner_of(use->field, axis, resident->stay->positions[axis], relay->from);
-                relay->destination = owner_of(use->field, axis, resident->stay->positions[axis], relay->to);
-            }
+            *extent = use->far.distance < 0 ? (AeSpan){extent->first + 1, extent->last}
+                                            : (AeSpan){extent->first, extent->last - 1};
+            move_to_ghost(use, use->far.dimension, -use->far.distance);
         }
-        if (count)
-            relay_pair(resident, holding, axis, relays, count);
-    }
 }

@@ -126,7 +126,8 @@ void ae_shift_sockets(const AeResident *resident, int axis, int sockets[SHIFTS])
 static void complete(const AeResident *resident, const Use *use, int axis)
 {
     int dimension = use->field->dimension[axis], sockets[SHIFTS];
-    bool has_ghosts = dimension != NONE && use->period[dimension];
+    bool has_ghosts =
+        dimension != NONE && (use->period[dimension] || (use->far.distance && use->far.dimension == dimension));
     Patch patch;
     if (!(use->multicast[axis] || use->rounds[axis] || has_ghosts) || !find_patch(resident, use, axis, &patch))
         return;

@@ -70,7 +70,8 @@ static inline int field_number(const Stay *stay, const Field *field)
 
 /* resident.c: for each of the SHIFTS along an axis. */
 void ae_shift_sockets(const AeResident *resident, int axis, int sockets[SHIFTS]);
-/* ghosts.c: those of dimension `d` that the use reads, as far as the patch goes in the others. `axis` may be NONE. */
+/* relays.c: the ghosts of dimension `d` that the use reads, as far as the patch goes in the others. `axis` may be NONE.
+ */
 void ae_refresh_ghosts(const AeResident *resident, const Use *use, int axis, int d, const Patch *patch);
 /* cells.c: tells the host of all the control's stores. */
 void ae_resident_flush(AeResident *resident);

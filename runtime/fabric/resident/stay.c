@@ -42,18 +42,26 @@ static void measure(Stay *stay)
     stay->cell_capacity = (int)ae_min((ae_index)CELLS_FOR_A_PLACE * stay->residence->cell_count, MOST_CELLS);
 }
 
+static bool lay_out(Stay *stay, bool folded)
+{
+    if (!ae_stay_align(stay, folded))
+        return false;
+    ae_stay_add_ghosts(stay);
+    if (ae_stay_plan_halos(stay)) {
+        stay->refusal[0] = '\0';
+        return true;
+    }
+    ae_stay_remove_ghosts(stay);
+    return false;
+}
+
 /* A stage that runs along whole rows may suit the others only if they are cut into rows too. */
 static bool plan(Stay *stay, const void *state)
 {
     if (!ae_stay_rehearse(stay, state) || !ae_stay_find_fields(stay))
         return false;
     measure(stay);
-    if (ae_stay_align(stay, false) && ae_stay_plan_halos(stay))
-        return true;
-    if (stay->folded || !ae_stay_align(stay, true) || !ae_stay_plan_halos(stay))
-        return false;
-    stay->refusal[0] = '\0';
-    return true;
+    return lay_out(stay, false) || (!stay->folded && lay_out(stay, true));
 }
 
 /* Returns the elements that the PE holds. */

@@ -57,6 +57,11 @@ typedef struct {
     /* Of the array's dimensions that wrap: what to add to the region's index, and the period if that leaves the array.
      */
     ae_index wrap_shift[FIELD_RANK], period[FIELD_RANK];
+    /* A slab that is read far from its owner is relayed to a ghost, which the use reads instead. */
+    struct {
+        int dimension;
+        ae_index distance; /* from the slab to the ghost; 0 if there is none */
+    } far;
     int number; /* among all uses */
 
     AeSpan *wanted[FABRIC_AXES][2]; /* what must reach a position or lies beyond it, forwards and back */
@@ -150,6 +155,24 @@ static inline AeSpan owned_span(const Field *field, int axis, int position)
     return (AeSpan){field->cuts[axis][position], field->cuts[axis][position + 1] - 1};
 }
 
+static inline int owner_of(const Field *field, int axis, int positions, ae_index index)
+{
+    int low = 0;
+    for (int high = positions - 1; low < high;) {
+        int middle = (low + high) / 2;
+        if (field->cuts[axis][middle + 1] > index)
+            high = middle;
+        else
+            low = middle + 1;
+    }
+    return low;
+}
+
+static inline ae_index wrapped(ae_index index, ae_index period)
+{
+    return period ? index - ae_floor_divide(index, period) * period : index;
+}
+
 static inline AeSpan spans_joined(AeSpan a, AeSpan b)
 {
     if (span_is_empty(a) || span_is_empty(b))
@@ -178,7 +201,12 @@ AeTile ae_whole_tile(const Phase *phase);
 /* What a tile uses of a field, or what it stores. If that is nothing, all the spans are empty. */
 void ae_use_spans(const Phase *phase, const Use *use, const AeTile *tile, bool stored, AeSpan *spans);
 
-/* ghosts.c: false unless the region wraps as a torus does. */
+/* ghosts.c */
+/* For a stay that is aligned: gives the slabs that are read far from their owners their ghosts; and takes those away.
+ */
+void ae_stay_add_ghosts(Stay *stay);
+void ae_stay_remove_ghosts(Stay *stay);
+/* False unless the region wraps as a torus does. */
 bool ae_find_period(const Phase *phase, Use *use, int d, AeSpan span);
 
 /* alignment.c: cuts the fields and the phases so that each PE stores only what it owns. */

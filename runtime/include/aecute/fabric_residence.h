@@ -39,7 +39,7 @@ typedef struct {
 /* Whether the launch is none of the phases so far. */
 _Bool ae_rehearse_is_new(AeRehearsal *rehearsal, const AeCue *cue);
 /* Of one that is new. False if it cannot be resident. Stages with the same `loop`, other than 0, are the parts of one
- * loop, and none may store what another uses. */
+ * loop, and no region of theirs may store what another uses. */
 _Bool ae_rehearse_stage(AeRehearsal *rehearsal, const AeCue *cue, const AeBand *band, const AeArray *arrays, int count,
                         int loop);
 /* Whether to take another turn of a loop. `turns` starts as zeros. */

@@ -1,4 +1,5 @@
-/* Time loops with periodic borders, written with remainders, masks and conditions. argv[2] multiplies the steps. */
+/* Time loops with periodic borders, written with remainders, masks, conditions and copies. argv[2] multiplies the
+ * steps. */
 #include <aecute.h>
 
 #include "../support.h"
@@ -38,6 +39,25 @@ static void torus(int steps, int h, int w, float a[h][w], float b[h][w])
     }
 }
 
+static void copied_borders(int steps, int h, int w, float *a, float *b)
+{
+    AE_KERNEL(copied_borders)
+    for (int t = 0; t < steps; t++) {
+        for (int x = 1; x <= w; x++) {
+            a[x] = a[h * (w + 2) + x];
+            a[(h + 1) * (w + 2) + x] = a[w + 2 + x];
+        }
+        for (int y = 0; y < h + 2; y++)
+            a[y * (w + 2)] = a[y * (w + 2) + w];
+        for (int y = 1; y <= h; y++)
+            for (int x = 1; x <= w; x++)
+                b[y * (w + 2) + x] = 0.5f * (a[(y - 1) * (w + 2) + x - 1] + a[(y + 1) * (w + 2) + x]);
+        float *old = a;
+        a = b;
+        b = old;
+    }
+}
+
 static void masked(int steps, float (*a)[SIDE], float (*b)[SIDE])
 {
     AE_KERNEL(masked)
@@ -74,6 +94,7 @@ int main(int argc, char **argv)
     PRINT_ARRAY(b, points);
     torus(steps, h, w, (void *)a, (void *)b);
     PRINT_ARRAY(a, points);
+    copied_borders(steps, h, w, a, b);
     masked(steps, (void *)a, (void *)b);
     PRINT_ARRAY(b, points);
     box(steps, 5, h, (void *)a, (void *)b);
