@@ -252,7 +252,7 @@ static bool append_masked_vectors(const Row *row, Expr *at, int fewest, Stmt *in
     Variable *active = variable_new(type_vector(type_bool(blocking->ir)), "active");
     Stmt *code = vector_body(blocking, &blocking->single, expr_variable(active));
     share_loads(blocking->ir, code);
-    if (!masks_are_cheap(blocking, code) || widest_lane(code) > blocking->widest)
+    if (!masks_are_cheap(blocking, code) || !fits_lanes(blocking, code))
         return false;
 
     Stmt *loop =

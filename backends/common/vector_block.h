@@ -48,6 +48,8 @@ double lane_cost(const Blocking *blocking);
 
 /* A new copy of the body as vector code, for the first share of the partials. `active` may be NULL. */
 Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active);
+/* Whether another form of the body was narrowed as far as the one that was planned for. */
+bool fits_lanes(const Blocking *blocking, const Stmt *code);
 /* Whether running an iteration twice changes nothing, so that blocks may overlap. */
 bool is_repeatable(const Blocking *blocking);
 

@@ -1,6 +1,7 @@
 /* Gives the lanes of a loop partial results of their own, and merges them after it. */
 #include "aecute/ir/walk.h"
 #include "backends/common/vector_block.h"
+#include "backends/common/vector_narrow.h"
 
 /* `merge`, from `partials` into `totals`, which are lists of Variable. */
 static Stmt *merged(const Blocking *blocking, const GPtrArray *totals, const GPtrArray *partials, bool in_lanes)
@@ -12,9 +13,14 @@ static Stmt *merged(const Blocking *blocking, const GPtrArray *totals, const GPt
         g_hash_table_insert(values, reductions->partials->pdata[i], expr_variable(partials->pdata[i]));
     }
     Stmt *merge = stmt_copy(blocking->ir, reductions->merge);
-    if (in_lanes)
-        return vectorize(blocking->ir, merge, &(Lanes){.spread = values});
-    stmt_substitute(merge, values);
+    if (!in_lanes) {
+        stmt_substitute(merge, values);
+        return merge;
+    }
+    merge = vectorize(blocking->ir, merge, &(Lanes){.spread = values});
+    /* Narrow partials are extremes, which always fit. */
+    if (blocking->widest <= 2)
+        narrow_lanes(blocking->ir, blocking->widest, merge);
     return merge;
 }
 

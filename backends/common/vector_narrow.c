@@ -1,5 +1,5 @@
-/* Narrows integer lanes to 16 bits. Sums, products and the like need only the low bits of their operands; the other
- * operations need operands that intervals prove to fit. */
+/* Narrows integer lanes to 8 or 16 bits. Sums, products and the like need only the low bits of their operands; the
+ * other operations need operands that intervals prove to fit. */
 #include "backends/common/vector_narrow.h"
 
 #include "aecute/ir/walk.h"
@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     Ir *ir;
+    int bytes;
     GHashTable *now, *ever; /* from each variable to the Interval that it lies in at this point, and at any */
     GHashTable *narrowed;   /* from variables to their replacements */
     GPtrArray *grown;       /* Variable: those whose intervals assignments have enlarged */
@@ -69,8 +70,9 @@ static Interval binary_interval(Op op, Interval a, Interval b, Interval otherwis
     case OP_BIT_AND:
         return b.low >= 0 ? (Interval){0, b.high} : otherwise;
     case OP_MIN:
+        return (Interval){MIN(a.low, b.low), MIN(a.high, b.high)};
     case OP_MAX:
-        return hull(a, b);
+        return (Interval){MAX(a.low, b.low), MAX(a.high, b.high)};
     default:
         return otherwise;
     }
@@ -171,19 +173,21 @@ static void step_through(Narrower *narrower, const Stmt *stmt)
     }
 }
 
-static const Type *half_word(const Narrower *narrower, bool is_signed)
+static const Type *narrow_type(const Narrower *narrower, bool is_signed)
 {
-    return type_vector(type_integer(narrower->ir, 2, is_signed));
+    return type_vector(type_integer(narrower->ir, narrower->bytes, is_signed));
 }
 
-/* The 16-bit type that holds all the operands, and the result. */
+/* The narrow type that holds all the operands, and the result. */
 static const Type *fitting_type(Narrower *narrower, const Expr *expr)
 {
     Interval all = interval_of(narrower->ever, expr->operands[0]);
     all = hull(all, interval_of(narrower->ever, expr->operands[expr->count - 1]));
-    bool is_signed = within(all, (Interval){INT16_MIN + 1, INT16_MAX});
-    narrower->failed |= !is_signed && (expr->kind == EXPR_CALL || !within(all, (Interval){0, UINT16_MAX}));
-    return half_word(narrower, is_signed);
+    Interval signed_range = whole(narrow_type(narrower, true));
+    signed_range.low += expr->kind == EXPR_CALL;
+    bool is_signed = within(all, signed_range);
+    narrower->failed |= !is_signed && (expr->kind == EXPR_CALL || !within(all, whole(narrow_type(narrower, false))));
+    return narrow_type(narrower, is_signed);
 }
 
 static bool needs_only_low_bits(const Expr *expr)
@@ -196,9 +200,20 @@ static bool needs_only_low_bits(const Expr *expr)
     return expr->kind != EXPR_CALL;
 }
 
-static bool is_wide(const Expr *expr)
+static bool is_wide(const Narrower *narrower, const Expr *expr)
 {
-    return expr->type->lane && expr->type->bytes > 2;
+    return expr->type->lane && expr->type->bytes > narrower->bytes;
+}
+
+/* x86 neither multiplies, divides nor shifts bytes, and shuffles them only in short runs. */
+static bool suits_bytes(const Expr *expr)
+{
+    VectorOp op = vector_op(expr);
+    if (op == VECTOR_LOAD || op == VECTOR_STORE)
+        return expr_is_integer(expr->operands[expr->count - 1], 1);
+    bool scales = expr->kind == EXPR_BINARY && ((expr->op >= OP_MULTIPLY && expr->op <= OP_FLOOR_DIVIDE) ||
+                                                expr->op == OP_SHIFT_LEFT || expr->op == OP_SHIFT_RIGHT);
+    return !expr->type->lane || !scales;
 }
 
 static bool can_narrow(const Narrower *narrower, const Expr *expr)
@@ -207,29 +222,29 @@ static bool can_narrow(const Narrower *narrower, const Expr *expr)
         if (!within(interval_of(narrower->ever, expr->operands[1]), (Interval){0, 15}))
             return false;
     VectorOp op = vector_op(expr);
-    if (op == VECTOR_EACH || op == VECTOR_SCATTER)
+    if (op == VECTOR_EACH || op == VECTOR_SCATTER || (narrower->bytes == 1 && !suits_bytes(expr)))
         return false;
-    if (!is_wide(expr))
-        return op != VECTOR_STORE || !is_wide(expr->operands[2]);
+    if (!is_wide(narrower, expr))
+        return op != VECTOR_STORE || !is_wide(narrower, expr->operands[2]);
     return expr->type->kind == TYPE_INTEGER && expr->type->bytes == 4 &&
            (!op || op == VECTOR_SPLAT || op == VECTOR_OFFSETS) &&
            (expr->kind != EXPR_VARIABLE || g_hash_table_contains(narrower->narrowed, expr->variable));
 }
 
-/* A wide value becomes an unsigned one of 16 bits that has the same low bits. */
+/* A wide value becomes a narrow unsigned one that has the same low bits. */
 static Expr *narrow(Narrower *narrower, Expr *expr)
 {
     narrower->failed |= !can_narrow(narrower, expr);
-    const Type *result = is_wide(expr) ? half_word(narrower, false) : expr->type;
+    const Type *result = is_wide(narrower, expr) ? narrow_type(narrower, false) : expr->type;
     if (narrower->failed || (!expr->type->lane && !vector_op(expr)))
         return expr;
     if (expr->kind == EXPR_VARIABLE)
-        return is_wide(expr) ? g_hash_table_lookup(narrower->narrowed, expr->variable) : expr;
+        return is_wide(narrower, expr) ? g_hash_table_lookup(narrower->narrowed, expr->variable) : expr;
     if (vector_op(expr) == VECTOR_SPLAT || expr->kind == EXPR_INTEGER)
         return expr->count ? vector_splat(expr_convert(result->lane, expr->operands[0]))
                            : expr_integer(result, expr->integer);
 
-    bool exact = is_wide(expr->operands[0]) && !needs_only_low_bits(expr);
+    bool exact = is_wide(narrower, expr->operands[0]) && !needs_only_low_bits(expr);
     const Type *working = exact ? fitting_type(narrower, expr) : NULL;
     Expr *operands[expr->count], node = *expr;
     for (int i = 0; i < expr->count; i++) {
@@ -241,22 +256,22 @@ static Expr *narrow(Narrower *narrower, Expr *expr)
     }
     if (expr->kind == EXPR_CONVERT)
         return expr_convert(result, operands[0]);
-    node.type = working && is_wide(expr) ? working : result;
+    node.type = working && is_wide(narrower, expr) ? working : result;
     node.operands = operands;
     return node.type == result ? expr_node(node) : expr_convert(result, expr_node(node));
 }
 
-void narrow_lanes(Ir *ir, Stmt *code)
+bool narrow_lanes(Ir *ir, int bytes, Stmt *code)
 {
     FOR_EACH_EXPR (expr, code)
         if (expr->type->lane && (expr->type->kind == TYPE_FLOAT || expr->type->bytes > 4))
-            return;
-    Narrower narrower = {ir, ir_table(ir), ir_table(ir), ir_table(ir), ir_list(ir), 0, false};
+            return false;
+    Narrower narrower = {ir, bytes, ir_table(ir), ir_table(ir), ir_table(ir), ir_list(ir), 0, false};
     step_through(&narrower, code);
     Stmt *copy = stmt_duplicate(ir, code);
     FOR_EACH_STMT (stmt, copy) {
-        if (stmt->kind == STMT_DECLARE && is_wide(expr_variable(stmt->variable))) {
-            Variable *variable = variable_new(half_word(&narrower, false), stmt->variable->name);
+        if (stmt->kind == STMT_DECLARE && is_wide(&narrower, expr_variable(stmt->variable))) {
+            Variable *variable = variable_new(narrow_type(&narrower, false), stmt->variable->name);
             g_hash_table_insert(narrower.narrowed, stmt->variable, expr_variable(variable));
             stmt->variable = variable;
         }
@@ -265,4 +280,5 @@ void narrow_lanes(Ir *ir, Stmt *code)
     }
     if (!narrower.failed)
         *code = *copy;
+    return !narrower.failed;
 }

@@ -168,7 +168,7 @@ static const char *covered_text(const Dialect *dialect, const Expr *load)
     Format moved = moved_format(dialect, type), seen = {type->is_signed ? 'i' : 'u', moved.bytes};
     int phase, spare = 8 * (moved.bytes - type->bytes);
     const char *place = covering_text(dialect, load, &phase), *name = format_name(dialect, moved);
-    const char *text = TEXT(dialect, "ae_load_parts(\"%s\", %s, %s)", masked_move(dialect, type->bytes), name, place);
+    const char *text = TEXT(dialect, "ae_load_avx512(\"%s\", %s, %s)", masked_move(dialect, type->bytes), name, place);
     if (!type->is_signed)
         return TEXT(dialect, "(%s >> %d)", text, 8 * phase);
     return TEXT(dialect, "((%s)((%s)(%s << %d) >> %d))", name, format_name(dialect, seen), text, spare - 8 * phase,
@@ -293,7 +293,8 @@ static void print_interleaved(const Dialect *dialect, const Expr *store, const c
     int lanes = dialect->lanes, stride = stride_of(store), sources[lanes], phase;
     if (lies_over_lanes(dialect, store)) {
         const char *place = covering_text(dialect, store, &phase);
-        print_line(dialect->printer, "ae_store_parts(\"%s\", %s, %s << %d);", masked_move(dialect, access->type->bytes),
+        print_line(dialect->printer, "ae_store_avx512(\"%s\", %s, %s, %s << %d);",
+                   masked_move(dialect, access->type->bytes), format_name(dialect, moved_format(dialect, access->type)),
                    place, text, 8 * phase);
         return;
     }

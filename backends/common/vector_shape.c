@@ -74,12 +74,17 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
     }
     drop_dead_code(blocking->ir, code, NULL);
     if (blocking->widest <= 2)
-        narrow_lanes(blocking->ir, code);
+        narrow_lanes(blocking->ir, blocking->widest, code);
     /* On a device, members may lie in buffers of their own. */
     if (blocking->costs.lanes && unit->isa != ISA_OPENCL)
         group_stores(blocking->ir, blocking->costs.lanes, code);
     keep_fixed_loads(blocking->ir, blocking->costs.unit, code);
     return code;
+}
+
+bool fits_lanes(const Blocking *blocking, const Stmt *code)
+{
+    return widest_lane(code) <= MAX(blocking->widest, 2);
 }
 
 bool is_repeatable(const Blocking *blocking)
@@ -174,7 +179,7 @@ static void plan_rows(Blocking *blocking, const Stmt *row_loop, int rows)
     Stmt *code = vector_body(blocking, &body, NULL);
     Expr *requirement = expr_bool(blocking->ir, true);
     Stmt *jammed = jam(blocking->ir, code, &(Jam){row_loop->variable, rows, 1, NULL, true}, &requirement);
-    if (widest_lane(code) > blocking->widest || loads_in(blocking, jammed) >= 0.8 * rows * loads_in(blocking, code))
+    if (!fits_lanes(blocking, code) || loads_in(blocking, jammed) >= 0.8 * rows * loads_in(blocking, code))
         return;
     blocking->row_loop = row_loop;
     blocking->rows = rows;
@@ -233,6 +238,36 @@ static int mask_bytes_for(const Stmt *code, int widest)
     return widest == 8 && narrow >= wide ? 4 : widest;
 }
 
+/* As the partial results and the members' numbers need. */
+static int narrowest_lane(const Blocking *blocking)
+{
+    int bytes = blocking->single.member_lanes ? 4 : 1;
+    for (guint i = 0; blocking->reductions && i < blocking->shares[0]->len; i++) {
+        const Type *type = ((Variable *)blocking->shares[0]->pdata[i])->type;
+        bytes = MAX(bytes, type->kind == TYPE_INTEGER ? type->bytes : MAX(type->bytes, 4));
+    }
+    return bytes;
+}
+
+/* Returns the body as vector code, for no particular number of lanes. */
+static Stmt *plan_widths(Blocking *blocking)
+{
+    const VectorUnit *unit = blocking->costs.unit;
+    int narrowest = narrowest_lane(blocking);
+    blocking->costs.lanes = 0;
+    blocking->widest = MAX(narrowest, 4);
+    Stmt *code = vector_body(blocking, &blocking->single, NULL);
+    if (narrowest == 1 && has_avx2(unit) && narrow_lanes(blocking->ir, 1, code))
+        blocking->widest = 1;
+    else if (narrowest <= 2 && !moves_pixel_bytes(unit, code) && narrow_lanes(blocking->ir, 2, code))
+        blocking->widest = 2;
+    else
+        blocking->widest = MAX(blocking->widest, widest_lane(code));
+    blocking->costs.lanes = unit->bytes / blocking->widest;
+    blocking->mask_bytes = mask_bytes_for(code, blocking->widest);
+    return code;
+}
+
 static void start_plan(Blocking *blocking)
 {
     blocking->interior = (Interior){.columns = whole_range(blocking, blocking->loop),
@@ -264,16 +299,7 @@ const char *plan_lanes(Blocking *blocking)
     if (obstacle)
         return obstacle;
 
-    blocking->widest = blocking->reductions || blocking->single.member_lanes ? 4 : 2;
-    blocking->costs.lanes = 0;
-    Stmt *code = vector_body(blocking, &blocking->single, NULL);
-    blocking->widest = MAX(blocking->widest, widest_lane(code));
-    for (guint i = 0; blocking->reductions && i < blocking->shares[0]->len; i++)
-        blocking->widest = MAX(blocking->widest, ((Variable *)blocking->shares[0]->pdata[i])->type->bytes);
-    if (blocking->widest == 2 && moves_pixel_bytes(blocking->costs.unit, code))
-        blocking->widest = 4;
-    blocking->costs.lanes = blocking->costs.unit->bytes / blocking->widest;
-    blocking->mask_bytes = mask_bytes_for(code, blocking->widest);
+    Stmt *code = plan_widths(blocking);
     if (blocking->is_short && blocking->single.members.count == 1 && blocking->merges_repeats && !stmt_has_loop(code)) {
         Stmt interior = *blocking->loop;
         interior.body = blocking->single.members.body;

@@ -95,6 +95,8 @@ static void lanes_are_narrow_only_where_values_fit(void **state)
 {
     expect(state, LINE "q[i] = (p[i] * 256 + p[i + 1]) >> 9;", "32 lanes");
     expect(state, LINE "q[i] = (p[i] * 257 + p[i + 1]) >> 9;", "16 lanes");
+    expect(state, LINE "q[i] = p[i] > p[i + 1] ? p[i] - p[i + 1] : 0;", "64 lanes");
+    expect(state, LINE "q[i] = p[i] + p[i + 1] > 200 ? 255 : 0;", "32 lanes");
 }
 
 #define STEPS "int top = 0; for (int i = 1; i < n; i++) { top += a[i - 1][0] < a[i - 1][9]; "

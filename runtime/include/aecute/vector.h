@@ -6,7 +6,7 @@
 
 #include <aecute/scalar.h>
 
-/* Types, from ae_u8x2 to ae_f64x32 */
+/* Types, from ae_u8x2 to ae_f64x32, and 64 bytes */
 
 #define AE_VECTOR(lane, bits, element, count) \
     typedef element ae_##lane##bits##x##count __attribute__((__vector_size__(bits / 8 * count)));
@@ -26,6 +26,8 @@ AE_VECTORS(4)
 AE_VECTORS(8)
 AE_VECTORS(16)
 AE_VECTORS(32)
+AE_VECTOR(u, 8, unsigned char, 64)
+AE_VECTOR(i, 8, signed char, 64)
 
 #define AE_LANE_TYPE(T) __typeof__((T){0}[0])
 #define AE_LANE_COUNT(T) ((int)(sizeof(T) / sizeof(AE_LANE_TYPE(T))))
@@ -185,9 +187,10 @@ AE_VECTORS(32)
 #define ae_keep(variable) __asm__("" : "+v"(variable))
 #endif
 
-typedef char ae_char32 __attribute__((__vector_size__(32)));
+typedef char ae_char32 __attribute__((__vector_size__(32))), ae_char64 __attribute__((__vector_size__(64)));
 #define ae_any32(mask) (__builtin_ia32_pmovmskb256((ae_char32)(mask)) != 0)
 /* A bit for each lane of a mask. */
+#define ae_bits8x64(mask) __builtin_ia32_cvtb2mask512((ae_char64)(mask))
 #define ae_bits16x32(mask) __builtin_ia32_cvtw2mask512(mask)
 #define ae_bits32x8(mask) __builtin_ia32_cvtd2mask256(mask)
 #define ae_bits32x16(mask) __builtin_ia32_cvtd2mask512(mask)
@@ -201,20 +204,12 @@ typedef struct __attribute__((__may_alias__)) {
 #define ae_load_avx2(name, T, address, mask) \
     AE_RESULT_IN("x", T, name " {%1, %2, %0|%0, %2, %1}", "m"(AE_SPAN_AT(address)), "x"(mask))
 #define ae_load_avx512(name, T, address, bits) \
-    AE_RESULT_OF(T, name " {%1, %0%{%2%}%{z%}|%0%{%2%}%{z%}, %1}", "m"(AE_SPAN_AT(address)), "Yk"((unsigned)(bits)))
+    AE_RESULT_OF(T, name " {%1, %0%{%2%}%{z%}|%0%{%2%}%{z%}, %1}", "m"(AE_SPAN_AT(address)), "Yk"(bits))
 #define ae_store_avx2(name, T, address, mask, vector) \
     __asm__(name " {%2, %1, %0|%0, %1, %2}" : "+m"(AE_SPAN_AT(address)) : "x"(mask), "x"((T)(vector)))
 #define ae_store_avx512(name, T, address, bits, vector) \
-    __asm__(name " {%2, %0%{%1%}|%0%{%1%}, %2}" : "+m"(AE_SPAN_AT(address)) : "Yk"((unsigned)(bits)), "v"((T)(vector)))
+    __asm__(name " {%2, %0%{%1%}|%0%{%1%}, %2}" : "+m"(AE_SPAN_AT(address)) : "Yk"(bits), "v"((T)(vector)))
 
-/* The same with a bit for each part of a lane. */
-#define ae_load_parts(name, T, address, bits)                                                \
-    AE_RESULT_OF(T, name " {%1, %0%{%2%}%{z%}|%0%{%2%}%{z%}, %1}", "m"(AE_SPAN_AT(address)), \
-                 "Yk"((unsigned long long)(bits)))
-#define ae_store_parts(name, address, bits, vector) \
-    __asm__(name " {%2, %0%{%1%}|%0%{%1%}, %2}"     \
-            : "+m"(AE_SPAN_AT(address))             \
-            : "Yk"((unsigned long long)(bits)), "v"(vector))
 /* The lowest `bits`, one to each place that is set in `places`. */
 #define ae_spread_bits(bits, places) __builtin_ia32_pdep_di(bits, places)
 

@@ -49,6 +49,25 @@ static void mix_right(int n, const float *gain, int16_t *stereo)
         stereo[2 * i + 1] = (int16_t)(gain[i] * (float)stereo[2 * i]);
 }
 
+/* All of it fits bytes, with signs and without. */
+static int open_and_peak(int h, int w, const uint8_t *in, const int8_t *level, uint8_t *out)
+{
+    int8_t lowest = 127;
+    AE_KERNEL(open_and_peak)
+    {
+        for (int y = 0; y < h - 1; y++)
+            for (int x = 1; x < w; x++) {
+                int a = in[y * w + x - 1], b = in[(y + 1) * w + x], c = out[y * w + x];
+                if (level[y * w + x] > -100)
+                    out[y * w + x] = (uint8_t)((a < b ? a : b) > c ? a - c : ~b);
+            }
+        for (int i = 0; i < h * w; i++)
+            if (in[i] > 200 && level[i] < lowest)
+                lowest = level[i];
+    }
+    return lowest;
+}
+
 /* Five members in place, each from the one that was stored just before. */
 static void running_members(int n, float (*items)[5])
 {
@@ -96,6 +115,8 @@ int main(int argc, char **argv)
     int8_t(*pixels)[4] = random_bytes((size_t)4 * n, 256);
     fade(n, pixels);
     PRINT_ARRAY(pixels, n);
+    printf("%d\n", open_and_peak(h, w, yuv, pixels[0], warped));
+    PRINT_ARRAY(warped, n);
 
     float *dx = random_floats(n), *dy = random_floats(n), (*items)[5] = random_floats((size_t)5 * n);
     int16_t *stereo = random_bytes((size_t)4 * n, 256);
