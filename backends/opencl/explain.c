@@ -11,7 +11,7 @@ static const char *group_sentence(const DeviceStage *stage, const DeviceVersion 
         return version->code[FORM_TEAM] ? "one group runs it all, and shares out its parallel loops"
                                         : "one work-item runs it all";
     if (version->prefers_team)
-        return "a group runs each iteration, shares out its parallel loops, and has its arrays in local memory";
+        return "a group runs each long iteration, shares out its parallel loops, and has its arrays in local memory";
     if (stage->stage->parts)
         return "work-items share out each nest in turn, and what the nests hand on is in local memory";
     const char *columns = axes[stage->column_axis].name;
@@ -40,7 +40,7 @@ GPtrArray *explain_shapes(Ir *ir, const Stage *source)
         FOR_EACH (char, note, version->notes)
             add_text(sentences, ir_format(ir, "As `vector`%s, %c%s", which, g_ascii_tolower(note[0]), note + 1));
         add_text(sentences, ir_format(ir, "As `group`%s, %s.", which, group_sentence(stage, version)));
-        if (version->code[FORM_TEAM] && !version->prefers_team)
+        if (version->code[FORM_TEAM] && source->rank && !version->prefers_team)
             add_text(sentences,
                      ir_format(ir, "As `group`%s, if iterations are few and long, a group runs each.", which));
         if (stage->recurrence)

@@ -242,7 +242,7 @@ Stmt *team_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
     /* With a band, a work-item for each iteration is better than a team that mostly waits for one. */
     if (found.shared <= (rank ? found.serial : 0) || !move_to_local_memory(&team, tile, found.arrays))
         return NULL;
-    version->prefers_team = !rank || found.arrays->len;
+    version->prefers_team = found.arrays->len;
     lower_checks(stage, tile);
     add_atomically(tile);
     run_block(&team, tile);

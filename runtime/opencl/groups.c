@@ -3,7 +3,7 @@
 
 enum { GROUP_ITEMS = 256, GROUP_COLUMNS = 64, MANY_GROUPS = 1024, WAVEFRONT_STEPS = 256 };
 enum { TEAM_ITEMS = 128, CHAIN_ITEMS = 32 };
-/* Work-items can keep a device busy with so many iterations. With fewer, a team pays if each has so much work. */
+/* Work-items can keep a device busy with so many iterations. A team pays only for one with so much work. */
 static const double PLENTY_OF_ITERATIONS = 16384, WORK_FOR_A_TEAM = 512;
 /* Iterations of so much work are spread over the compute units before they are packed into groups. */
 static const double LONG_ITERATION = 1 << 14;
@@ -134,8 +134,8 @@ bool ae_job_suits_a_team(const Job *job)
     bool has_wide_tiles = false;
     for (int axis = 0; axis < job->band.rank; axis++)
         has_wide_tiles |= requested_extent(job, axis) > 1;
-    return job->version->prefers_team || (!has_wide_tiles && job->band.work >= WORK_FOR_A_TEAM &&
-                                          ae_band_iterations(&job->band) < PLENTY_OF_ITERATIONS);
+    bool are_few = !has_wide_tiles && ae_band_iterations(&job->band) < PLENTY_OF_ITERATIONS;
+    return !job->band.rank || (job->band.work >= WORK_FOR_A_TEAM && (job->version->prefers_team || are_few));
 }
 
 void ae_job_plan_groups(Job *job)

@@ -59,7 +59,7 @@ typedef struct {
     /* group: the rows that a work-item has at a time, and the bytes that a tile would stage */
     int rows;
     ae_index (*staged_bytes)(const void *inputs, const AeTile *tile);
-    _Bool prefers_team; /* however many iterations there are */
+    _Bool prefers_team; /* however many iterations there are, since their arrays are then in local memory */
     /* single: the longest tile along the last axis that the line buffers hold, or 0 */
     int line;
     AeClEntry usual;
