@@ -6,6 +6,7 @@
 #include "backends/common/locals.h"
 #include "backends/opencl/barriers.h"
 #include "backends/opencl/device_stage.h"
+#include "backends/opencl/flatten.h"
 
 /* A constant loop that is shorter is not worth a barrier. The arrays may take half of the least local memory that a
  * device has. */
@@ -124,7 +125,8 @@ static void merge_in_halves(Team *team, Stmt *out, const Reductions *reductions,
 {
     Ir *ir = team->ir;
     Expr *one = expr_index(ir, 1), *half = stmt_let(out, "half", device_index(ir, "ae_items", 0));
-    Stmt *merge = stmt_block(ir), *loop = stmt_append(out, stmt_while(expr_binary(OP_GREATER, half, one), NULL));
+    Stmt *merge = stmt_block(ir), *loop = stmt_append(out, stmt_while(expr_bool(ir, true), NULL));
+    loop->stop = expr_binary(OP_LESS_EQUAL, half, one);
     declare_from_arrays(merge, reductions->totals, slots, team->item);
     declare_from_arrays(merge, reductions->partials, slots, expr_add(team->item, half));
     stmt_extend(merge, reductions->merge);
@@ -244,6 +246,10 @@ Stmt *team_code(DeviceStage *stage, DeviceVersion *version, Stmt *tile)
         return NULL;
     version->prefers_team = found.arrays->len;
     lower_checks(stage, tile);
+    /* A short loop would seem long once its bounds are conditional. */
+    FOR_EACH_STMT (stmt, tile)
+        stmt->parallel = is_shared(stmt);
+    flatten_branches(ir, tile, is_shared);
     add_atomically(tile);
     run_block(&team, tile);
     stmt_append(team.prologue, guarded(stage, tile));
