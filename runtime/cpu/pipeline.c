@@ -7,7 +7,7 @@
 /* What a tile costs besides its cells: as many columns as two strips have rows, and this many rows. */
 static const double LOST_COLUMNS_FOR_A_ROW = 2, LOST_ROWS = 24;
 /* In scalar operations. */
-static const double WORK_TO_HAND_ON = 1000, WORK_TO_START_THREADS = 16000;
+static const double WORK_TO_HAND_ON = 3000, WORK_TO_START_THREADS = 80000;
 /* With no more columns of tiles than threads, any thread's delay holds up all the others. */
 static const double LOSS_IN_LOCKSTEP = 0.06;
 
