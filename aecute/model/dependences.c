@@ -160,6 +160,27 @@ Conflict loop_conflict(Model *model, const Loop *loop, Leave leave)
     return (Conflict){NULL, NULL};
 }
 
+isl_set *inputs_that_conflict(Model *model, const Loop *loop)
+{
+    enum { MOST_PAIRS = 32, MOST_CASES = 4 };
+    const GPtrArray *pairs = candidate_pairs(model, loop, (Leave){0});
+    if (!pairs || pairs->len > MOST_PAIRS)
+        return NULL;
+    model_renew_budget(model);
+    isl_set *inputs = isl_pw_aff_ne_set(constant_value(model, 0), constant_value(model, 0));
+    FOR_EACH (Conflict, pair, pairs) {
+        if (!are_comparable(loop, pair) || MAX(pair->source->data_depth, pair->sink->data_depth) >= 0)
+            return isl_set_free(inputs);
+        isl_set *meeting =
+            isl_set_intersect_params(same_element(pair->source, pair->sink, loop->depth), counter_order(loop, OP_LESS));
+        inputs = isl_set_union(inputs, isl_set_remove_divs(set_projected(isl_set_params(meeting), loop->depth, false)));
+    }
+    inputs = model_keep(model, isl_set_coalesce(inputs));
+    return isl_set_n_basic_set(inputs) <= MOST_CASES
+               ? inputs
+               : model_keep(model, isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(inputs))));
+}
+
 bool band_is_permutable(Model *model, Loop *const *band, int count, Leave leave, bool *carries)
 {
     const GPtrArray *pairs = candidate_pairs(model, band[0], leave);

@@ -15,6 +15,9 @@ typedef struct {
 
 /* Between iterations of `loop`, with the loops around it at one iteration. `source` is NULL if there is none. */
 Conflict loop_conflict(Model *model, const Loop *loop, Leave leave);
+/* At least the values of the inputs for which an outermost loop has such a conflict; NULL if data decides. The arena
+ * owns it. */
+isl_set *inputs_that_conflict(Model *model, const Loop *loop);
 /* Whether no dependence runs backwards along any of `count` perfectly nested loops, so that they can be cut into boxes.
  * Sets `carries` for those along which some dependence runs forwards. */
 bool band_is_permutable(Model *model, Loop *const *band, int count, Leave leave, bool *carries);

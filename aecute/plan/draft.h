@@ -64,6 +64,10 @@ Draft *skewed_draft(const Draft *draft, int factor);
 /* pivots.c: parallel loops that together are the drafted `loop`, which is not; or NULL. */
 Stmt *cut_around_pivot(const Draft *draft, const Stmt *loop);
 
+/* offsets.c: a condition on the control's variables under which the drafted loop, which has no band, should have one;
+ * or NULL. */
+Expr *when_parts_lie_apart(const Draft *draft);
+
 /* rolled.c: makes the core a recurrence, if it is one. */
 bool draft_recurrence(Draft *draft);
 void drop_unstored(const Rolled *rolled, Stmt *tile);

@@ -261,6 +261,18 @@ static void measure_diagonals(Model *model, Array *array, Stmt *setup)
     array->diagonals = diagonals;
 }
 
+static bool walks_a_diagonal(const Model *model, const Access *access)
+{
+    FOR_EACH (Loop, loop, model->loops) {
+        int following = 0;
+        for (int d = 0; loop->stmt->canonical && d < access->array->rank; d++)
+            following += expr_uses(subscript_of(access, d).index, loop->stmt->variable);
+        if (following > 1)
+            return true;
+    }
+    return false;
+}
+
 /* Whether a flat array's accesses are other than one window that moves along the rows and columns. */
 static bool has_loose_corners(const Model *model, const Array *array)
 {
@@ -269,6 +281,8 @@ static bool has_loose_corners(const Model *model, const Array *array)
         if (access->array != array || !expr_is_integer(subscript_of(access, array->rank - 1).extent, 0))
             continue;
         first = first ? first : access;
+        if (walks_a_diagonal(model, access))
+            return true;
         for (int d = 0; d < array->rank; d++)
             if (expr_collected(expr_subtract(subscript_of(access, d).index, subscript_of(first, d).index))->kind !=
                 EXPR_INTEGER)

@@ -77,6 +77,38 @@ static Gain become_control(Stmt *loop, const Stmt *control, const char *reason, 
     return inside == GAIN_ROWS ? GAIN_DEEP_ROWS : inside;
 }
 
+static Gain plan_drafted(Planner *planner, Stmt *loop, Draft *draft)
+{
+    Stmt *control;
+    Stage *stage = draft->rank || !stmt_has_loop(loop->body) ? build_stage(draft, loop) : NULL;
+    if (stage && !(stage->obstacle && stmt_has_loop(loop->body)))
+        return become_stage(loop, stage);
+
+    Gain inside = plan_inside(planner, loop, &control);
+    const GPtrArray *loops = draft->model->loops;
+    if (!stage && inside >= GAIN_ROWS && !steers_a_window(draft))
+        return become_control(loop, control, loops->len ? why_in_order(draft, loops->pdata[0]) : NULL, inside);
+    stage = stage ? stage : build_stage(draft, loop);
+    if (stage->obstacle && (inside || !has_obstacle(control)))
+        return become_control(loop, control, stage->obstacle, inside);
+    return become_stage(loop, stage);
+}
+
+/* Plans the loop twice, if it is parallel where `apart` holds. Returns GAIN_NONE, with the loop as it was, if not. */
+static Gain plan_both_ways(Planner *planner, Stmt *loop, Draft *in_order, Expr *apart)
+{
+    Stmt *parallel = stmt_duplicate(planner->ir, loop), *serial = stmt_duplicate(planner->ir, loop);
+    g_ptr_array_add(planner->assumptions, apart);
+    Draft *draft = draft_stage(planner, parallel);
+    Stage *stage = draft->rank && !draft->carries[0] ? build_stage(draft, parallel) : NULL;
+    g_ptr_array_remove(planner->assumptions, apart);
+    if (!stage || stage->obstacle || !gain_of(stage))
+        return GAIN_NONE;
+    *loop = *stmt_if(apart, parallel, serial);
+    plan_drafted(planner, serial, in_order);
+    return become_stage(parallel, stage);
+}
+
 static Gain plan_loop(Planner *planner, Stmt *loop)
 {
     Stmt *control;
@@ -95,18 +127,9 @@ static Gain plan_loop(Planner *planner, Stmt *loop)
         *loop = *stmt_if(expr_bool(planner->ir, true), (Stmt *)pieces, NULL);
         return plan_block(planner, loop->body);
     }
-    Stage *stage = draft->rank || !stmt_has_loop(loop->body) ? build_stage(draft, loop) : NULL;
-    if (stage && !(stage->obstacle && stmt_has_loop(loop->body)))
-        return become_stage(loop, stage);
-
-    Gain inside = plan_inside(planner, loop, &control);
-    const GPtrArray *loops = draft->model->loops;
-    if (!stage && inside >= GAIN_ROWS && !steers_a_window(draft))
-        return become_control(loop, control, loops->len ? why_in_order(draft, loops->pdata[0]) : NULL, inside);
-    stage = stage ? stage : build_stage(draft, loop);
-    if (stage->obstacle && (inside || !has_obstacle(control)))
-        return become_control(loop, control, stage->obstacle, inside);
-    return become_stage(loop, stage);
+    Expr *apart = when_parts_lie_apart(draft);
+    Gain gain = apart ? plan_both_ways(planner, loop, draft, apart) : GAIN_NONE;
+    return gain ? gain : plan_drafted(planner, loop, draft);
 }
 
 static Gain greater_gain(Gain a, Gain b)
