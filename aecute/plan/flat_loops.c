@@ -6,64 +6,92 @@
 #include "aecute/plan/interchange.h"
 #include "aecute/plan/pipeline.h"
 
-/* In elements, of an array that `flat` walks as one row and another stage as many; or NULL. */
-static Expr *row_length(const Stage *flat, const Stage *other)
+/* The strides, in elements, that another stage gives to an array which `flat` walks as one row. */
+typedef struct {
+    int rank;
+    Expr *strides[MAX_AXES];
+} Grid;
+
+static bool read_grid(const Stage *other, const Expr *access, Grid *grid)
 {
+    Ir *ir = access->type->ir;
+    Place place = place_of(access);
+    GHashTable *unknown = stmt_changed(ir, other->setup);
+    grid->rank = place.rank;
+    for (int d = 0; d < place.rank; d++) {
+        const Subscript *subscript = &place.subscripts[d];
+        if (subscript->bytes % access->type->bytes || expr_may_trap(subscript->pitch) ||
+            expr_uses_any(subscript->pitch, unknown))
+            return false;
+        grid->strides[d] = expr_multiply(subscript->pitch, expr_index(ir, subscript->bytes / access->type->bytes));
+    }
+    return expr_is_integer(grid->strides[place.rank - 1], 1);
+}
+
+static bool find_grid(const Stage *flat, const Stage *other, Grid *grid)
+{
+    if (flat->rank != 1 || other->rank < 2 || why_never_fused(flat) || why_never_fused(other))
+        return false;
     FOR_EACH (Array, array, flat->arrays)
         FOR_EACH (Access, access, other->draft->model->accesses) {
             const Array *rows = access->array;
-            if (array->rank != 1 || rows->rank != 2 || !array->base || !rows->base ||
-                !expr_equal(array->base, rows->base))
-                continue;
-            Place place = place_of(access->expr);
-            const Subscript *row = &place.subscripts[0], *column = &place.subscripts[1];
-            if (expr_equal(subscript_stride(column), array->strides[0]) && expr_is_integer(column->pitch, 1) &&
-                row->bytes % column->bytes == 0 && !expr_may_trap(row->pitch) &&
-                !expr_uses_any(row->pitch, stmt_changed(row->pitch->type->ir, other->setup)))
-                return expr_multiply(row->pitch, expr_index(row->pitch->type->ir, row->bytes / column->bytes));
+            if (array->rank == 1 && rows->rank == other->rank && array->base && rows->base &&
+                expr_equal(array->base, rows->base) && expr_equal(array->strides[0], rows->strides[rows->rank - 1]) &&
+                read_grid(other, access->expr, grid))
+                return true;
         }
-    return NULL;
+    return false;
 }
 
 /* In the simplest terms, so that it may be seen to equal a neighbour's bound. */
-static Expr *count_rows(Ir *ir, Expr *pixels, Expr *length)
+static Expr *quotient(Ir *ir, Expr *whole, Expr *length)
 {
     Ring *ring = ring_new(ir);
-    const Polynomial *all = polynomial_of(ring, pixels), *row = polynomial_of(ring, length);
+    const Polynomial *all = polynomial_of(ring, whole), *row = polynomial_of(ring, length);
     Term rows;
     if (all->count == 1 && row->count == 1 && term_divide(all->terms, row->terms, &rows))
         return polynomial_expr(polynomial_term(ring, rows));
-    return expr_binary(OP_FLOOR_DIVIDE, pixels, expr_binary(OP_MAX, length, expr_index(ir, 1)));
+    return expr_binary(OP_FLOOR_DIVIDE, whole, expr_binary(OP_MAX, length, expr_index(ir, 1)));
 }
 
-static Stmt *loop_like(const Stmt *loop, const char *name, Expr *end, Stmt *body)
+static Stage *on_grid(Ir *ir, const Stage *flat, const Grid *grid, int shortest_row)
 {
-    Ir *ir = end->type->ir;
-    Stmt *part = stmt_for(variable_new(type_index(ir), name), expr_index(ir, 0), end, body);
-    part->at = loop->at;
-    part->origin = loop->origin;
-    return part;
-}
-
-static Stage *in_rows(Ir *ir, const Stage *flat, Expr *length)
-{
+    static const char *const names[MAX_AXES] = {"column", "row", "plane", "block"};
     Draft draft = *flat->draft;
     const Stmt *loop = draft.band[0]->stmt;
-    Expr *pixels = effects_outside_form(draft.model->effects, loop->limit);
-    if (!pixels || expr_may_trap(pixels) || !expr_is_integer(loop->value, 0) || stmt_contains(loop, STMT_ANNOTATION))
+    Expr *whole = effects_outside_form(draft.model->effects, loop->limit), *position = expr_index(ir, 0);
+    if (!whole || expr_may_trap(whole) || !expr_is_integer(loop->value, 0) || stmt_contains(loop, STMT_ANNOTATION))
         return NULL;
-    Expr *rows = count_rows(ir, pixels, length);
     draft.setup = stmt_duplicate(ir, draft.setup);
-    stmt_append(draft.setup, stmt_require(expr_binary(OP_EQUAL, expr_multiply(rows, length), pixels),
-                                          "a single loop does not cover whole rows"));
-    Stmt *inner = loop_like(loop, "column", length, stmt_duplicate(ir, loop->body));
-    Stmt *outer = loop_like(loop, "row", rows, inner), *core = stmt_as_block(ir, outer);
-    stmt_replace(inner->body, loop->variable,
-                 expr_add(expr_multiply(expr_variable(outer->variable), length), expr_variable(inner->variable)));
+    Stmt *core = stmt_block(ir), *body = core;
+    for (int d = 0; d < grid->rank; whole = grid->strides[d++]) {
+        Expr *count = quotient(ir, whole, grid->strides[d]);
+        Expr *fits =
+            expr_and(expr_binary(OP_EQUAL, expr_multiply(count, grid->strides[d]), whole),
+                     expr_binary(OP_GREATER_EQUAL, count, expr_index(ir, d + 1 < grid->rank ? 1 : shortest_row)));
+        stmt_append(draft.setup, stmt_require(fits, "a single loop does not cover whole rows"));
+        Stmt *part = stmt_append(
+            body, stmt_for(variable_new(type_index(ir), names[grid->rank - 1 - d]), expr_index(ir, 0), count, NULL));
+        part->at = loop->at;
+        part->origin = loop->origin;
+        position = expr_add(position, expr_multiply(expr_variable(part->variable), grid->strides[d]));
+        body = part->body;
+    }
+    stmt_extend(body, stmt_duplicate(ir, loop->body));
+    stmt_replace(body, loop->variable, position);
     split_subscripts(ir, core, &(IndexRules){.counters = ir_list(ir), .whole = ir_list(ir)});
     Stage *stage = build_stage(redrafted(&draft, core), flat->original->statements->pdata[0]);
     stage->number = flat->number;
-    return stage->rank == 2 && !why_never_fused(stage) ? stage : NULL;
+    return stage->rank == grid->rank && !why_never_fused(stage) ? stage : NULL;
+}
+
+Stage *in_rows_like(Ir *ir, const Stage *flat, const GPtrArray *others, int shortest_row)
+{
+    Grid grid;
+    FOR_EACH (Stage, other, others)
+        if (find_grid(flat, other, &grid))
+            return on_grid(ir, flat, &grid, shortest_row);
+    return NULL;
 }
 
 GPtrArray *with_rows_alike(Ir *ir, const GPtrArray *stages)
@@ -72,11 +100,7 @@ GPtrArray *with_rows_alike(Ir *ir, const GPtrArray *stages)
     g_ptr_array_extend(alike, (GPtrArray *)stages, NULL, NULL);
     /* A second round serves those whose only neighbours were single loops too. */
     for (guint turn = 0; turn < 2 * alike->len; turn++) {
-        const Stage *flat = alike->pdata[turn % alike->len];
-        Expr *length = NULL;
-        FOR_EACH (Stage, other, alike)
-            length = length || flat->rank != 1 || other->rank != 2 ? length : row_length(flat, other);
-        Stage *stage = length ? in_rows(ir, flat, length) : NULL;
+        Stage *stage = in_rows_like(ir, alike->pdata[turn % alike->len], alike, 1);
         if (stage)
             alike->pdata[turn % alike->len] = stage;
     }

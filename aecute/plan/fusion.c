@@ -233,6 +233,25 @@ static void explain_lone_stage(Ir *ir, const Stmt *block, guint position)
     }
 }
 
+/* A step's stages can share tiles in time only if they all walk the same rows, which a `memcpy` of the grid does not.
+ */
+static Stage *in_rows_of_step(const Fuser *fuser, const Stmt *block, const Stage *flat)
+{
+    enum { SHORTEST_ROW = 48 };
+    GPtrArray *others = ir_list(fuser->ir);
+    FOR_EACH_STMT (stmt, block)
+        if (stmt->kind == STMT_STAGE && !stmt->stage->optional)
+            g_ptr_array_add(others, stmt->stage);
+    Stage *stage = in_rows_like(fuser->ir, flat, others, SHORTEST_ROW);
+    if (!stage)
+        return NULL;
+    stage->optional = true;
+    stage->remarks = ir_list(fuser->ir);
+    add_text(stage->remarks,
+             ir_format(fuser->ir, "stage %d, cut into the rows of its neighbours if they are long", flat->number));
+    return stage;
+}
+
 /* Fuses the longest run that starts with the stage at `position`. Returns the position after it. */
 static guint fuse_from(const Fuser *fuser, Stmt *block, guint position, const Whereabouts *outer)
 {
@@ -249,7 +268,9 @@ static guint fuse_from(const Fuser *fuser, Stmt *block, guint position, const Wh
         remark_unfused(fuser->ir, run.stages->pdata[run.stages->len - 2], run.stages->pdata[run.stages->len - 1],
                        obstacle);
     }
-    return position + 1;
+    bool may_share_tiles = outer->repeats && fuser->style == FUSE_CACHED && run.stages->len;
+    Stage *in_rows = may_share_tiles ? in_rows_of_step(fuser, block, run.stages->pdata[0]) : NULL;
+    return in_rows ? replace_run(fuser, &run, in_rows) : position + 1;
 }
 
 static void fuse_in_block(const Fuser *fuser, Stmt *block, const Whereabouts *outer)

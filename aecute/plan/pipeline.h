@@ -70,6 +70,8 @@ bool margins_are_zero(const Margins *margins, int rank);
 /* flat_loops.c: the stages, with each single loop over a whole image replaced by one over the others' rows and columns.
  */
 GPtrArray *with_rows_alike(Ir *ir, const GPtrArray *stages);
+/* One such replacement, which requires rows of at least this length; or NULL. */
+Stage *in_rows_like(Ir *ir, const Stage *flat, const GPtrArray *others, int shortest_row);
 
 /* footprints.c */
 /* Gives the flow its dimensions from a use that writes it, if they are regular. */

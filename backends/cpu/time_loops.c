@@ -22,11 +22,19 @@ static bool has_arrays_of_its_own(const Stmt *code)
     return false;
 }
 
+static bool has_contracted_arrays(const Stage *stage)
+{
+    FOR_EACH (Array, array, stage->arrays)
+        if (array->scratch && (array->hoisted || !stage->draft))
+            return true;
+    return false;
+}
+
 static const char *why_not_queued(const Stage *stage)
 {
     if (stage->obstacle || !stage->rank)
         return "runs in order";
-    if (stage->optional)
+    if (!stage->draft || has_contracted_arrays(stage))
         return "keeps its scratch arrays in its tiles";
     if (stage->reductions->totals->len)
         return "has a reduction";
@@ -45,10 +53,7 @@ static const char *why_not_queued(const Stage *stage)
 /* Sharing tiles between many steps saves more than fusing two stages of one does. */
 static bool gives_way(const Stage *stage)
 {
-    for (guint i = 0; stage->optional && i < stage->arrays->len; i++)
-        if (((const Array *)stage->arrays->pdata[i])->scratch)
-            return false;
-    return stage->optional;
+    return !stage->draft && !has_contracted_arrays(stage);
 }
 
 static const Footprint *footprint_for(TimeLoops *loops, const Stage *stage)
@@ -139,7 +144,7 @@ static void prepare_stage(TimeLoops *loops, Stage *stage)
         return;
     }
     g_hash_table_add(loops->queued, stage);
-    if (!stage->optional)
+    if (stage->draft)
         footprint_for(loops, stage);
     wait_before(loops->ir, stage->inspect = stage->inspect ? stmt_as_block(loops->ir, stage->inspect) : NULL);
     announce(stage->setup);
@@ -189,7 +194,7 @@ bool print_queueing(const TimeLoops *loops, StageSite *site)
     if (!g_hash_table_contains(loops->queued, stage))
         return false;
     const char *wanted = ir_format(site->ir, "ae_cpu_should_queue(&ae_queue, ae_arrays, %u)", stage->arrays->len);
-    if (stage->optional) {
+    if (!stage->draft) {
         print_fall_back_if(site, wanted, "\"its stages are tiled in time\"");
         return false;
     }

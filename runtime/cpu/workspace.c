@@ -3,6 +3,7 @@
 #include <aecute/cpu_workspace.h>
 
 #include <pthread.h>
+#include <stdbool.h>
 #include <stdlib.h>
 
 enum { ALIGNMENT = 4096 };
@@ -24,10 +25,20 @@ static void release(void *own)
     }
 }
 
+static bool has_key;
+
 static void create_key(void)
 {
+    has_key = true;
     if (pthread_key_create(&owner, release))
         ae_stop("there is no key left for a thread's workspace");
+}
+
+/* Once a library is unloaded, a thread that ends must not call into it. */
+__attribute__((destructor)) static void delete_key(void)
+{
+    if (has_key)
+        pthread_key_delete(owner);
 }
 
 void *ae_cpu_workspace(AeWorkspace workspace, ae_index bytes)

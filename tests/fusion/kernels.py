@@ -66,6 +66,7 @@ class Kernel:
         return self.dice.choice([
             f"for (int x = 0; x < n; x++) {self.at(target, to, 'x')} = {self.at(source, start, 'x')} + t;",
             f"for (int y = 0; y < n; y++) {self.at(target, 'y', to)} = {self.at(source, 'y', start)} + t;",
+            f"for (int i = 0; i < n * n; i++) {target}[i] += {source}[i];" if self.flat else "",
             f"if (t % 4 == 3) {self.at(target, to, start)} += {self.at(source, start, to)};"])
 
     def time_loop(self) -> str:

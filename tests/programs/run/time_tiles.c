@@ -1,5 +1,6 @@
 /* Iterated stencils in the many ways that people write them. With AECUTE_TIME_TILING=always, each is tiled in time. */
 #include <aecute.h>
+#include <string.h>
 
 #include "../support.h"
 
@@ -103,6 +104,21 @@ static void torus(int steps, int h, int w, float a[h][w], float b[h][w])
     }
 }
 
+/* The border by a branch, and a copy back that knows nothing of rows. */
+static void whole(int steps, int h, int w, float *a, float *b)
+{
+    AE_KERNEL(whole)
+    for (int t = 0; t < steps; t++) {
+        for (int y = 0; y < h; y++)
+            for (int x = 0; x < w; x++)
+                if (y == 0 || x == 0 || y == h - 1 || x == w - 1)
+                    b[y * w + x] = a[y * w + x];
+                else
+                    b[y * w + x] = 0.5f * (a[(y - 1) * w + x + 1] + a[(y + 1) * w + x - 1]);
+        memcpy(a, b, sizeof *a * h * w);
+    }
+}
+
 static double **rows_of(int h, int w)
 {
     double **rows = allocate(h, sizeof *rows);
@@ -135,6 +151,7 @@ int main(int argc, char **argv)
     PRINT_ARRAY(a, 2 * n);
     PRINT_ARRAY(b, 2 * n);
 
+    whole(6, h, w, a, b);
     torus(9, 2 * h, w, (void *)a, (void *)c);
     PRINT_ARRAY(a, 2 * n);
 }
