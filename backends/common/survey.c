@@ -68,7 +68,10 @@ static void print_facts(StageSite *site, const GPtrArray *regions)
     print_fact(site, "line", ir_format(site->ir, "%d", stage->at.line));
     for (int axis = 0; axis < stage->rank; axis++)
         print_fact(site, "axis", stage->axes[axis].name);
-    print_precedence(site);
+    if (stage->optional)
+        print_fact(site, "stands in", "");
+    else
+        print_precedence(site);
     FOR_EACH (Region, region, regions) {
         print_fact(site, "region", region->array->name);
         print_fact(site, "use", !region->written ? "read" : region->read ? "read and written" : "written");

@@ -19,6 +19,7 @@ void ae_survey_begin(AeSurvey *survey, AeLaunch *launch, const AeBand *band, flo
     float iterations = (float)ae_band_iterations(band), before;
     __atomic_load(largest, &before, __ATOMIC_RELAXED);
     survey->band = NULL;
+    launch->surveying = launch->tracing;
     if (!launch->tracing || iterations <= 1.5 * before)
         return;
     __atomic_store(largest, &iterations, __ATOMIC_RELAXED);

@@ -1,7 +1,7 @@
 """Reads the code blocks of the manual, and follows a page as a reader would.
 
 A block is written to a file if the text before it ends in "`NAME`:". A diff block changes the last such file. The commands
-of an sh block must succeed, or fail if they end in "# fails". A text block after that gives lines of their output, in which
+of an sh block must succeed, or fail if their last comment ends in "fails". A text block after that gives lines of their output, in which
 "..." stands for anything. Console blocks are not run.
 """
 import gzip
@@ -84,4 +84,4 @@ class ManualTest(ToolTest):
         if re.search(r"^(sudo|spu-gcc|ninja|tests/|\./run (bench|test|demo))", text, re.M):
             return None
         script = re.sub(r"(?m)^\./run build$", "", text)
-        return self.shell(script, prefix, status=int(script.rstrip().endswith("# fails")))
+        return self.shell(script, prefix, status=int(bool(re.search(r"#.* fails\n\Z", script))))

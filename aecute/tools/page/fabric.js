@@ -7,7 +7,8 @@ function heatMap(map, field) {
     const values = map[field], most = greatest(values);
     const fewest = least(values.filter((_, index) => map.work[index] >= 0));
     const unit = field === "wavelets" ? "" : "%";
-    const {whole, box} = frame({x: 20, y: 20, width: 326, height: 236}, map.rows > 1 && [0, map.rows], [0, map.columns]);
+    const height = map.rows > 1 ? 236 : 36;
+    const {whole, box} = frame({x: 20, y: 20, width: 326, height}, map.rows > 1 && [0, map.rows], [0, map.columns]);
     const cells = values.map((value, index) => {
         const column = index % map.columns, row = Math.floor(index / map.columns);
         return value >= 0 && map.work[index] >= 0 &&
@@ -15,7 +16,7 @@ function heatMap(map, field) {
                       {fill: heat(most > fewest ? (value - fewest) / (most - fewest) : 0.5), "shape-rendering": "crispEdges"},
                       `PE (${column * map.step_x}, ${row * map.step_y}): ${number(value)}${unit}`);
     });
-    return [picture(350, 260, `A heat map of the PEs' ${field}`, rectangle(whole, {fill: colour("wash")}), cells,
+    return [picture(350, height + 24, `A heat map of the PEs' ${field}`, rectangle(whole, {fill: colour("wash")}), cells,
                     label(whole.x + whole.width / 2, whole.y - 5, "middle", `${shape([map.width, map.height])} PEs`)),
             most > fewest ? scale(number(fewest) + unit, number(most) + unit) : controls(key(heat(0.5), number(most) + unit))];
 }
@@ -42,9 +43,9 @@ function routesCard(map) {
     const {width, height} = map.routes, colors = map.routes.colors.filter(color => color.rules.some(Boolean));
     if (!colors.length) return card("routes", "Routes of the fabric", null, "No wavelet passes between PEs.");
     // Fewer and larger PEs are easier to follow, and the pattern repeats.
-    const side = colors.length > 4 ? 3 : 5, columns = Math.min(width, side + 1), rows = Math.min(height, side);
+    const side = colors.length > 4 ? 3 : 5, rows = Math.min(height, side), columns = Math.min(width, rows > 1 ? side + 1 : 5);
     const pitch = Math.min(346 / columns, 286 / rows, 90);
-    const centreOf = (column, row) => [175 + (column + 0.5 - columns / 2) * pitch, 145 - (row + 0.5 - rows / 2) * pitch];
+    const centreOf = (column, row) => [175 + (column + 0.5 - columns / 2) * pitch, 2 + (rows - row - 0.5) * pitch];
     const places = range(rows).flatMap(row => range(columns).map(column => [column, row]));
     const squares = places.map(place => {
         const [x, y] = centreOf(...place), size = 0.72 * pitch;
@@ -59,7 +60,7 @@ function routesCard(map) {
     const keys = colors.map((color, index) => fill(key(tint(index), color.name), {
         tabindex: 0, mouseenter: single(index), focus: single(index), mouseleave: single(-1), blur: single(-1)}, []));
     return card("routes", "Routes of the fabric",
-        [picture(350, 290, "The routes of each color among the PEs of one corner", squares, routes),
+        [picture(350, rows * pitch + 4, "The routes of each color among the PEs of one corner", squares, routes),
          controls(keys)],
         `The ${shape([columns, rows])} PEs at the lower left. A core sends at a dot and receives at a ring. ` +
         "Point at a color to see it alone.");

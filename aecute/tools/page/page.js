@@ -66,7 +66,8 @@ function surveysOf(kernel) {
 
 // A stage with few of the kernel's iterations starts folded.
 function stageSection(surveys, isMinor) {
-    const title = `Stage ${facts(surveys[0], "stage")[0]}`, note = `line ${facts(surveys[0], "line")[0]}, in one of its largest launches`;
+    const title = `Stage ${facts(surveys[0], "stage")[0]}`, isRemade = facts(surveys[0], "stands in").length;
+    const note = `line ${facts(surveys[0], "line")[0]}, ${isRemade ? "fused or rearranged by the planner, " : ""}in one of its largest launches`;
     const pictures = [stagePictures(surveys), cards("large", wavefrontCards(surveys)), cards("", surveys.map(timelineCard))];
     return isMinor ? folded(title, note, html("div", {}, pictures)) : [html("h3", {}, title, html("small", {}, note)), pictures];
 }

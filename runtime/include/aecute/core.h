@@ -20,7 +20,8 @@ typedef struct {
 typedef struct {
     struct AeRecord *record;
     _Bool reporting, verifying, tracing, fell_back;
-    _Bool retiled; /* AECUTE_TILE names the kernel */
+    _Bool surveying; /* a stage must end before `run` returns, so that its events lie between survey.h's marks */
+    _Bool retiled;   /* AECUTE_TILE names the kernel */
     int saved_errno;
     double started;
     struct AeLog *log;                 /* of stores, while a stage is verified */
