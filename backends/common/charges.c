@@ -146,6 +146,14 @@ static void count_vector_operation(Tally *tally, const Expr *expr, int64_t times
     count_operands(tally, expr, 0, expr->count, times);
 }
 
+/* Doubles that are summed between floats take a pair. */
+static int64_t registers_for(const Tally *tally, const Expr *expr)
+{
+    if (!tally->charger->unit || !expr->type->lane || !expr->count)
+        return 1;
+    return MAX(tally->lanes * MAX(expr->type->bytes, expr->operands[0]->type->bytes) / tally->charger->unit->bytes, 1);
+}
+
 static void count(Tally *tally, const Expr *expr, int64_t times)
 {
     if (!expr)
@@ -157,7 +165,8 @@ static void count(Tally *tally, const Expr *expr, int64_t times)
     } else {
         Cost cost = operation_cost(expr);
         if (cost != COST_FREE)
-            tally->work.operations[cost] += cost == COST_MATH && expr->type->lane ? tally->lanes * times : times;
+            tally->work.operations[cost] +=
+                cost == COST_MATH && expr->type->lane ? tally->lanes * times : registers_for(tally, expr) * times;
         count_operands(tally, expr, 0, expr->kind == EXPR_CHECKED ? 2 : expr->count, times);
     }
 }

@@ -92,7 +92,7 @@ static void choose_mesh(Stay *stay, const Phase *phase, const int *axes)
         stay->positions[ALONG_X] = width * (int)parts(stay->positions[ALONG_X], width);
     }
     stay->mesh = (Mesh){.count = stay->positions[ALONG_X] * stay->positions[ALONG_Y], width};
-    ae_report_tiling(stay->launch, &phase->band, stay->tile_size);
+    stay->heaviest = phase;
 }
 
 /* A phase that stores only a part of its field leaves the other positions to the rest of it. */

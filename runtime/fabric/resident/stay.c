@@ -256,6 +256,8 @@ static bool run(Stay *stay, void *state)
     stay->stores.logged = false;
     if (finished)
         read_fields(&transfer);
+    if (stay->heaviest)
+        ae_report_tiling(stay->launch, &stay->heaviest->band, stay->tile_size);
     ae_fabric_report(stay->launch, fabric);
     ae_report_add(stay->launch, "passes", 1);
     ae_report_add(stay->launch, finished ? "stays" : "abandoned_stays", 1);

@@ -102,7 +102,8 @@ typedef struct Stay {
 
     bool folded; /* the positions along x snake through the mesh, and y has only one */
     int positions[FABRIC_AXES];
-    ae_index tile_size[AE_MAX_AXES];
+    const Phase *heaviest;           /* NULL if all are empty */
+    ae_index tile_size[AE_MAX_AXES]; /* of that */
     Mesh mesh;
     int word_count[FABRIC_AXES], key_words;
     int most_regions, most_totals_bytes, cell_capacity;
