@@ -167,11 +167,14 @@ static bool always_escapes(const Access *access, isl_set *escaping, int depth)
     return set_is_empty(isl_set_subtract(runs, set_projected(isl_set_params(isl_set_copy(escaping)), depth, true)));
 }
 
-/* In a flat array a symbol for a whole expression may span rows, and then the subscripts cannot be compared. */
+/* In a flat array a symbol for a whole expression, or a ragged bound, may span rows, and then the subscripts cannot be
+ * compared. */
 static bool hides_rows(const Claim *claim, const Access *access, isl_set *escaping)
 {
     for (int i = 0; i < set_symbol_count(escaping); i++) {
         const Symbol *symbol = set_symbol(escaping, i);
+        if (symbol && symbol->expr->kind == EXPR_ACCESS && !symbol->constant && symbol->depth <= claim->depth)
+            return g_hash_table_contains(claim->prover->flat_shapes, access_shape(access->expr));
         if (!symbol || symbol->expr->kind == EXPR_ACCESS)
             continue;
         FOR_EACH_PART (part, symbol->expr)

@@ -2,6 +2,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/passes/effects.h"
 #include "aecute/passes/passes.h"
+#include "aecute/passes/row_tables.h"
 #include "aecute/passes/snapshots.h"
 
 /* Throughout, `known` maps a variable to an expression that has its value at the current point. */
@@ -63,6 +64,10 @@ static Expr *let(Namer *namer, Stmt *out, const char *name, Expr *value)
 /* `c ? &a[i] : &a[j]` is `&a[c ? i : j]`. */
 static Expr *select_address(Expr *condition, Expr *then, Expr *otherwise)
 {
+    Expr *const *arms_within = otherwise->operands;
+    Expr *joined =
+        otherwise->kind == EXPR_SELECT ? select_address(arms_within[0], arms_within[1], arms_within[2]) : NULL;
+    otherwise = joined ? joined : otherwise;
     Expr *model = then->kind == EXPR_ADDRESS ? then : otherwise;
     if (model->kind != EXPR_ADDRESS)
         return NULL;
@@ -243,6 +248,7 @@ static void name_block(Namer *namer, Stmt *block, GHashTable *known)
 
 void name_values(Ir *ir, Stmt *block, Trust trust)
 {
+    choose_among_rows(ir, block);
     Effects *effects = effects_of(ir, block, block);
     Namer namer = {ir, effects->assigned, ir_table(ir), trust >= TRUST_TABLES, expr_table(ir), NULL};
     FOR_EACH (Expr, store, effects->stores)

@@ -90,6 +90,23 @@ static bool has_checks(const Stmt *loop)
     return false;
 }
 
+/* Where a pointer leads is known only from code that defines it, and the core works on copies. */
+static Effects *together(const Effects *tile, const Stmt *code)
+{
+    Stmt *both = stmt_block(tile->ir);
+    stmt_append(both, (Stmt *)tile->root);
+    stmt_append(both, stmt_duplicate(tile->ir, code));
+    return effects_of(tile->ir, both, both);
+}
+
+static bool declares_pointer(const Stmt *loop)
+{
+    FOR_EACH_STMT (stmt, loop)
+        if (stmt_defined(stmt) && stmt_defined(stmt)->type->kind == TYPE_POINTER && !stmt_defined(stmt)->constants)
+            return true;
+    return false;
+}
+
 bool find_core(Effects *tile, const VectorUnit *unit, const Stmt *loop, const Stmt *outer, Core *core)
 {
     Ir *ir = tile->ir;
@@ -101,7 +118,10 @@ bool find_core(Effects *tile, const VectorUnit *unit, const Stmt *loop, const St
     Finder finder = {tile, unit, outer, stmt_copy(ir, loop), most_turns(tile, loop), NULL};
     *core = (Core){.code = stmt_block(ir), .before = stmt_block(ir)};
     Stmt *runs = if_it_runs(finder.whole, expr_bool(ir, true), core->code);
-    bool gains = take_invariants(tile, finder.whole, runs);
+    bool gains = take_invariants(together(tile, finder.whole), finder.whole, runs);
+    if (declares_pointer(finder.whole))
+        return false;
+    finder.tile = core->tile = together(tile, runs);
     finder.done = stmt_let(runs, "done", finder.whole->value);
     core->loop = stmt_copy(ir, finder.whole);
     gains |= append_core(&finder, core, runs);

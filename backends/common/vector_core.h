@@ -6,6 +6,7 @@
 #include "backends/common/vector_unit.h"
 
 typedef struct {
+    Effects *tile;  /* of the tile together with `code`; NULL for a paired core */
     Stmt *code;     /* does what the whole loop does */
     Stmt *loop;     /* the core, within `code`; it is parallel */
     Stmt *before;   /* declares what must stand ahead of the enclosing loop */

@@ -5,7 +5,7 @@
 
 typedef struct {
     Effects *loop;
-    GHashTable *hoisted; /* from each load to its variable */
+    GHashTable *hoisted; /* from each load or pointer to its variable */
     Stmt *out;
     bool has_integers;
 } Hoister;
@@ -45,10 +45,33 @@ static void hoist_loads(Hoister *hoister, Expr *expr, bool of_check)
     hoister->has_integers |= load->type->kind == TYPE_INTEGER;
 }
 
+/* A choice among arrays does no harm where the source skips it. Equal ones share a variable. */
+static void hoist_pointers(const Hoister *hoister, Stmt *loop)
+{
+    FOR_EACH_STMT (block, loop)
+        for (guint at = 0; block->kind == STMT_BLOCK && at < block->statements->len; at++) {
+            Stmt *stmt = block->statements->pdata[at];
+            if (stmt->kind != STMT_DECLARE || stmt->variable->type->kind != TYPE_POINTER ||
+                !g_hash_table_contains(hoister->loop->definitions, stmt->variable) || expr_may_trap(stmt->value) ||
+                !is_invariant(hoister, stmt->value))
+                continue;
+            g_ptr_array_remove_index(block->statements, at--);
+            Expr *known = g_hash_table_lookup(hoister->hoisted, stmt->value);
+            if (!known) {
+                known = expr_variable(
+                    stmt_append(hoister->out, stmt_declare(stmt->variable, expr_speculated(stmt->value)))->variable);
+                g_hash_table_insert(hoister->hoisted, stmt->value, known);
+                g_hash_table_remove(hoister->loop->changed, stmt->variable);
+            }
+            stmt_replace(block, stmt->variable, known);
+        }
+}
+
 bool hoist_invariants(Effects *tile, Stmt *loop, Stmt *out)
 {
     Ir *ir = tile->ir;
     Hoister hoister = {effects_of(ir, loop, tile->root), expr_table(ir), out, false};
+    hoist_pointers(&hoister, loop);
     FOR_EACH (Stmt, stmt, loop->body->statements) {
         if (stmt->target)
             hoist_from_operands(&hoister, stmt->target, false);
@@ -56,7 +79,7 @@ bool hoist_invariants(Effects *tile, Stmt *loop, Stmt *out)
             hoist_loads(&hoister, stmt->value, false);
         stmt_rewrite(stmt, use_hoisted, hoister.hoisted);
         if (stmt->kind == STMT_DECLARE && g_hash_table_contains(hoister.loop->definitions, stmt->variable) &&
-            stmt->variable->type->kind != TYPE_POINTER && is_invariant(&hoister, stmt->value)) {
+            is_invariant(&hoister, stmt->value)) {
             g_ptr_array_remove(loop->body->statements, stmt);
             g_hash_table_remove(hoister.loop->changed, stmt_append(out, stmt)->variable);
         }

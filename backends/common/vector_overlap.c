@@ -112,6 +112,13 @@ static Expr *never_meet(const Tester *tester, const Use *store, const Use *other
     return expr_or(lies_below(tester, store, other), lies_below(tester, other, store));
 }
 
+/* A pointer that the loop declares may be a copy, of which the tile knows nothing. */
+static bool lead_apart(const Tester *tester, const Expr *access, const Expr *other)
+{
+    return !expr_uses_any(access->operands[0], tester->changed) &&
+           !expr_uses_any(other->operands[0], tester->changed) && !effects_may_meet(tester->tile, access, other);
+}
+
 static Expr *condition_for(Effects *tile, const Stmt *loop, bool parallel)
 {
     Tester tester = {tile, stmt_changed(tile->ir, loop->body), ir_list(tile->ir)};
@@ -123,7 +130,7 @@ static Expr *condition_for(Effects *tile, const Stmt *loop, bool parallel)
     FOR_EACH (Use, store, tester.uses)
         FOR_EACH (Use, other, tester.uses) {
             if (!store->stores || (parallel && other->stores) || !accesses_may_overlap(store->access, other->access) ||
-                !effects_may_meet(tile, store->access, other->access))
+                lead_apart(&tester, store->access, other->access))
                 continue;
             Expr *test = never_meet(&tester, store, other, parallel);
             if (!test || expr_is_integer(test, false) || g_hash_table_size(tests) == MAX_TESTS)

@@ -6,6 +6,7 @@
 #include "backends/common/vector_core.h"
 #include "backends/common/vector_narrow.h"
 #include "backends/common/vector_tidy.h"
+#include "backends/common/vector_varying.h"
 
 enum { MAX_ROWS = 4, MAX_VECTORS = 4, MAX_JAMMED_NODES = 256 };
 /* A processor overlaps chains of this many turns by itself. */
@@ -238,6 +239,27 @@ static int mask_bytes_for(const Stmt *code, int widest)
     return widest == 8 && narrow >= wide ? 4 : widest;
 }
 
+/* Whether they are only sums and products on the way from one float to another. A pair of registers can then hold them,
+ * and all else has twice the lanes. */
+static bool doubles_are_only_summed(Ir *ir, const Stmt *code)
+{
+    GHashTable *assigned = vector_assigned(ir, code);
+    FOR_EACH_EXPR (expr, code) {
+        bool is_wide = false, is_real = true;
+        for (int i = -1; i < expr->count; i++) {
+            const Type *type = i < 0 ? expr->type : expr->operands[i]->type;
+            is_wide |= type->lane && type->bytes == 8;
+            is_real &= type->kind == TYPE_FLOAT;
+        }
+        bool is_simple = expr->kind == EXPR_VARIABLE ? !g_hash_table_contains(assigned, expr->variable)
+                         : expr->kind == EXPR_BINARY ? expr->op <= OP_DIVIDE
+                                                     : expr->kind == EXPR_CONVERT || vector_op(expr) == VECTOR_SPLAT;
+        if (is_wide && !(is_real && is_simple))
+            return false;
+    }
+    return true;
+}
+
 /* As the partial results and the members' numbers need. */
 static int narrowest_lane(const Blocking *blocking)
 {
@@ -263,8 +285,10 @@ static Stmt *plan_widths(Blocking *blocking)
         blocking->widest = 2;
     else
         blocking->widest = MAX(blocking->widest, widest_lane(code));
-    blocking->costs.lanes = unit->bytes / blocking->widest;
     blocking->mask_bytes = mask_bytes_for(code, blocking->widest);
+    bool pairs = unit->isa != ISA_AVX512 && unit->isa != ISA_OPENCL && narrowest <= 4 &&
+                 doubles_are_only_summed(blocking->ir, code);
+    blocking->costs.lanes = unit->bytes / (pairs ? MIN(blocking->widest, 4) : blocking->widest);
     return code;
 }
 

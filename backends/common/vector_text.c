@@ -31,7 +31,8 @@ char size_letter(int bytes)
 /* The x86 instruction for a conversion that gcc would take apart; or NULL. */
 static const char *conversion_instruction(const Dialect *dialect, Format to, Format from)
 {
-    if (dialect->unit->isa == ISA_PORTABLE || to.bytes == from.bytes)
+    if (dialect->unit->isa == ISA_PORTABLE || to.bytes == from.bytes ||
+        dialect->lanes * MAX(to.bytes, from.bytes) > dialect->unit->bytes)
         return NULL;
     if (to.kind == 'f' || from.kind == 'f')
         return to.kind != 'f' || to.bytes < from.bytes || from.kind == 'u' ? NULL

@@ -146,9 +146,11 @@ static bool has_core(const Chooser *chooser, const Stmt *loop, Core *core)
 {
     if (!loop->canonical || loop->stop || is_too_large(loop) || (!loop->parallel && holds_a_choice(chooser, loop)))
         return false;
-    if (loop->parallel && !stmt_assigned_variables(chooser->ir, loop)->len && find_paired_core(chooser->ir, loop, core))
+    bool is_plain = loop->parallel && !stmt_assigned_variables(chooser->ir, loop)->len;
+    if (is_plain && find_paired_core(chooser->ir, loop, core))
         return true;
-    return axis_of(chooser, loop) < 0 &&
+    /* The partial results of an axis are the tile's, which only whole blocks update. */
+    return (is_plain || axis_of(chooser, loop) < 0) &&
            find_core(chooser->effects, chooser->costs.unit, loop, g_hash_table_lookup(chooser->outers, loop), core);
 }
 
@@ -158,6 +160,7 @@ static bool choose_core(Chooser *chooser, Stmt *loop, double *cost)
     if (!has_core(chooser, loop, &core))
         return false;
     Blocking *blocking = new_blocking(chooser, loop, core.loop, NULL);
+    blocking->tile = core.tile ? core.tile : blocking->tile;
     double of_core = *cost * (core.is_paired ? 2 : 1);
     if (refusal(chooser, loop, blocking, &of_core))
         return false;

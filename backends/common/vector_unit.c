@@ -229,7 +229,8 @@ static double operation_cost(const Costs *costs, const Expr *expr)
         return DIVISION_COST;
     if (expr->kind == EXPR_CONVERT && !expr->type->lane && type_is_integral(expr->type))
         return 0;
-    return expr->kind == EXPR_SELECT ? 2 : 1;
+    return expr->kind == EXPR_SELECT || (expr->type->lane && costs->lanes * expr->type->bytes > costs->unit->bytes) ? 2
+                                                                                                                    : 1;
 }
 
 static double lane_by_lane_cost(const Costs *costs, const Expr *operation)

@@ -67,6 +67,21 @@ static void rows_in_turn(const int *choices, short rows[3][W], int *greatest)
     }
 }
 
+/* Two entries of the table are the same array. */
+static void table_of_rows(const int *choices, int *out)
+{
+    AE_KERNEL(table_of_rows)
+    {
+        int one[W + 1] = {1}, two[W + 1] = {2}, *rows[3] = {one, two, one};
+        for (int step = 0; step < STEPS; step++)
+            for (int j = 0; j < W; j++)
+                if (j != step)
+                    rows[step % 3][j + 1] = (rows[(step + 1) % 3][j + choices[step] % 2] + j) % 97;
+        for (int j = 0; j <= W; j++)
+            out[j] = one[j] - two[j];
+    }
+}
+
 /* Each iteration reads back its own slice; the slices are in no order. */
 static void slices(int count, const size_t *start, const int *length, int *sums)
 {
@@ -92,6 +107,8 @@ int main(void)
 
     int same[W + 1], greatest[STEPS];
     sometimes_the_same(choices, same);
+    PRINT_ARRAY(same, W + 1);
+    table_of_rows(choices, same);
     PRINT_ARRAY(same, W + 1);
     short rows[3][W] = {{1, 2, 3}};
     rows_in_turn(choices, rows, greatest);
