@@ -13,9 +13,9 @@ if("$ENV{AECUTE_TEST_ALL}" STREQUAL 1)
   set(on_oclgrind run edge stops)
   set(kernels 500)
 else()
-  set(on_pocl run/smith_waterman.c run/spmv_csr.c run/dft_complex.c run/equalize.c edge/beyond_local_memory.c
-      edge/exact_reductions.c edge/missing_corners.c edge/overlap_rows.c edge/read_only_pages.c edge/reserved_names.c
-      edge/stale_guards.c edge/threads.c stops/read_outside_region.c)
+  set(on_pocl edge/beyond_local_memory.c edge/guarded_pointers.c edge/missing_corners.c edge/overlap_rows.c
+      edge/read_only_pages.c edge/reserved_names.c edge/stale_guards.c edge/threads.c stops/read_outside_region.c)
+  set(device_flags -cl-opt-disable)
   set(on_oclgrind edge/awkward_tiles.c edge/exact_reductions.c edge/last_assignment.c edge/struct_members.c)
   set(kernels 8)
 endif()
@@ -25,3 +25,4 @@ add_test(NAME opencl/oclgrind COMMAND ${check} -c oclgrind ${on_oclgrind} WORKIN
 add_test(NAME opencl/random COMMAND aecute-random --target=opencl --count=${kernels} --jobs=1 --max-failures=1
          --shrink=10)
 set_tests_properties(opencl/pocl opencl/oclgrind opencl/random PROPERTIES LABELS opencl TIMEOUT 3600)
+set_tests_properties(opencl/pocl PROPERTIES ENVIRONMENT POCL_EXTRA_BUILD_FLAGS=${device_flags})
