@@ -6,7 +6,6 @@
 #include "kernel.h"
 
 /* OpenCL has one more setting: the shape `group` with the tiles that it chooses itself. */
-<<<<<<< ours
 enum {
     SETTINGS = 4,
     EXTRA_SETTING = SETTINGS,
@@ -15,16 +14,6 @@ enum {
     BUILD_SECONDS = 300,
     RUN_SECONDS = 60
 };
-=======
-enum {
-    SETTINGS = 4,
-    EXTRA_SETTING = SETTINGS,
-    FIRST_GROUPS = 2,
-    TIMED_OUT = 124,
-    BUILD_SECONDS = 300,
-    RUN_SECONDS = 60
-};
->>>>>>> theirs
 
 typedef struct {
     char *command, *out, *err;
