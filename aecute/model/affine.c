@@ -358,6 +358,9 @@ static isl_set *opened_condition(Model *model, Expr *condition, bool outcome, co
 isl_set *affine_condition(Model *model, Expr *condition, bool outcome, const Site *site, bool with_data, bool *exact)
 {
     isl_set *set = isl_set_coalesce(opened_condition(model, condition, outcome, site, with_data, exact));
+    /* Of the two sides of `x != 0`, a loop's bounds usually leave one. */
+    if (set && isl_set_n_basic_set(set) > MAX_DISJUNCTS)
+        set = isl_set_coalesce(isl_set_intersect(set, isl_set_copy(site->domain)));
     if (set && isl_set_n_basic_set(set) <= MAX_DISJUNCTS)
         return set;
     isl_set_free(set);
