@@ -4,4 +4,5 @@ endforeach()
 
 aecute_python_test(tools/fabric test_target)
 aecute_python_test(tools/fabric_movement test_movement)
+aecute_python_test(tools/fabric_spread test_spread)
 aecute_python_test(tools/fabric_wavefront test_wavefront)

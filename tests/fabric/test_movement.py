@@ -81,10 +81,13 @@ class MovementTest(FabricCase):
             for fabric in ("750x2", "1x994"):
                 self.checked("sum", "40", "1", AECUTE_FABRIC=fabric, AECUTE_TILE="sum:1")
 
-    def test_all_pairs_of_more_bodies_than_a_pe_holds_use_every_pe(self) -> None:
+    def test_all_pairs_use_every_pe_whether_or_not_it_can_hold_the_bodies(self) -> None:
         self.build(PROGRAMS / "run" / "n_body.c")
         for kernel in self.checked("2801", AECUTE_FABRIC="7x9", AECUTE_FABRIC_DEPTH="1").values():
             self.assertEqual((kernel["streamed_tiles"], kernel["pes"]), (0, 63))
+        for kernel in self.checked("150", AECUTE_FABRIC_DEPTH="1").values():
+            self.assertEqual(kernel["stays"], 1)
+            self.assertGreaterEqual(kernel["pes"], 150)
 
     def test_multiply_add_is_one_operation_only_where_rounding_may_change(self) -> None:
         for mode, fused in (("strict", False), ("contract", True)):

@@ -79,11 +79,33 @@ static bool plan_shifts(Stay *stay, Use *use, int axis)
     return true;
 }
 
+/* Slabs that a long snake of PEs wants from all along it go up the tree and are broadcast, which takes no rounds. */
+static bool plan_gathering(Stay *stay, Use *use)
+{
+    Field *field = use->field;
+    int count = stay->positions[ALONG_X], farthest = 0;
+    if (!stay->folded || field->dimension[ALONG_X] != 0 || field->has_ghosts)
+        return false;
+    for (int p = 0; p < count; p++) {
+        AeSpan needed = use->needed[ALONG_X][p];
+        if (!span_is_empty(needed))
+            farthest = (int)ae_max(farthest, ae_max(p - owner_of(field, ALONG_X, count, needed.first),
+                                                    owner_of(field, ALONG_X, count, needed.last) - p));
+    }
+    if (farthest <= MOST_ROUNDS)
+        return false;
+    for (int p = 0; p < count; p++)
+        field->held[ALONG_X][p] = spans_joined(field->held[ALONG_X][p], use->used[0]);
+    stay->mesh.reduces = true;
+    return true;
+}
+
 static bool plan_use(Stay *stay, const Phase *phase, Use *use, int axis)
 {
     find_needs(stay, phase, use, axis);
     use->rounds[axis] = 0;
     use->multicast[axis] = false;
+    use->gathered &= axis != ALONG_X;
     if (!use_is(use, AE_REGION_READ))
         return true;
     if (use->field->dimension[axis] == NONE) {
@@ -91,7 +113,8 @@ static bool plan_use(Stay *stay, const Phase *phase, Use *use, int axis)
             use->multicast[axis] |= !span_is_empty(use->needed[axis][p]);
         return true;
     }
-    if (!plan_shifts(stay, use, axis))
+    use->gathered = plan_gathering(stay, use);
+    if (!use->gathered && !plan_shifts(stay, use, axis))
         return false;
     use->word[axis] = stay->word_count[axis];
     stay->word_count[axis] += 1 + SHIFTS * use->rounds[axis];
@@ -206,6 +229,10 @@ bool ae_stay_plan_halos(Stay *stay)
                   (double)(stay->word_count[ALONG_X] + stay->word_count[ALONG_Y]) * sizeof(Word);
     for (int i = 0; i < stay->field_count; i++)
         room -= field_bytes(stay, stay->fields[i]);
+    for (int i = 0; i < stay->phase_count; i++)
+        FOR_EACH_USE (use, stay->phases[i])
+            if (use->gathered && field_bytes(stay, use->field) > room) /* what a child sends */
+                return ae_stay_refuse(stay, "'%s' is too large for every PE to have", use->kept.array.name);
     for (int i = 0; i < stay->phase_count; i++)
         if (room < 0 || !choose_strips(stay, stay->phases[i], room))
             return ae_stay_refuse(stay, "the arrays do not fit the memory of the PEs");

@@ -140,6 +140,29 @@ static void complete(const AeResident *resident, const Use *use, int axis)
         ae_shift(resident->pe, patch, dimension, resident->words[axis] + use->word[axis] + 1 + SHIFTS * round, sockets);
 }
 
+/* Each PE adds zeros for what it does not own. */
+static void gather(const AeResident *resident, const Use *use)
+{
+    const Holding *holding = holding_of(resident, use);
+    AePe *pe = resident->pe;
+    ae_index slab = holding->pitch[0] * use->field->kept.array.bytes;
+    Piece owned = word_piece(resident->words[ALONG_X][use->field->word[ALONG_X] + OWNED_PIECE]);
+    AeSpan all = {use->used[0].first - holding->first[0], use->used[0].last - holding->first[0]};
+    const AeSpan others[] = {{all.first, owned.offset - 1}, {owned.offset + owned.length, all.last}};
+    for (int i = 0; i < 2; i++) {
+        AeSpan span = spans_met(all, others[i]);
+        if (span_is_empty(span))
+            continue;
+        memset(holding->data + span.first * slab, 0, (size_t)(span_length(span) * slab));
+        ae_charge_vector(pe, parts(span_length(span) * slab, AE_WAVELET_BYTES), AE_WIDTH_WORD);
+    }
+    AeBlock block = ae_run(holding->data + all.first * slab, (size_t)(span_length(all) * slab));
+    void *spare = ae_reserve(pe, block.bytes);
+    ae_reduce(pe, &resident->stay->mesh, block, spare, NULL, NULL);
+    ae_release(pe, spare);
+    ae_broadcast(pe, &resident->stay->mesh, block);
+}
+
 /* Along the dimensions that are not cut, and so before the others, which then carry these ghosts with them. */
 static void refresh_local_ghosts(const AeResident *resident, const Use *use)
 {
@@ -163,6 +186,8 @@ static void refresh_halos(const AeResident *resident, const Phase *phase)
             continue;
         uint32_t *seen = &resident->readings[use->number].version, version = holding_of(resident, use)->version;
         ae_charge(resident->pe, 3LL * AE_SCALAR);
+        if (*seen != version && use->gathered)
+            gather(resident, use);
         if (*seen != version && use->field->has_ghosts)
             refresh_local_ghosts(resident, use);
         for (int axis = 0; *seen != version && axis < FABRIC_AXES; axis++)

@@ -91,7 +91,7 @@ static void place(Stay *stay, Stay *const *server_parameters)
     Mesh *mesh = &stay->mesh;
     mesh->server = stay->cell_capacity ? &ae_cell_server : NULL;
     mesh->server_parameters = server_parameters;
-    mesh->reduces = mesh->server;
+    mesh->reduces |= mesh->server != NULL;
     for (int i = 0; i < stay->phase_count; i++)
         mesh->reduces |= stay->phases[i]->cue.stage->merge != NULL;
     ae_mesh_place(fabric, mesh, stay->residence->name, ae_resident_main, stay);

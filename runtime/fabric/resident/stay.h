@@ -68,6 +68,7 @@ typedef struct {
     AeSpan *needed[FABRIC_AXES];
     int rounds[FABRIC_AXES];
     bool multicast[FABRIC_AXES];
+    bool gathered;         /* every PE gets all of it */
     int word[FABRIC_AXES]; /* the piece that is needed, then the pieces of each round */
 } Use;
 

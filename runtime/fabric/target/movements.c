@@ -91,7 +91,10 @@ static void merge_from(AePe *pe, int socket, const Reduction *reduction)
     }
     for (size_t i = 0; i < bytes; i++)
         ((unsigned char *)reduction->totals.first)[i] |= (unsigned char)reduction->spare[i];
-    ae_charge(pe, parts((ae_index)bytes, AE_WAVELET_BYTES) * AE_SCALAR);
+    if (bytes > LARGEST_SCALAR_MESSAGE)
+        ae_charge_vector(pe, (long long)bytes / 2, AE_WIDTH_NARROW);
+    else
+        ae_charge(pe, parts((ae_index)bytes, AE_WAVELET_BYTES) * AE_SCALAR);
 }
 
 /* Which children a PE has is a constant of its code. */

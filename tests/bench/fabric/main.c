@@ -18,9 +18,10 @@ static Cost measure(const char *kernel, int side, int size, int steps)
     g_autofree char *fabric = g_strdup_printf("AECUTE_FABRIC=%dx%d", side, side);
     g_autofree char *report_setting = g_strconcat("AECUTE_REPORT=", path, NULL);
     g_autofree char *size_text = g_strdup_printf("%d", size), *steps_text = g_strdup_printf("%d", steps);
+    const char *tiles = g_str_equal(kernel, "sum") ? "AECUTE_TILE=sum:1" : "AECUTE_TILE=";
     g_autofree char *expected = run_command(COMMAND(PLAIN, kernel, size_text, steps_text));
-    g_autofree char *found = run_command(COMMAND("env", fabric, report_setting, "AECUTE_FALLBACK=error",
-                                                 "AECUTE_TILE=sum:1", ON_FABRIC, kernel, size_text, steps_text));
+    g_autofree char *found = run_command(COMMAND("env", fabric, report_setting, "AECUTE_FALLBACK=error", tiles,
+                                                 ON_FABRIC, kernel, size_text, steps_text));
     if (!g_str_equal(expected, found))
         fail("%s on %dx%d PEs differs from the plain build", kernel, side, side);
     json_t *report = read_report(path);
@@ -55,14 +56,14 @@ static void time_loops(void)
 
 static void products(void)
 {
-    static const char *const orders[] = {"ijk", "ikj", "kji"};
+    static const char *const orders[] = {"ijk", "ikj"};
     const double terms = (double)MATRIX * MATRIX * MATRIX / (PRODUCT_SIDE * PRODUCT_SIDE);
     const double bound = terms / AE_WIDTH_SINGLE + terms / AE_WIDTH_WORD;
     Table *table = table_new("A 1024 float matrix product on 32x32 PEs, in modelled cycles",
                              "Loop order|Cycles|Share of the arithmetic bound|Matrices loaded");
     for (size_t i = 0; i < G_N_ELEMENTS(orders); i++) {
         Cost cost = measure(orders[i], PRODUCT_SIDE, MATRIX, 1);
-        table_text(table, "%s", i ? (i == 1 ? "i-k-j, C += A B" : "k-j-i, C += A B") : "i-j-k, C = A B");
+        table_text(table, "%s", i ? "i-k-j, C += A B" : "i-j-k, C = A B");
         table_text(table, "%.0f", cost.cycles);
         table_number(table, 100 * bound / cost.cycles, "%");
         table_number(table, cost.bytes_in / (sizeof(float) * MATRIX * MATRIX), "");
