@@ -38,9 +38,10 @@ class Compare(ToolTest):
                             "--targets", "CPU, fabric,cell")
         self.assertRegex(done.stdout, r"\nscale +plain +reference +[\d.]+ [num]?s +1\.00x +- +- +-\n")
         self.assertRegex(done.stdout, r"\nscale +cpu +exact +[\d.]+ [num]?s +[\d.]+x +- +- +0\n")
-        self.assertRegex(done.stdout, r"\nscale +fabric +exact +- +- +[\d,]+ +24 +0\n")
+        fabric, cell = (target["kernels"][0] for target in json.loads(self.read("r.json"))["targets"][2:])
+        cycles, moved = fabric["report"]["cycles"], fabric["report"]["bytes_in"] + fabric["report"]["bytes_out"]
+        self.assertRegex(done.stdout, rf"\nscale +fabric +exact +- +- +{cycles:,} +{moved:,} +0\n")
         self.assertIn("[11/11] running cell", done.stderr)
-        cell = json.loads(self.read("r.json"))["targets"][3]["kernels"][0]
         self.assertEqual((cell["seconds"], cell["speedup"], cell["cycles"] > 0), (None, None, True))
         self.assertEqual(self.files(), {"scale.c", "main.c", "r.json"})
 

@@ -56,7 +56,8 @@ class Variables(ToolTest):
         twice = self.report("./a.out")["twice"]
         self.assertGreater(twice.pop("seconds"), 0)
         self.assertEqual(twice, {"name": "twice", "target": "cpu", "file": "main.c", "line": 10, "launches": 5,
-                                 "fallbacks": 0, "bytes_in": 0, "bytes_out": 0, "cycles": 0, "tiles": 4, "threads": 1})
+                                 "fallbacks": 0, "bytes_in": 0, "bytes_out": 0, "cycles": 0, "tiles": 4, "threads": 1,
+                                 "space": [30, 40], "tile": [30, 40]})
         self.assertEqual(self.report("./a.out", "overlap")["twice"]["fallbacks"], 3)
         for path in "absent/report", "main.c/report", ".":
             self.assert_one_error(f"cannot write AECUTE_REPORT to '{path}'", "./a.out", AECUTE_REPORT=path)
