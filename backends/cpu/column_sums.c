@@ -4,7 +4,7 @@
 #include "aecute/model/model.h"
 #include "backends/cpu/summation.h"
 
-enum { ROWS_AT_ONCE = 8, STRIP = 4096, SHORTEST_STRIP = 512, LONG_STEP_BYTES = 512 };
+enum { ROWS_AT_ONCE = 8, SHORTEST_STRIP = 512, LONG_STEP_BYTES = 512 };
 
 static bool walks_down_columns(const Summation *summation, const Expr *access)
 {
@@ -27,6 +27,18 @@ static bool walks_down_columns(const Summation *summation, const Expr *access)
     return true;
 }
 
+int append_sweeps(const Summation *summation, const Stmt *rows, Span row_span, const Stmt *columns, Span column_span,
+                  Expr *index, Stmt *into)
+{
+    const Stmt *sum = summation->sum;
+    Span turns;
+    into = in_pieces(into, "sweep", (Span){sum->value, sum->limit}, expr_index(summation->ir, ROWS_AT_ONCE), &turns);
+    if (rows)
+        into = stmt_append(into, loop_over(rows, row_span, NULL))->body;
+    return append_vectorized(summation, loop_over(columns, column_span, run_turns(summation, index, turns, sum->body)),
+                             into);
+}
+
 bool vectorize_column_sums(Summation *summation, VectorTile *tile)
 {
     Ir *ir = summation->ir;
@@ -37,15 +49,14 @@ bool vectorize_column_sums(Summation *summation, VectorTile *tile)
         return false;
     int axis = summation->stage->rank - 1;
     const Stmt *columns = summation->band[axis], *sum = summation->sum;
-    add_planes(summation, expr_index(ir, STRIP));
-    Span strip, turns;
+    add_planes(summation, expr_index(ir, SWEPT_COLUMNS));
+    Span strip;
     Stmt *code = stmt_block(ir);
-    Stmt *in_strip = in_pieces(code, "strip", (Span){columns->value, columns->limit}, STRIP, &strip);
+    Stmt *in_strip =
+        in_pieces(code, "strip", (Span){columns->value, columns->limit}, expr_index(ir, SWEPT_COLUMNS), &strip);
     Expr *index = expr_subtract(expr_variable(columns->variable), strip.first);
     append_vectorized(summation, loop_over(columns, strip, run_before(summation, index)), in_strip);
-    Stmt *in_rows = in_pieces(in_strip, "rows", (Span){sum->value, sum->limit}, ROWS_AT_ONCE, &turns);
-    tile->lanes =
-        append_vectorized(summation, loop_over(columns, strip, run_turns(summation, index, turns, sum->body)), in_rows);
+    tile->lanes = append_sweeps(summation, NULL, (Span){0}, columns, strip, index, in_strip);
     if (tile->lanes == 1)
         return false;
     append_vectorized(summation, loop_over(columns, strip, run_after(summation, index)), in_strip);
@@ -54,6 +65,6 @@ bool vectorize_column_sums(Summation *summation, VectorTile *tile)
                               columns->variable->name, tile->lanes, ROWS_AT_ONCE, sum->variable->name,
                               columns->at.line));
     tile->multiples[axis] = SHORTEST_STRIP;
-    tile->code = finish_summation(summation, axis, axis, code);
+    tile->code = finish_summation(summation, axis, code);
     return true;
 }

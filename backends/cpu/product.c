@@ -13,7 +13,9 @@
 #include "aecute/ir/walk.h"
 
 /* Each panel serves this many rows, and each packed row this many strips. */
-enum { PIECE_ROWS = 1024, PACKED_PIECE_ROWS = 512, STRIPS_FOR_PACKED_ROWS = 16 };
+enum { PIECE_ROWS = 1032, PACKED_PIECE_ROWS = 516, STRIPS_FOR_PACKED_ROWS = 16 };
+/* So few would not repay a panel. */
+enum { FEW_ROWS = 2 };
 /* Elements in a cache line, at least. */
 enum { LINE = 16 };
 
@@ -85,7 +87,7 @@ static void append_packing(const Product *product, Expr *element, Expr *value, c
         return;
     }
     Span line;
-    Stmt *body = in_pieces(into, "line", outer_span, LINE, &line);
+    Stmt *body = in_pieces(into, "line", outer_span, expr_index(element->type->ir, LINE), &line);
     Stmt *whole =
         loop_over(outer, (Span){line.first, expr_plus(line.first, LINE)}, stmt_duplicate(element->type->ir, copy));
     stmt_append(body, stmt_if(expr_binary(OP_EQUAL, whole->limit, line.end), loop_over(inner, inner_span, whole),
@@ -151,7 +153,8 @@ static void append_turns(const Product *product, Frame *frame, Stmt *into)
 {
     const Stmt *sum = product->summation->sum;
     Expr *row = expr_variable(product->rows->variable);
-    Stmt *body = in_pieces(into, "turns", (Span){sum->value, sum->limit}, PANEL_TURNS, &frame->turns);
+    Stmt *body =
+        in_pieces(into, "turns", (Span){sum->value, sum->limit}, expr_index(row->type->ir, PANEL_TURNS), &frame->turns);
     Span rows = frame->rows, columns = frame->columns;
     bool narrowed = false;
     FOR_EACH (Operand, operand, product->operands) {
@@ -163,7 +166,7 @@ static void append_turns(const Product *product, Frame *frame, Stmt *into)
         append_packing(product, packed_element(product, frame, operand, row), operand->value, product->rows, rows, sum,
                        frame->turns, body);
     }
-    body = in_pieces(body, "strip", frame->columns, product->strip, &frame->strip);
+    body = in_pieces(body, "strip", frame->columns, expr_index(row->type->ir, product->strip), &frame->strip);
     rows = frame->rows;
     columns = frame->strip;
     narrow_to_used(product, &rows, &columns, body);
@@ -186,7 +189,9 @@ static void append_piece(const Product *product, Frame *frame, Stmt *into)
         summation,
         loop_over(product->rows, frame->rows, loop_over(product->columns, columns, run_before(summation, index))),
         into);
-    append_turns(product, frame, into);
+    Stmt *choice = stmt_append(into, stmt_if(frame->has_few_rows, NULL, NULL));
+    append_sweeps(summation, product->rows, frame->rows, product->columns, columns, index, choice->body);
+    append_turns(product, frame, choice->otherwise);
     append_vectorized(
         summation,
         loop_over(product->rows, frame->rows, loop_over(product->columns, columns, run_after(summation, index))), into);
@@ -204,15 +209,15 @@ static Span tile_span(const Summation *summation, const Stmt *loop)
 }
 
 /* The length of a span, within 0 and `most`, rounded up to a multiple. */
-static Expr *room_for(Span span, int64_t most, int64_t multiple)
+static Expr *room_for(Span span, Expr *most, int64_t multiple)
 {
     Ir *ir = span.first->type->ir;
-    Expr *length = expr_binary(OP_MAX, expr_binary(OP_MIN, length_of(span), expr_index(ir, most)), expr_index(ir, 0));
+    Expr *length = expr_binary(OP_MAX, expr_binary(OP_MIN, length_of(span), most), expr_index(ir, 0));
     Expr *factor = expr_index(ir, multiple);
     return expr_multiply(expr_binary(OP_FLOOR_DIVIDE, expr_plus(length, multiple - 1), factor), factor);
 }
 
-static void allocate(const Product *product, Frame *frame, int piece_rows, int piece_columns)
+static void allocate(const Product *product, Frame *frame, Expr *piece_rows, Expr *piece_columns)
 {
     Summation *summation = product->summation;
     Stmt *declarations = summation->declarations;
@@ -222,7 +227,8 @@ static void allocate(const Product *product, Frame *frame, int piece_rows, int p
     frame->plane_pitch = stmt_let(declarations, "plane_pitch", columns);
     /* An odd number of lines keeps the rows of a block in different sets of the cache. */
     frame->row_pitch =
-        stmt_let(declarations, "row_pitch", expr_plus(room_for(turns, PANEL_TURNS, (int64_t)2 * LINE), LINE));
+        stmt_let(declarations, "row_pitch",
+                 expr_plus(room_for(turns, expr_index(summation->ir, PANEL_TURNS), (int64_t)2 * LINE), LINE));
     add_planes(summation, expr_multiply(rows, frame->plane_pitch));
     FOR_EACH (Operand, operand, product->operands) {
         Expr *count =
@@ -242,9 +248,14 @@ bool vectorize_product(Summation *summation, VectorTile *tile)
     bool packs_rows = false;
     FOR_EACH (Operand, operand, product->operands)
         packs_rows |= !operand->of_column && !is_read_in_place(product, operand);
-    int piece_rows = packs_rows ? PACKED_PIECE_ROWS : PIECE_ROWS;
-    int piece_columns = product->strip * (packs_rows ? STRIPS_FOR_PACKED_ROWS : 1);
-    Frame frame = {0};
+    Expr *rows_in_tile = length_of(tile_span(summation, product->rows));
+    Frame frame = {.has_few_rows = stmt_let(summation->declarations, "has_few_rows",
+                                            expr_binary(OP_LESS_EQUAL, rows_in_tile, expr_index(ir, FEW_ROWS)))};
+    Expr *piece_rows = expr_index(ir, packs_rows ? PACKED_PIECE_ROWS : PIECE_ROWS);
+    Expr *piece_columns =
+        stmt_let(summation->declarations, "piece_columns",
+                 expr_select(frame.has_few_rows, expr_index(ir, SWEPT_COLUMNS),
+                             expr_index(ir, (int64_t)product->strip * (packs_rows ? STRIPS_FOR_PACKED_ROWS : 1))));
     allocate(product, &frame, piece_rows, piece_columns);
 
     const Stmt *rows = product->rows, *columns = product->columns;
@@ -262,9 +273,7 @@ bool vectorize_product(Summation *summation, VectorTile *tile)
     tile->lanes = product->lanes;
     /* Each tile packs its own operands, so it should be large on both axes. */
     tile->multiples[axis_of(summation, columns)] = product->strip * (packs_rows ? 4 : 1);
-    tile->multiples[axis_of(summation, rows)] = 24 * product->block_rows;
-    tile->largest[axis_of(summation, columns)] = piece_columns;
-    tile->largest[axis_of(summation, rows)] = piece_rows + tile->multiples[axis_of(summation, rows)];
-    tile->code = finish_summation(summation, summation->stage->rank - 2, axis_of(summation, columns), code);
+    tile->multiples[axis_of(summation, rows)] = PACKED_PIECE_ROWS;
+    tile->code = finish_summation(summation, summation->stage->rank - 2, code);
     return true;
 }

@@ -27,6 +27,7 @@ typedef struct {
     Span rows, columns; /* of the planes */
     Span turns, strip;
     Expr *plane_pitch, *row_pitch; /* the latter of packed operands of rows */
+    Expr *has_few_rows;
 } Frame;
 
 /* product_operands.c: NULL if the summation is no such product, or cannot run in lanes. */

@@ -7,10 +7,8 @@
 #include "backends/common/vector_tidy.h"
 #include "backends/cpu/workspace.h"
 
-/* A sum that is known to be shorter is best done at once. */
-enum { FEWEST_TURNS = 24, MOST_KEPT = 6 };
-/* In turns. With less, the passes over the planes take longer than the loops as they are written. */
-enum { LEAST_WORK_IN_A_ROW = 48 };
+/* A shorter sum is best done at once; so is one up to twice as long, if the generator knows its length. */
+enum { FEWEST_TURNS = 12, FEWEST_LANES = 4, MOST_KEPT = 6 };
 
 /* Writes out the values of variables where they are used: all that are stable, or only those of index arithmetic. */
 static void write_out(Ir *ir, Stmt *block, const Stmt *tile, bool all)
@@ -54,7 +52,7 @@ static bool is_long_and_fixed(Ir *ir, const Stmt *sum, const Stmt *tile)
     GHashTable *changed = stmt_changed(ir, tile);
     const Expr *turns = expr_collected(loop_trips(sum));
     return !expr_uses_any(sum->value, changed) && !expr_uses_any(sum->limit, changed) && !expr_may_trap(sum->value) &&
-           !expr_may_trap(sum->limit) && (turns->kind != EXPR_INTEGER || turns->integer >= FEWEST_TURNS);
+           !expr_may_trap(sum->limit) && (turns->kind != EXPR_INTEGER || turns->integer >= (int64_t)2 * FEWEST_TURNS);
 }
 
 static bool divide(Summation *summation, Stmt *body)
@@ -176,16 +174,16 @@ Stmt *loop_over(const Stmt *like, Span span, Stmt *body)
     return loop;
 }
 
-Stmt *in_pieces(Stmt *into, const char *name, Span span, int64_t length, Span *piece)
+Stmt *in_pieces(Stmt *into, const char *name, Span span, Expr *length, Span *piece)
 {
     Ir *ir = span.first->type->ir;
     Stmt *loop = stmt_append(
         into, stmt_for(variable_new(type_index(ir), ir_format(ir, "%s_first", name)), span.first, span.end, NULL));
-    loop->step = expr_index(ir, length);
+    loop->step = length;
     loop->canonical = false;
     piece->first = expr_variable(loop->variable);
     piece->end = stmt_let(loop->body, ir_format(ir, "%s_end", name),
-                          expr_binary(OP_MIN, expr_plus(piece->first, length), span.end));
+                          expr_binary(OP_MIN, expr_add(piece->first, length), span.end));
     return loop->body;
 }
 
@@ -200,19 +198,18 @@ int append_vectorized(const Summation *summation, Stmt *nest, Stmt *into)
     return tile.lanes;
 }
 
-Stmt *finish_summation(Summation *summation, int axis, int columns, Stmt *code)
+Stmt *finish_summation(Summation *summation, int axis, Stmt *code)
 {
     Ir *ir = summation->ir;
-    Stmt *plain = stmt_copy(ir, summation->band[axis]);
-    FOR_EACH_STMT (stmt, plain)
+    const Axis *inner = &summation->stage->axes[summation->stage->rank - 1];
+    Expr *width = expr_subtract(expr_variable(inner->tile_end), expr_variable(inner->tile_first));
+    Stmt *as_written =
+        stmt_if(expr_binary(OP_LESS, width, expr_index(ir, FEWEST_LANES)), stmt_copy(ir, summation->band[axis]), NULL);
+    FOR_EACH_STMT (stmt, as_written)
         stmt->reason = NULL;
-    const Axis *along = &summation->stage->axes[columns];
-    Expr *least = expr_index(ir, LEAST_WORK_IN_A_ROW), *turns = loop_trips(summation->sum);
-    Expr *width = expr_subtract(expr_variable(along->tile_end), expr_variable(along->tile_first));
-    Expr *work = expr_multiply(expr_binary(OP_MIN, turns, least), expr_binary(OP_MIN, width, least));
-    Expr *pays =
-        expr_and(expr_binary(OP_GREATER, turns, expr_index(ir, 0)), expr_binary(OP_GREATER_EQUAL, work, least));
-    *summation->band[axis] = *stmt_if(pays, code, plain);
+    append_vectorized(summation, summation->band[axis], as_written->otherwise);
+    Expr *is_long = expr_binary(OP_GREATER_EQUAL, loop_trips(summation->sum), expr_index(ir, FEWEST_TURNS));
+    *summation->band[axis] = expr_is_integer(is_long, true) ? *code : *stmt_if(is_long, code, as_written);
     stmt_extend(summation->declarations, summation->code);
     move_to_workspace(ir, summation->declarations, WORKSPACE_PACKED);
     return summation->declarations;

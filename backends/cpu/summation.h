@@ -36,11 +36,17 @@ Stmt *run_after(const Summation *summation, Expr *index);
 /* A copy of a loop's head, with other bounds and another body. */
 Stmt *loop_over(const Stmt *like, Span span, Stmt *body);
 /* Appends a loop over pieces of `span`, and returns its body. */
-Stmt *in_pieces(Stmt *into, const char *name, Span span, int64_t length, Span *piece);
+Stmt *in_pieces(Stmt *into, const char *name, Span span, Expr *length, Span *piece);
 /* Appends a nest of parallel loops as vector code, and returns its lanes. */
 int append_vectorized(const Summation *summation, Stmt *nest, Stmt *into);
-/* Puts `code` in place of a loop of the band, where a row of `columns` is enough work. Returns the tile. */
-Stmt *finish_summation(Summation *summation, int axis, int columns, Stmt *code);
+/* Puts `code` in place of a loop of the band, for when the sum is long. Returns the tile. */
+Stmt *finish_summation(Summation *summation, int axis, Stmt *code);
+
+/* column_sums.c: appends code that takes a row's sums through all their turns, a few at a time, and returns its lanes.
+ * `rows` may be NULL. */
+enum { SWEPT_COLUMNS = 4096 };
+int append_sweeps(const Summation *summation, const Stmt *rows, Span row_span, const Stmt *columns, Span column_span,
+                  Expr *index, Stmt *into);
 
 /* product.c and column_sums.c: each fills in `tile`, or returns false. */
 bool vectorize_product(Summation *summation, VectorTile *tile);

@@ -170,8 +170,8 @@ void ae_cpu_enqueue(AeCpuQueue *queue, const AeSweep *sweep)
     for (int axis = 0; axis < sweep->band->rank; axis++)
         if (sweep->band->axes[axis].end <= sweep->band->axes[axis].first)
             return;
-    if (!queue->queued && (queue->queued = malloc(sizeof(Queued))))
-        ae_cpu_drain(queue);
+    if (!queue->queued)
+        queue->queued = calloc(1, sizeof(Queued));
     if (queue->queued && try_to_add(queue, sweep))
         return;
     ae_cpu_drain(queue);

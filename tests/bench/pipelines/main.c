@@ -9,7 +9,10 @@
 #include <omp.h>
 
 /* Peers that are not installed are null. */
-__attribute__((weak)) Pipeline blur_opencv, blur_halide, harris_opencv, harris_halide;
+#pragma weak blur_opencv
+#pragma weak blur_halide
+#pragma weak harris_opencv
+#pragma weak harris_halide
 
 enum { NATIVE, OPENCV, HALIDE, CONTRACTED, OURS, CONTENDERS, BORDER = 2 };
 

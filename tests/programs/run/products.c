@@ -127,5 +127,7 @@ int main(int argc, char **argv)
     int size = size_argument(argc, argv, 23);
     try_all(size, 3 * size + 2, size + 14);
     try_all(size + 4, size, 0);
+    try_all(size + 4, size, 5);
+    try_all(7, size > 2 ? 5 : 1, 50 * size);
     try_all(2, size > 2 ? 9 : 1, 50 * size);
 }

@@ -2,7 +2,7 @@
 #ifndef BENCH_PIPELINES_H
 #define BENCH_PIPELINES_H
 
-enum { PLANES = 8 };
+#define PLANES 8
 
 #ifdef __cplusplus
 extern "C" {
