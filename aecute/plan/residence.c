@@ -84,7 +84,8 @@ bool is_unknown(const Residence *residence, const Expr *expr)
 static void spread_unknown(const Residence *residence, const Stmt *stmt, bool guessed)
 {
     bool follows = stmt->value && is_unknown(residence, stmt->value);
-    if (stmt_defined(stmt) && (follows || (guessed && stmt->kind == STMT_ASSIGN && stmt->value->kind == EXPR_INTEGER)))
+    bool sets_flag = stmt->kind == STMT_ASSIGN && stmt->value && stmt->value->kind == EXPR_INTEGER;
+    if (stmt_defined(stmt) && (follows || (guessed && sets_flag)))
         g_hash_table_add(residence->unknown, stmt_defined(stmt));
     FOR_EACH_BLOCK (block, stmt)
         FOR_EACH (Stmt, inner, block->statements)

@@ -6,6 +6,8 @@ import re
 from fabric_support import PROGRAMS, FabricCase
 
 SELECTION = ["bit_reverse", "convolve_rgb", "heat_3d", "lattice_boltzmann", "life", "red_black", "spmv_csr"]
+# Tiles of a wavefront are large, since each wave is a trip to the host; and a gather from all over an array streams.
+FEWER = {"dither", "nussinov", "seidel", "ellpack"}
 HOST_CHANNELS = 16  # So many PEs can stream.
 LARGE = 4000  # Iterations of the heaviest band.
 MOST_DOUBLINGS = 7
@@ -23,7 +25,8 @@ class SpreadTest(FabricCase):
             if len(large) == len(kernels) or sum(kernel["work_cycles"] for kernel in kernels) > MOST_WORK:
                 break
         for kernel in large:
-            self.assertGreater(kernel["pes"], HOST_CHANNELS, f"{kernel['name']} at size {size}")
+            self.assertGreater(kernel["pes"], 1 if kernel["name"] in FEWER else HOST_CHANNELS,
+                               f"{kernel['name']} at size {size}")
         return len(large)
 
     def test_large_problems_use_many_pes(self) -> None:

@@ -56,7 +56,7 @@ void ae_use_spans(const Phase *phase, const Use *use, const AeTile *tile, bool s
 
 static ae_index origin_of(const AeArray *array)
 {
-    return (intptr_t)AE_ADDRESS(array->base, array->offset);
+    return (intptr_t)array->base + array->offset;
 }
 
 static bool is_same_array(const AeArray *a, const AeArray *b)

@@ -1,6 +1,8 @@
 /* Deals the panels of a region out to a line of PEs. */
 #include "panels.h"
 
+#include <string.h>
+
 static void find_spans(const Job *job, AeTile tile, ae_index panel, AeSpan *spans)
 {
     int axis = job->tiling.band->rank;
@@ -62,7 +64,7 @@ bool ae_first_panels(const Job *job, const AeTile *tile, AeSpan *spans)
 {
     AeSpan own[job->span_count + 1];
     ae_index steps[job->span_count + 1];
-    find_steps(job, steps);
+    find_steps(job, memset(steps, 0, sizeof steps));
     for (ae_index panel = 0; panel < panel_count(job); panel++) {
         find_spans(job, *tile, panel, own);
         for (int region = 0, at = 0; region < job->stage->region_count; at += region_array(job, region++)->rank) {

@@ -107,7 +107,7 @@ static AeView *prepare_views(AePe *pe, const Word *words)
             next = find_orders(&layout->shapes[i], next, &region);
             if (axis == ALONG_X)
                 open_view(pe, layout->stage->regions[i].symbol, &region, &views[i]);
-            if (layout->shapes[i].is_shared)
+            if (region.shares[ALONG_X] && region.shares[ALONG_Y])
                 complete(pe, axis, &region, &views[i]);
         }
     }

@@ -140,7 +140,8 @@ void *ae_stream_read(AeStream *stream, int array, const void *address, void *val
         length = bytes_in_line(at, end);
         if (~line->known & mask_of(first, length))
             fetch(stream, line, has_slid ? 0 : first - first % SECTOR_BYTES,
-                  has_slid ? LINE_BYTES : (size_t)parts((ae_index)(first + length), SECTOR_BYTES) * SECTOR_BYTES);
+                  has_slid ? LINE_BYTES
+                           : (size_t)parts((ae_index)first + (ae_index)length, SECTOR_BYTES) * SECTOR_BYTES);
         memcpy((char *)value + (at - start), line->bytes + first, length);
     }
     return value;

@@ -202,8 +202,9 @@ static ae_index spread_size(const Job *job, const AeBand *band, int axis)
         ae_index columns = job->x_axis == NO_AXIS ? 1 : ae_min(extent_of(&band->axes[job->x_axis]), job->width);
         return parts(extent, job->height * (job->width / columns));
     }
-    if (job->y_axis == NO_AXIS && band->rank > 1 && !job->streamed && job->width * job->height > 1)
-        return ae_min(extent, ae_max(WAVEFRONT_TILE, parts(extent, job->width)));
+    if (job->y_axis == NO_AXIS && band->rank > 1 && job->width * job->height > 1)
+        return job->streamed ? parts(extent, job->height)
+                             : ae_min(extent, ae_max(WAVEFRONT_TILE, parts(extent, job->width)));
     return extent;
 }
 

@@ -185,7 +185,7 @@ int main(int argc, char **argv)
     fixed_size(steps, u, v);
     PRINT_ARRAY(u, points);
     by_rows(steps, h, w, u_rows, v_rows);
-    with_obstacles(steps, h, w, u, v, (void *)random_bytes(points, 5));
+    with_obstacles(steps, h, w, u, v, random_bytes(points, 5));
     in_a_struct(steps + 1, &plate);
     printf("%d %d\n", plate.sweeps, plate.now == v);
     PRINT_ARRAY(v, points);

@@ -85,10 +85,10 @@ int main(int argc, char **argv)
         return EXIT_FAILURE;
     int n = atoi(argv[2]), steps = atoi(argv[3]);
     size_t points = (size_t)(n + 2) * (size_t)(n + 2);
-    float *all = malloc(3 * points * sizeof *all);
-    uint32_t *bits = malloc(3 * points * sizeof *bits), hash = 0;
-    if (!all || !bits)
+    float *all = calloc(3 * points, sizeof(float) + sizeof(uint32_t));
+    if (!all)
         return EXIT_FAILURE;
+    uint32_t *bits = (uint32_t *)(all + 3 * points), hash = 0;
     for (size_t i = 0; i < 3 * points; i++)
         all[i] = (float)(bits[i] = i * 7919 % 251) / 7;
 
@@ -106,6 +106,5 @@ int main(int argc, char **argv)
         hash = 31 * hash + bits[i];
     printf("%x\n", hash);
     free(all);
-    free(bits);
     return EXIT_SUCCESS;
 }
