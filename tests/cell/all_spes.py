@@ -29,7 +29,6 @@ IN_ORDER = {
     "lennard_jones": "each pair adds to the forces of both particles, in order",
     "page_rank": "one floating-point sum runs through all the pages",
     "knapsack_row": "the row is updated in place, and an element is read before a later iteration overwrites it",
-    "restrict_levels": "nothing shows that the two levels, in one array, do not overlap",
     "leaking": "its rows run in order, and its program's other kernels allow no size at which one row has work for all",
 }
 # Programs whose memory does not grow with their size.

@@ -140,7 +140,7 @@ void ae_cell_launch(AeLaunch *entry, const AeCellStage *stage, const AeCellWork 
         start_copies(&launch, &copies);
     report_layout(&launch);
     free(work->weights);
-    bool is_awaited = stage->has_totals || launch.has_copies || entry->verifying;
+    bool is_awaited = stage->has_totals || launch.has_copies || entry->verifying || entry->surveying;
     ae_queue_add(&launch, is_awaited ? NULL : payload);
     if (is_awaited) {
         ae_cell_settle();
