@@ -90,6 +90,7 @@ static guint find_group(const Stmt *block, guint first, int stride, Stmt **membe
 
 static Expr *shuffled(const Grouper *grouper, Expr *first, Expr *second, const int *sources, Stmt *into)
 {
+    g_assert(first && second);
     Expr *operands[2 + grouper->lanes];
     operands[0] = first;
     operands[1] = second;
@@ -121,7 +122,7 @@ static void interleave(const Grouper *grouper, Expr *const *members, int count, 
         interleave_in_turn(grouper, members, count, pieces, into);
         return;
     }
-    Expr *halves[2][MAX_GROUP / 2], *chosen[MAX_GROUP / 2];
+    Expr *halves[2][MAX_GROUP / 2] = {0}, *chosen[MAX_GROUP / 2] = {0};
     for (int parity = 0; parity < 2; parity++) {
         for (int i = 0; i < count / 2; i++)
             chosen[i] = members[2 * i + parity];
@@ -155,7 +156,8 @@ static Expr *take_value(const Stmt *block, Stmt *store, guint last)
 
 static Stmt *store_together(const Grouper *grouper, const Stmt *block, guint last, Stmt *const *stores, int count)
 {
-    Expr *values[MAX_GROUP], *pieces[MAX_GROUP], *access = stores[0]->value->operands[1];
+    g_assert(stores[0]);
+    Expr *values[MAX_GROUP] = {0}, *pieces[MAX_GROUP] = {0}, *access = stores[0]->value->operands[1];
     for (int member = 0; member < count; member++)
         values[member] = take_value(block, stores[member], last);
     Stmt *into = stmt_block(grouper->ir);

@@ -140,7 +140,7 @@ static Expr *narrow_bounds(const Narrower *narrower)
     Ir *ir = narrower->ir;
     Stmt *loop = narrower->loop;
     Expr *holds = expr_bool(ir, true), *zero = expr_index(ir, 0);
-    for (guint i = 0, strongest; i < narrower->assumed->len; i++) {
+    for (guint i = 0, strongest = 0; i < narrower->assumed->len; i++) {
         Expr *index = narrower->assumed->pdata[i];
         if (least_of(narrower, index, &strongest) > 0 || strongest < i)
             continue;

@@ -231,8 +231,8 @@ static int mask_bytes_for(const Stmt *code, int widest)
     int wide = 0, narrow = 0;
     FOR_EACH_EXPR (expr, code) {
         bool compares = expr->kind == EXPR_BINARY && op_is_comparison(expr->op);
-        const Type *type = compares ? expr->operands[0]->type : expr->kind == EXPR_SELECT ? expr->type : NULL;
-        if (type && type->lane && type->kind != TYPE_BOOL)
+        const Type *type = compares ? expr->operands[0]->type : expr->type;
+        if ((compares || expr->kind == EXPR_SELECT) && type->lane && type->kind != TYPE_BOOL)
             ++*(type->bytes == 8 ? &wide : &narrow);
         wide += vector_op(expr) == VECTOR_LOAD && expr->type->bytes == 8;
     }

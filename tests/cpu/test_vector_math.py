@@ -33,8 +33,8 @@ class VectorMathTest(ToolTest):
         expected = [float(word) for word in self.plain_output(source).split()]
         for compiler, flag in (("gcc", "-O2"), ("clang-19", "-O2"), ("clang-19", "-march=native")):
             self.execute(CC, "--target=cpu", "--fp=fast", flag, *STRICT, source, "-lm", "-o", "fast", AECUTE_CC=compiler)
-            for settings in ({}, {"AECUTE_VERIFY": "1"}):
-                found = [float(word) for word in self.execute("./fast", **settings).stdout.split()]
+            for verify in ("0", "1"):
+                found = [float(word) for word in self.execute("./fast", AECUTE_VERIFY=verify).stdout.split()]
                 self.assertEqual(len(found), len(expected))
                 for value, reference in zip(found, expected):
                     self.assertTrue(math.isclose(value, reference, rel_tol=1e-6), (compiler, value, reference))

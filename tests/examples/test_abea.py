@@ -45,7 +45,8 @@ class AbeaTest(unittest.TestCase):
         return bases, levels
 
     def test_every_target_prints_the_table_of_the_plain_build(self) -> None:
-        runs = [("cpu", {"AECUTE_CPU": "baseline"}), ("cpu", {}), ("cell", {}), ("fabric", {})]
+        runs: list[tuple[str, dict[str, str]]] = [("cpu", {"AECUTE_CPU": "baseline"})]
+        runs += [(target, {}) for target in ("cpu", "cell", "fabric")]
         runs += [("opencl", {"AECUTE_OPENCL_SHAPE": shape}) for shape in ("vector", "group", "single")]
         expected = run("plain").stdout
         self.assertGreater(expected.count("\n"), 5000)
