@@ -16,6 +16,7 @@ typedef struct {
     GHashTable *values; /* Variable to its widened value */
     Stmt *out;          /* takes the requirements */
     Expr *guard;        /* under which the expression in hand is evaluated, within its statement */
+    bool starts_loop;   /* elsewhere a type narrower than int is often meant to wrap */
 } Widener;
 
 /* Each gives an expression of the index type: `exact` the value of `expr` (modulo 2^64), `congruent` one that is right
@@ -75,7 +76,8 @@ static bool depends_on_data(const Widener *widener, Expr *expr)
 /* For arithmetic that C would wrap to its type. */
 static Expr *assumed_in_range(Widener *widener, Expr *expr)
 {
-    if (!widener->rules->may_require || expr->type->bytes < (int)sizeof(int) || depends_on_data(widener, expr))
+    if (!widener->rules->may_require || (expr->type->bytes < (int)sizeof(int) && !widener->starts_loop) ||
+        depends_on_data(widener, expr))
         return expr_as_index(expr);
     const char *reason = g_intern_string(ir_format(widener->ir, "'%s' wraps around", describe_expr(expr)));
     if (widener->rules->wrapping && g_hash_table_contains(widener->rules->wrapping, reason))
@@ -208,7 +210,9 @@ static void widen_block(Widener *widener, Stmt *block)
         FOR_EACH_SLOT (slot, stmt)
             *slot = widen_subscripts(widener, *slot);
         if (stmt->canonical) {
+            widener->starts_loop = true;
             stmt->value = widen(widener, stmt->value);
+            widener->starts_loop = false;
             stmt->limit = widen(widener, stmt->limit);
         } else if (stmt->kind == STMT_REQUIRE && stmt->value->kind == EXPR_BINARY) {
             stmt->value = require_not_negative(widen(widener, stmt->value->operands[0]), NULL)->value;
@@ -223,11 +227,13 @@ static void widen_block(Widener *widener, Stmt *block)
 Expr *widened_index(Effects *effects, Expr *integer)
 {
     Ir *ir = effects->ir;
-    return widen(&(Widener){ir, &(IndexRules){0}, effects, ir_table(ir), stmt_block(ir), expr_bool(ir, true)}, integer);
+    return widen(&(Widener){ir, &(IndexRules){0}, effects, ir_table(ir), stmt_block(ir), expr_bool(ir, true), false},
+                 integer);
 }
 
 void widen_indices(Ir *ir, Stmt *block, const IndexRules *rules)
 {
     take_snapshots(ir, block);
-    widen_block(&(Widener){ir, rules, effects_of(ir, block, block), ir_table(ir), NULL, expr_bool(ir, true)}, block);
+    widen_block(&(Widener){ir, rules, effects_of(ir, block, block), ir_table(ir), NULL, expr_bool(ir, true), false},
+                block);
 }

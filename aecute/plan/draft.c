@@ -81,7 +81,7 @@ static bool is_limit_of_type(Expr *value)
 {
     const Polynomial *polynomial = polynomial_of(ring_new(value->type->ir), value);
     const Term *last = polynomial->count ? &polynomial->terms[polynomial->count - 1] : NULL;
-    return last && last->degree == 0 && last->coefficient >= INT32_MAX / 2;
+    return last && last->degree == 0 && last->coefficient >= INT16_MAX / 2;
 }
 
 /* Appends to `tests` a requirement that `value` is not negative wherever the site is reached. Where data decides that,
