@@ -23,7 +23,7 @@ static bool can_repeat(const Tracer *tracer, const Expr *expanded)
     Expr *corner = sweep_at(sweep, (Expr *)expanded, sweep->first[ROWS], sweep->first[COLUMNS]);
     FOR_EACH_PART (part, expanded)
         FOR_EACH (Channel, channel, sweep->channels)
-            if (part->kind == EXPR_ACCESS && channel->above && effects_may_meet(effects, part, channel->above))
+            if (part->kind == EXPR_ACCESS && meets_rows_above(sweep, channel, part))
                 return false;
     return !expr_uses_any(corner, effects->changed) && effects_is_stable(effects, expanded) &&
            !expr_contains(expanded, EXPR_CHECKED) && !(tracer->ahead && expr_may_trap(expanded));
@@ -70,6 +70,18 @@ static Expr *reach_in_expr(Tracer *tracer, Expr *expr)
     return reach;
 }
 
+/* Whether a condition cannot have this outcome without evaluating the access. */
+static bool has_reached(const Tracer *tracer, Expr *condition, bool outcome)
+{
+    if (condition->kind == EXPR_UNARY)
+        return has_reached(tracer, condition->operands[0], !outcome);
+    if (expr_is_binary(condition, outcome ? OP_AND : OP_OR))
+        return has_reached(tracer, condition->operands[0], outcome) ||
+               has_reached(tracer, condition->operands[1], outcome);
+    Tracer trial = *tracer;
+    return expr_is_integer(reach_in_expr(&trial, condition), true);
+}
+
 static Expr *reach_in_block(Tracer *tracer, const Stmt *block)
 {
     Ir *ir = tracer->sweep->ir;
@@ -80,8 +92,12 @@ static Expr *reach_in_block(Tracer *tracer, const Stmt *block)
         if (expr_is_integer(reach, true))
             break;
         if (stmt->kind == STMT_IF) {
-            Expr *then = reach_in_block(tracer, stmt->body);
-            reach = either(reach, through_branch(tracer, stmt->value, then, reach_in_block(tracer, stmt->otherwise)));
+            Expr *arms[2];
+            for (int outcome = 0; outcome < 2; outcome++)
+                arms[outcome] = has_reached(tracer, stmt->value, outcome)
+                                    ? expr_bool(ir, false)
+                                    : reach_in_block(tracer, outcome ? stmt->body : stmt->otherwise);
+            reach = either(reach, through_branch(tracer, stmt->value, arms[true], arms[false]));
         } else if (stmt->body && !expr_is_integer(reach_in_block(tracer, stmt->body), false)) {
             tracer->failed = true;
         }
@@ -137,6 +153,7 @@ Expr *border_value(const Sweep *sweep, const Channel *channel, int axis, const i
             continue;
         Expr *load =
             sweep_at(sweep, effects_expand(sweep->model->effects, read->access->expr), cell[ROWS], cell[COLUMNS]);
+        load = after_turns(sweep, load, distance[ROWS] - back[ROWS]);
         value = value->kind == EXPR_ACCESS ? value : expr_select(reached, load, value);
     }
     return value;

@@ -41,6 +41,15 @@ static Expr *rows_back(const Sweep *sweep, Expr *expr, int rows)
     return sweep_at(sweep, expr, expr_plus(sweep->counters[ROWS], -rows), NULL);
 }
 
+/* After how many rows an index such as `i % 3` has its value again, having had a new one in each; or 0. */
+static int period_of(const Sweep *sweep, Expr *index)
+{
+    for (int rows = 1; rows <= FARTHEST_READ; rows++)
+        if (!holds_in_rows(sweep, OP_NOT_EQUAL, index, rows_back(sweep, index, rows), rows))
+            return rows > 1 && holds_in_rows(sweep, OP_EQUAL, index, rows_back(sweep, index, rows), rows) ? rows : 0;
+    return 0;
+}
+
 static bool assign_dimension(const Sweep *sweep, Channel *channel, int d, Expr *index)
 {
     bool follows[2] = {expr_uses(index, sweep->counters[ROWS]->variable),
@@ -57,36 +66,31 @@ static bool assign_dimension(const Sweep *sweep, Channel *channel, int d, Expr *
         return true;
     }
     channel->parity = d;
-    return axis == ROWS && holds_in_rows(sweep, OP_EQUAL, index, rows_back(sweep, index, 2), 2) &&
-           holds_in_rows(sweep, OP_NOT_EQUAL, index, rows_back(sweep, index, 1), 1);
-}
-
-static Expr *with_base(Expr *access, Variable *base)
-{
-    Place place = place_of(access);
-    place.base = expr_variable(base);
-    return expr_access(access->type, &place);
+    channel->turns = axis == ROWS ? period_of(sweep, index) : 0;
+    return channel->turns;
 }
 
 static Channel *new_channel(const Sweep *sweep, Expr *own)
 {
-    Channel *channel =
-        IR_NEW(sweep->ir, Channel, .own = own, .dimension = {-1, -1}, .parity = -1, .reads = ir_list(sweep->ir));
+    Channel *channel = IR_NEW(sweep->ir, Channel, .own = own, .turns = 1, .dimension = {-1, -1}, .parity = -1,
+                              .reads = ir_list(sweep->ir));
     Expr *indices[MAX_RANK] = {0};
     access_indices(own, indices);
     for (int d = 0; d < MAX_RANK && indices[d]; d++)
         if (!assign_dimension(sweep, channel, d, indices[d]))
             return NULL;
-    Variable *partner = sweep_partner(sweep, own->operands[0]);
-    channel->above = partner ? with_base(own, partner) : NULL;
-    if (partner || channel->parity >= 0)
-        return channel->dimension[ROWS] < 0 && channel->dimension[COLUMNS] >= 0 && !(partner && channel->parity >= 0)
-                   ? channel
-                   : NULL;
+    int pointers = turns_of(sweep, own);
+    if (pointers > 1 && channel->parity >= 0)
+        return NULL;
+    channel->turns *= pointers;
+    for (int back = 1; back < pointers; back++)
+        channel->above[back] = after_turns(sweep, own, pointers - back);
+    if (channel->turns > 1)
+        return channel->dimension[ROWS] < 0 && channel->dimension[COLUMNS] >= 0 ? channel : NULL;
     return channel->dimension[ROWS] >= 0 || channel->dimension[COLUMNS] >= 0 ? channel : NULL;
 }
 
-/* How far `access` lies before `pattern`, which is the channel's `own` or `above` at some cell. With `any_row`, the
+/* How far `access` lies before `pattern`, which is the channel's `own` or one `above` at some cell. With `any_row`, the
  * subscript that follows the rows is left out. */
 static Match match(const Sweep *sweep, const Channel *channel, const Expr *pattern, const Expr *access, bool any_row,
                    int distance[2])
@@ -144,20 +148,26 @@ static Expr *with_index(const Expr *access, int dimension, Expr *index)
     return expr_access(access->type, &place);
 }
 
-/* `h[(i - 1) % 2][j]`, however it is written, beside a store to `h[i % 2][j]`. */
-static void learn_other_row(const Sweep *sweep, Channel *channel, const Expr *load)
+/* Where the row `back` before lies, as in `h[(i - 1) % 2][j]` beside a store to `h[i % 2][j]`: as the cells write it,
+ * if they do. */
+static Expr *find_row_above(const Sweep *sweep, const Channel *channel, int back)
 {
-    if (channel->parity < 0 || channel->above || !expr_equal(access_shape(load), access_shape(channel->own)))
-        return;
-    Expr *own[MAX_RANK], *other[MAX_RANK];
+    Expr *nearer = back > 1 ? channel->above[back - 1] : channel->own;
+    Expr *own[MAX_RANK], *next[MAX_RANK], *other[MAX_RANK];
     access_indices(channel->own, own);
-    access_indices(load, other);
+    access_indices(nearer, next);
     int d = channel->parity;
-    if (expr_uses(other[d], sweep->counters[COLUMNS]->variable) ||
-        !holds_in_rows(sweep, OP_NOT_EQUAL, other[d], own[d], 0) ||
-        !holds_in_rows(sweep, OP_EQUAL, other[d], rows_back(sweep, own[d], 1), 1))
-        return;
-    channel->above = with_index(channel->own, d, other[d]);
+    FOR_EACH (Access, access, sweep->model->accesses) {
+        const Expr *load = sweep_part(sweep, access) == PART_CELL ? in_counters(sweep, access) : NULL;
+        if (!load || !expr_equal(access_shape(load), access_shape(channel->own)))
+            continue;
+        access_indices(load, other);
+        if (!expr_uses(other[d], sweep->counters[COLUMNS]->variable) &&
+            holds_in_rows(sweep, OP_NOT_EQUAL, other[d], own[d], 0) &&
+            holds_in_rows(sweep, OP_EQUAL, other[d], rows_back(sweep, next[d], 1), 1))
+            return with_index(channel->own, d, other[d]);
+    }
+    return rows_back(sweep, nearer, 1);
 }
 
 /* The copy must take the row as the cells left it, and a few elements before it. */
@@ -175,13 +185,14 @@ static bool add_copy(Sweep *sweep, const Stmt *loop, const Stmt *copy)
         int distance[2];
         if (match(sweep, channel, channel->own, source, false, distance) != MATCH_AT_DISTANCE || distance[COLUMNS])
             continue;
-        if (!shape || shape->above || channel->above || MAX(shape->parity, channel->parity) >= 0 ||
+        if (!shape || shape->turns > 1 || channel->turns > 1 ||
             MAX(shape->dimension[ROWS], channel->dimension[ROWS]) >= 0 ||
             shape->dimension[COLUMNS] != channel->dimension[COLUMNS] ||
             shape->slope[COLUMNS] != channel->slope[COLUMNS] ||
             expr_uses_any(sweep_at(sweep, target, NULL, shift), sweep->model->effects->changed))
             return false;
-        channel->above = target;
+        channel->turns = 2;
+        channel->above[1] = target;
         channel->copied = true;
         for (int64_t back = before->integer; back > 0; back--) {
             Expr *at = expr_plus(sweep->first[COLUMNS], -back);
@@ -193,37 +204,50 @@ static bool add_copy(Sweep *sweep, const Stmt *loop, const Stmt *copy)
     return false;
 }
 
-/* Nothing but its own swap or copy may fill the row above. */
-static bool is_row_above_apart(const Sweep *sweep, const Channel *channel)
+static bool never_matches(const Sweep *sweep, const Channel *channel, const Expr *pattern, const Expr *access)
 {
-    int distance[2];
-    if (channel->parity >= 0)
-        return true;
-    FOR_EACH (Channel, other, sweep->channels)
-        if (channel->above && (match(sweep, other, other->own, channel->above, false, distance) != MATCH_NEVER ||
-                               (other != channel && other->above &&
-                                match(sweep, other, other->above, channel->above, false, distance) != MATCH_NEVER)))
+    return match(sweep, channel, pattern, access, false, (int[2]){0}) == MATCH_NEVER;
+}
+
+/* Nothing but its own swap or copy may fill a row above. */
+static bool is_row_above_apart(const Sweep *sweep, const Channel *channel, const Expr *above)
+{
+    FOR_EACH (Channel, other, sweep->channels) {
+        if (!never_matches(sweep, other, other->own, above))
             return false;
+        for (int back = 1; other != channel && back < other->turns; back++)
+            if (!never_matches(sweep, other, other->above[back], above))
+                return false;
+    }
     return true;
+}
+
+bool meets_rows_above(const Sweep *sweep, const Channel *channel, const Expr *access)
+{
+    for (int back = 1; back < channel->turns; back++)
+        if (effects_may_meet(sweep->model->effects, channel->above[back], access))
+            return true;
+    return false;
 }
 
 static bool concerns(const Sweep *sweep, const Channel *channel, const Access *access)
 {
-    Effects *effects = sweep->model->effects;
-    return effects_may_meet(effects, channel->own, access->expr) ||
-           (channel->above && effects_may_meet(effects, channel->above, access->expr));
+    return effects_may_meet(sweep->model->effects, channel->own, access->expr) ||
+           meets_rows_above(sweep, channel, access->expr);
 }
 
-/* Against the channel's element at `column`, in this row or else the one above. */
+/* Against the channel's element at `column`, in this row or else one above. */
 static Match locate(const Sweep *sweep, const Channel *channel, Expr *access, Expr *column, bool any_row,
                     int distance[2])
 {
-    Match own = match(sweep, channel, sweep_at(sweep, channel->own, NULL, column), access, any_row, distance);
-    if (own == MATCH_AT_DISTANCE || !channel->above)
-        return own;
-    Match above = match(sweep, channel, sweep_at(sweep, channel->above, NULL, column), access, any_row, distance);
-    distance[ROWS] = 1;
-    return above == MATCH_NEVER ? own : above;
+    Match found = match(sweep, channel, sweep_at(sweep, channel->own, NULL, column), access, any_row, distance);
+    for (int back = 1; found != MATCH_AT_DISTANCE && back < channel->turns; back++) {
+        Expr *pattern = sweep_at(sweep, channel->above[back], NULL, column);
+        Match above = match(sweep, channel, pattern, access, any_row, distance);
+        distance[ROWS] = back;
+        found = above == MATCH_NEVER ? found : above;
+    }
+    return found;
 }
 
 typedef enum { USE_IN_MEMORY, USE_RENAMED, USE_IMPOSSIBLE } Use;
@@ -255,7 +279,8 @@ static Use judge_use(const Sweep *sweep, Channel *channel, const Access *access)
     if (part == PART_EPILOGUE && (access->writes || distance[ROWS] || distance[COLUMNS] != 1))
         return USE_IMPOSSIBLE;
     bool is_ahead = MAX(distance[ROWS], distance[COLUMNS]) <= 0 && MIN(distance[ROWS], distance[COLUMNS]) < 0;
-    return is_ahead && channel->dimension[ROWS] >= 0 ? USE_IN_MEMORY : add_read(channel, access, distance);
+    return is_ahead && channel->dimension[ROWS] >= 0 && !sweep->fills ? USE_IN_MEMORY
+                                                                      : add_read(channel, access, distance);
 }
 
 /* Appends to `in_memory` the accesses that stay as they are. */
@@ -263,11 +288,11 @@ static bool judge_uses(const Sweep *sweep, GPtrArray *in_memory)
 {
     FOR_EACH (Access, access, sweep->model->accesses) {
         Use use = USE_IN_MEMORY;
-        bool takes_turns = sweep_partner(sweep, access->expr->operands[0]);
+        bool takes_turns = turns_of(sweep, access->expr) > 1;
         FOR_EACH (Channel, channel, sweep->channels)
             if (use == USE_IN_MEMORY && !access->array->local && concerns(sweep, channel, access)) {
                 use = judge_use(sweep, channel, access);
-                takes_turns |= channel->above != NULL;
+                takes_turns |= channel->turns > 1;
             }
         /* The model does not see the swaps and copies, so it cannot tell what else such an access meets. */
         if (use == USE_IMPOSSIBLE ||
@@ -296,8 +321,10 @@ static bool are_parts_apart(const Sweep *sweep, const GPtrArray *in_memory)
 
 bool find_channels(Sweep *sweep)
 {
-    const GPtrArray *accesses = sweep->model->accesses;
-    FOR_EACH (Access, access, accesses)
+    Ir *ir = sweep->ir;
+    if (sweep->picker && period_of(sweep, expr_select(sweep->picker, expr_index(ir, 1), expr_index(ir, 0))) != 2)
+        return false;
+    FOR_EACH (Access, access, sweep->model->accesses)
         if (access->writes && !access->array->local && sweep_part(sweep, access) == PART_CELL &&
             !add_store(sweep, access))
             return false;
@@ -305,17 +332,13 @@ bool find_channels(Sweep *sweep)
         FOR_EACH (Stmt, copy, loop->body->statements)
             if (!add_copy(sweep, loop, copy))
                 return false;
-    FOR_EACH (Channel, channel, sweep->channels) {
-        FOR_EACH (Access, access, accesses) {
-            const Expr *load = channel->parity >= 0 ? in_counters(sweep, access) : NULL;
-            if (load && sweep_part(sweep, access) == PART_CELL)
-                learn_other_row(sweep, channel, load);
-        }
-        if (channel->parity >= 0 && !channel->above)
-            channel->above = rows_back(sweep, channel->own, 1);
-        if (!is_row_above_apart(sweep, channel))
-            return false;
-    }
-    GPtrArray *in_memory = ir_list(sweep->ir);
+    FOR_EACH (Channel, channel, sweep->channels)
+        for (int back = 1; channel->parity >= 0 && back < channel->turns; back++)
+            channel->above[back] = find_row_above(sweep, channel, back);
+    FOR_EACH (Channel, channel, sweep->channels)
+        for (int back = 1; channel->parity < 0 && back < channel->turns; back++)
+            if (!is_row_above_apart(sweep, channel, channel->above[back]))
+                return false;
+    GPtrArray *in_memory = ir_list(ir);
     return judge_uses(sweep, in_memory) && are_parts_apart(sweep, in_memory);
 }

@@ -8,6 +8,7 @@
 /* What the stages of one kernel share. */
 typedef struct Planner {
     Ir *ir;
+    Plan *plan; /* NULL within a tile */
     isl_ctx *isl;
     FloatMode float_mode;
     Stmt *body;       /* the kernel's, simplified */

@@ -3,14 +3,17 @@
 #include "aecute/passes/indices.h"
 #include "aecute/passes/polynomial.h"
 #include "aecute/plan/regions.h"
+#include "aecute/plan/scratch.h"
 #include "aecute/plan/sweep.h"
 
 typedef struct {
     const Sweep *sweep;
     const Channel *channel;
-    Expr *corner; /* the last element that is stored */
     Effects *effects;
-    bool passed, repeated, beside_corner;
+    bool passed, repeated;
+    bool skipped;                        /* the search has left a branch around the sweep */
+    bool sees_earlier_run;               /* a load after the sweep may want what this run of it has not stored */
+    bool other_names, other_names_after; /* loads through other pointers follow: at all, and within the same turn */
     unsigned needs;
 } Search;
 
@@ -29,26 +32,58 @@ static bool is_same(const Search *search, Expr *a, Expr *b)
            !expr_contains(a, EXPR_ACCESS);
 }
 
-static unsigned needs_of(Search *search, const Expr *load)
+/* The last element that is stored. */
+static Expr *corner_of(const Sweep *sweep, const Channel *channel)
 {
-    const Channel *channel = search->channel;
+    return sweep_at(sweep, channel->own, expr_plus(sweep->end[ROWS], -1), expr_plus(sweep->end[COLUMNS], -1));
+}
+
+/* Which of the last row and the last column of a matrix the load is certain to lie in: none, one or both. */
+static unsigned lines_of(const Search *search, const Channel *channel, const Expr *load)
+{
     if (channel->dimension[ROWS] < 0 || channel->dimension[COLUMNS] < 0)
-        return NEEDS_ALL;
-    if (!expr_equal(access_shape(load), access_shape(search->corner))) {
-        Place place = place_of(load), corner = place_of(search->corner);
-        bool is_corner = load->type == search->corner->type && place.base->kind == EXPR_VARIABLE &&
-                         expr_equal(place.base, corner.base) &&
-                         is_same(search, place_byte_offset(&place), place_byte_offset(&corner));
-        return is_corner ? NEEDS_LAST_ROW : NEEDS_ALL;
+        return 0;
+    const Expr *corner = corner_of(search->sweep, channel);
+    if (!expr_equal(access_shape(load), access_shape(corner))) {
+        Place place = place_of(load), last = place_of(corner);
+        bool is_corner = load->type == corner->type && place.base->kind == EXPR_VARIABLE &&
+                         expr_equal(place.base, last.base) &&
+                         is_same(search, place_byte_offset(&place), place_byte_offset(&last));
+        return is_corner ? NEEDS_LAST_ROW | NEEDS_LAST_COLUMN : 0;
     }
     Expr *indices[MAX_RANK], *last[MAX_RANK];
     access_indices(load, indices);
-    access_indices(search->corner, last);
-    bool is_last[2];
-    for (int axis = ROWS; axis <= COLUMNS; axis++)
-        is_last[axis] = is_same(search, indices[channel->dimension[axis]], last[channel->dimension[axis]]);
-    search->beside_corner |= !is_last[ROWS] || !is_last[COLUMNS];
-    return is_last[ROWS] ? NEEDS_LAST_ROW : is_last[COLUMNS] ? NEEDS_LAST_COLUMN : NEEDS_ALL;
+    access_indices(corner, last);
+    int row = channel->dimension[ROWS], column = channel->dimension[COLUMNS];
+    return (is_same(search, indices[row], last[row]) ? NEEDS_LAST_ROW : 0) |
+           (is_same(search, indices[column], last[column]) ? NEEDS_LAST_COLUMN : 0);
+}
+
+/* The stage's own guard covers the other matrices that it stores, and C's rules of aliasing cover other types. */
+static bool may_be_another_name(const Search *search, const Expr *load)
+{
+    const Type *stored = search->channel->own->type;
+    FOR_EACH (Channel, other, search->sweep->channels)
+        if (lines_of(search, other, load))
+            return false;
+    return !effects_local_targets(search->effects, load) &&
+           !effects_local_targets(search->effects, search->channel->own) &&
+           (MIN(load->type->bytes, stored->bytes) == 1 ||
+            (load->type->kind == stored->kind && load->type->bytes == stored->bytes));
+}
+
+static void note_load(Search *search, const Expr *load)
+{
+    if (!effects_may_meet(search->effects, load, search->channel->own)) {
+        bool may_meet = may_be_another_name(search, load);
+        search->other_names |= may_meet;
+        search->other_names_after |= may_meet && search->passed;
+        return;
+    }
+    unsigned lines = search->passed ? lines_of(search, search->channel, load) : 0;
+    search->needs |= lines & NEEDS_LAST_ROW ? NEEDS_LAST_ROW : lines ? lines : NEEDS_ALL;
+    /* The last row of a smaller run lies within a larger one's, and only its corner is certain to be stored anew. */
+    search->sees_earlier_run |= search->skipped || lines != (NEEDS_LAST_ROW | NEEDS_LAST_COLUMN);
 }
 
 static bool holds_sweep(const Search *search, const Stmt *stmt)
@@ -71,11 +106,13 @@ static void search_block(Search *search, const Stmt *block)
         FOR_EACH_SLOT (slot, stmt)
             FOR_EACH_PART (load, *slot)
                 if (load->kind == EXPR_ACCESS && load != stmt->target && load->type->kind != TYPE_POINTER &&
-                    (search->passed || search->repeated) &&
-                    effects_may_meet(search->effects, load, search->channel->own))
-                    search->needs |= search->passed ? needs_of(search, load) : NEEDS_ALL;
-        FOR_EACH_BLOCK (inner, stmt)
+                    (search->passed || search->repeated))
+                    note_load(search, load);
+        FOR_EACH_BLOCK (inner, stmt) {
+            bool had_passed = search->passed;
             search_block(search, inner);
+            search->skipped |= stmt->kind != STMT_BLOCK && search->passed && !had_passed;
+        }
     }
 }
 
@@ -91,22 +128,32 @@ static bool repeats_alike(const Search *search, bool loads_inside)
         if (part->kind == EXPR_VARIABLE && (g_hash_table_contains(search->effects->changed, part->variable) ||
                                             !stmt_reads(sweep->planner->body, part->variable)))
             return false;
-    /* The last row of a smaller run lies within a larger one's, and only its corner is certain to be stored anew. */
-    return !search->beside_corner;
+    return !search->sees_earlier_run;
+}
+
+/* Makes the stage require that no other pointer leads into scratch. Where data decides the sizes in a batch, that
+ * cannot be tested on entry, and the sizes are taken not to lie in the matrix that each turn overwrites. */
+static bool rule_out_other_names(const Search *search)
+{
+    const Sweep *sweep = search->sweep;
+    Expr *apart = scratch_is_apart(sweep->planner->plan);
+    if (apart)
+        stmt_append(sweep->setup, stmt_require(apart, "a scratch array overlaps one that the kernel uses elsewhere"));
+    return apart || !search->other_names_after;
 }
 
 unsigned later_needs(const Sweep *sweep, const Channel *channel, bool loads_inside)
 {
     const Planner *planner = sweep->planner;
-    if (!is_scratch(planner, channel->own) || channel->above || channel->own->type->kind == TYPE_POINTER)
+    if (!is_scratch(planner, channel->own) || channel->turns > 1 || channel->own->type->kind == TYPE_POINTER)
         return NEEDS_ALL;
     Stmt *body = stmt_duplicate(sweep->ir, planner->body);
     widen_indices(sweep->ir, body, &(IndexRules){0});
-    Search search = {
-        .sweep = sweep,
-        .channel = channel,
-        .corner = sweep_at(sweep, channel->own, expr_plus(sweep->end[ROWS], -1), expr_plus(sweep->end[COLUMNS], -1)),
-        .effects = effects_of(sweep->ir, body, body)};
+    Search search = {.sweep = sweep, .channel = channel, .effects = effects_of(sweep->ir, body, body)};
     search_block(&search, body);
-    return search.passed && (!search.repeated || repeats_alike(&search, loads_inside)) ? search.needs : NEEDS_ALL;
+    if (!search.passed || search.needs & NEEDS_ALL || (search.repeated && !repeats_alike(&search, loads_inside)))
+        return NEEDS_ALL;
+    /* One row costs less to store than to test. */
+    bool is_row = channel->dimension[ROWS] < 0;
+    return !search.other_names || (!is_row && rule_out_other_names(&search)) ? search.needs : NEEDS_ALL;
 }

@@ -239,6 +239,7 @@ Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *dia
     drop_dead_code(ir, body, live);
 
     plan->planner = planner;
+    planner->plan = plan;
     planner->body = stmt_duplicate(ir, body);
     planner->effects = effects_of(ir, planner->body, planner->body);
     plan_block(planner, body);

@@ -29,14 +29,13 @@ static Expr *last(const Sweep *sweep, int axis)
     return expr_plus(sweep->end[axis], -1);
 }
 
-static Variable *carry(Roller *roller, int axis, Variable *value)
+Variable *carry(const Sweep *sweep, Recurrence *recurrence, int axis, Variable *value)
 {
-    const Sweep *sweep = roller->sweep;
-    Variable *base = variable_new(type_pointer(roller->ir), ir_format(roller->ir, "%s_edge", value->name));
+    Variable *base = variable_new(type_pointer(sweep->ir), ir_format(sweep->ir, "%s_edge", value->name));
     base->element = value->type;
     Expr *index = expr_subtract(sweep->counters[!axis], sweep->first[!axis]);
-    g_ptr_array_add(axis == ROWS ? roller->recurrence->down : roller->recurrence->across,
-                    IR_NEW(roller->ir, Carried, value, expr_element(value->type, expr_variable(base), index)));
+    g_ptr_array_add(axis == ROWS ? recurrence->down : recurrence->across,
+                    IR_NEW(sweep->ir, Carried, value, expr_element(value->type, expr_variable(base), index)));
     return value;
 }
 
@@ -51,7 +50,7 @@ static Expr *history_at(Roller *roller, History *history, int rows, int columns)
     Variable *value = variable_new(history->channel->own->type,
                                    ir_format(roller->ir, "%s%s", history->name, places[rows > 0][columns > 0]));
     if (rows || columns)
-        carry(roller, columns ? COLUMNS : ROWS, value);
+        carry(roller->sweep, roller->recurrence, columns ? COLUMNS : ROWS, value);
     return history->at[rows][columns] = expr_variable(value);
 }
 
@@ -188,15 +187,16 @@ static bool roll_rolling_row(Roller *roller, History *history)
     bool reads_old = needs_old_value(roller, now, true);
     stmt_append(roller->before, stmt_declare(now->variable, reads_old ? above : NULL));
     store_last_row(roller, history, channel->own, later_needs(sweep, channel, true));
-    if (channel->copied) {
-        store_last_row(roller, history, channel->above, true);
-    } else if (channel->above) {
+    if (channel->copied)
+        store_last_row(roller, history, channel->above[1], true);
+    for (int back = 1; !channel->copied && back < channel->turns; back++) {
         Expr *row = sweep->counters[ROWS];
-        Expr *is_last =
-            expr_and(expr_binary(OP_EQUAL, row, last(sweep, ROWS)), expr_binary(OP_GREATER, row, sweep->first[ROWS]));
-        stmt_append(roller->before, stmt_if(is_last, stmt_assign(fresh(roller, channel->above), above), NULL));
+        Expr *is_last = expr_and(expr_binary(OP_EQUAL, row, last(sweep, ROWS)),
+                                 expr_binary(OP_GREATER, row, expr_plus(sweep->first[ROWS], back - 1)));
+        Stmt *store = stmt_assign(fresh(roller, channel->above[back]), history_at(roller, history, back, 0));
+        stmt_append(roller->before, stmt_if(is_last, store, NULL));
     }
-    return !(reads_old && channel->above) && load_borders(roller, history, reads_old);
+    return !(reads_old && channel->turns > 1) && load_borders(roller, history, reads_old);
 }
 
 static bool loads_ahead(const Sweep *sweep, const Channel *channel)
@@ -269,7 +269,8 @@ static void carry_row_scalars(Roller *roller)
     FOR_EACH (Stmt, stmt, roller->parts[PART_PROLOGUE]->statements)
         if (stmt->kind == STMT_DECLARE && list_has(used, stmt->variable)) {
             Expr *value = stmt->value ? stmt->value : expr_convert(stmt->variable->type, expr_index(roller->ir, 0));
-            *stmt = *stmt_assign(expr_variable(carry(roller, COLUMNS, stmt->variable)), value);
+            *stmt =
+                *stmt_assign(expr_variable(carry(roller->sweep, roller->recurrence, COLUMNS, stmt->variable)), value);
         }
 }
 
@@ -311,6 +312,7 @@ Recurrence *roll_sweep(const Sweep *sweep, GPtrArray *unstored)
     FOR_EACH (Channel, channel, sweep->channels)
         if (!roll_channel(&roller, channel))
             return NULL;
+    carry_float_extremes(sweep, roller.parts, recurrence);
     carry_row_scalars(&roller);
     recurrence->enter_row = joined(ir, roller.parts[PART_PROLOGUE], roller.row_loads, sweep->border_copies);
     recurrence->cell = joined(ir, roller.before, roller.parts[PART_CELL], roller.after);

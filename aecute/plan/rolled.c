@@ -21,56 +21,6 @@ static Stmt *cell_between_edges(const Sweep *sweep, const Recurrence *recurrence
     return body;
 }
 
-typedef struct {
-    const Sweep *sweep;
-    Expr *is_odd;
-} Turn;
-
-static Expr *through_partner(const Sweep *sweep, const Expr *access)
-{
-    Place place = place_of(access);
-    place.base = expr_variable(sweep_partner(sweep, place.base));
-    place.origin = 0;
-    return expr_at(expr_access(access->type, &place), access->at);
-}
-
-static Expr *load_in_turn(Expr *expr, void *context)
-{
-    const Turn *turn = context;
-    return expr->kind == EXPR_ACCESS && sweep_partner(turn->sweep, expr->operands[0])
-               ? expr_select(turn->is_odd, through_partner(turn->sweep, expr), expr)
-               : expr;
-}
-
-/* The swapped pointers keep the values that they had before the first row. */
-static void take_turns(const Sweep *sweep, Stmt *part, Expr *row)
-{
-    Turn turn = {sweep, is_odd_row(sweep->loops[ROWS]->stmt, row)};
-    FOR_EACH_STMT (stmt, part) {
-        Expr *target = stmt->target;
-        bool stores = target && target->kind == EXPR_ACCESS && sweep_partner(sweep, target->operands[0]);
-        FOR_EACH_SLOT (slot, stmt)
-            if (slot != &stmt->target || !stores)
-                *slot = expr_rewrite(*slot, load_in_turn, &turn);
-        if (stores)
-            *stmt = *stmt_if(turn.is_odd, stmt_assign(through_partner(sweep, target), stmt->value),
-                             stmt_assign(target, stmt->value));
-    }
-}
-
-static Stmt *final_swaps(const Sweep *sweep)
-{
-    Stmt *swaps = sweep->toggles;
-    for (guint i = 0; i < sweep->swapped->len; i += 2) {
-        Expr *one = expr_variable(sweep->swapped->pdata[i]), *other = expr_variable(sweep->swapped->pdata[i + 1]);
-        Expr *kept = stmt_let(swaps, one->variable->name, one);
-        stmt_append(swaps, stmt_assign(one, other));
-        stmt_append(swaps, stmt_assign(other, kept));
-    }
-    Expr *has_rows = expr_binary(OP_LESS, sweep->first[ROWS], sweep->end[ROWS]);
-    return stmt_if(expr_and(has_rows, is_odd_row(sweep->loops[ROWS]->stmt, sweep->end[ROWS])), swaps, NULL);
-}
-
 static bool only_accesses_through(const Stmt *code, const Variable *pointer)
 {
     int bases = 0;
@@ -93,6 +43,24 @@ static bool is_serial(Draft *draft, const Sweep *sweep)
     Draft apart = *draft;
     apart.model = sweep->model;
     return why_in_order(&apart, sweep->loops[COLUMNS]);
+}
+
+/* But integers that move along diagonals, as in the longest common substring, are best kept in the registers of a
+ * wavefront, unless a matrix of them has to be stored anyway. */
+static bool is_score_along_diagonals(const Sweep *sweep, const GPtrArray *unstored)
+{
+    bool has_diagonal = false;
+    FOR_EACH (Channel, channel, sweep->channels)
+        FOR_EACH (Read, read, channel->reads) {
+            const Expr *access = read->access->expr;
+            bool stores_matrix = read->access->writes &&
+                                 MIN(channel->dimension[ROWS], channel->dimension[COLUMNS]) >= 0 &&
+                                 !list_has(unstored, GINT_TO_POINTER(access->layout->origin));
+            if (stores_matrix || !type_is_integral(access->type))
+                return false;
+            has_diagonal |= read->distance[ROWS] && read->distance[COLUMNS];
+        }
+    return has_diagonal;
 }
 
 static void replace_core(Draft *draft, const Sweep *sweep, Stmt *body)
@@ -132,23 +100,25 @@ bool draft_recurrence(Draft *draft)
     Stmt *parts[] = {recurrence->enter_column, recurrence->leave_column, recurrence->enter_row, recurrence->cell,
                      recurrence->leave_row};
     for (size_t i = 0; i < G_N_ELEMENTS(parts); i++) {
-        take_turns(sweep, parts[i],
-                   i == 0   ? sweep->first[ROWS]
-                   : i == 1 ? expr_plus(sweep->end[ROWS], -1)
-                            : sweep->counters[ROWS]);
+        resolve_turns(sweep, parts[i],
+                      i == 0   ? sweep->first[ROWS]
+                      : i == 1 ? expr_plus(sweep->end[ROWS], -1)
+                               : sweep->counters[ROWS]);
         tidy(ir, parts[i]);
         drop_dead_code(ir, parts[i], NULL);
         tidy(ir, parts[i]);
     }
     Stmt *body = cell_between_edges(sweep, recurrence);
-    if (carried_scalar(classify_scalars(ir, body)) || !is_serial(draft, sweep))
+    if (carried_scalar(classify_scalars(ir, body)) ||
+        !(is_serial(draft, sweep) || is_score_along_diagonals(sweep, unstored)))
         return false;
-    bool rows_work = sweep->swapped->len || sweep->copies->len || has_effects(ir, sweep->parts[PART_PROLOGUE]) ||
-                     has_effects(ir, sweep->parts[PART_EPILOGUE]);
+    bool rows_work = sweep->swapped->len || sweep->copies->len || sweep->fills ||
+                     has_effects(ir, sweep->parts[PART_PROLOGUE]) || has_effects(ir, sweep->parts[PART_EPILOGUE]);
     draft->rolled = IR_NEW(ir, Rolled, recurrence, unstored,
                            rows_work ? expr_binary(OP_LESS_EQUAL, sweep->end[COLUMNS], sweep->first[COLUMNS]) : NULL);
     if (sweep->swapped->len || !stmt_is_empty(sweep->toggles))
-        g_ptr_array_insert(draft->finish->statements, 0, final_swaps(sweep));
+        g_ptr_array_insert(draft->finish->statements, 0, final_turns(sweep));
+    stmt_extend(draft->setup, sweep->setup);
     replace_core(draft, sweep, body);
     return true;
 }

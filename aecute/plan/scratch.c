@@ -119,7 +119,10 @@ static Stage *build_probe(const Planner *planner)
 
 Expr *scratch_is_apart(Plan *plan)
 {
-    if (!plan->probe)
+    if (!plan->probe) {
+        /* The probe's own draft may ask too. */
+        plan->probe = IR_NEW(plan->planner->ir, Stage, .obstacle = "it is still being planned");
         plan->probe = build_probe(plan->planner);
+    }
     return plan->probe->obstacle ? NULL : ((const Stmt *)plan->probe->finish->statements->pdata[0])->target;
 }

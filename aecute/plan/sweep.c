@@ -43,42 +43,6 @@ static void repeat_in(Ir *ir, Stmt *part, const Stmt *declarations)
     drop_dead_code(ir, part, NULL);
 }
 
-static bool moves_pointer(const Stmt *stmt)
-{
-    const Variable *variable = stmt_defined(stmt);
-    return variable && variable->type->kind == TYPE_POINTER && variable->storage == STORAGE_VALUE && stmt->value &&
-           stmt->value->kind == EXPR_VARIABLE;
-}
-
-/* Rewrites the parts in terms of what the pointers hold as the row begins. */
-static bool take_swaps(Sweep *sweep, const GPtrArray *outer)
-{
-    GHashTable *held = ir_table(sweep->ir);
-    for (Part part = PART_PROLOGUE; part <= PART_EPILOGUE; part++)
-        FOR_EACH (Stmt, stmt, sweep->parts[part]->statements) {
-            if (part != PART_CELL && moves_pointer(stmt)) {
-                g_hash_table_insert(held, stmt_defined(stmt), expr_substitute(stmt->value, held));
-                g_ptr_array_remove(sweep->parts[part]->statements, stmt);
-                continue;
-            }
-            FOR_EACH (Variable, variable, stmt_assigned_variables(sweep->ir, stmt))
-                if (variable->type->kind == TYPE_POINTER)
-                    return false;
-            stmt_substitute(stmt, held);
-        }
-    FOR_EACH (Variable, pointer, outer) {
-        const Expr *partner = g_hash_table_lookup(held, pointer);
-        if (!partner || list_has(sweep->swapped, pointer))
-            continue;
-        const Expr *back = g_hash_table_lookup(held, partner->variable);
-        if (partner->variable == pointer || !back || back->variable != pointer)
-            return false;
-        g_ptr_array_add(sweep->swapped, pointer);
-        g_ptr_array_add(sweep->swapped, partner->variable);
-    }
-    return true;
-}
-
 static bool is_copy(Effects *effects, Stmt *loop)
 {
     if (!is_plain_loop(loop) || !fix_bounds(effects, loop))
@@ -134,21 +98,22 @@ static void join_row(Sweep *sweep, Stmt *rows, Stmt *columns)
 Sweep *sweep_of(const Draft *draft)
 {
     Ir *ir = draft->planner->ir;
-    Sweep *sweep =
-        IR_NEW(ir, Sweep, .ir = ir, .planner = draft->planner, .core = stmt_duplicate(ir, draft->core),
-               .swapped = ir_list(ir), .copies = ir_list(ir), .border_copies = stmt_block(ir), .channels = ir_list(ir));
+    Sweep *sweep = IR_NEW(ir, Sweep, .ir = ir, .planner = draft->planner, .core = stmt_duplicate(ir, draft->core),
+                          .swapped = ir_list(ir), .successors = ir_table(ir), .setup = stmt_block(ir),
+                          .last_picks = stmt_block(ir), .copies = ir_list(ir), .border_copies = stmt_block(ir),
+                          .channels = ir_list(ir));
     Stmt *rows = sweep->core->statements->len == 1 ? sweep->core->statements->pdata[0] : NULL;
     if (!rows || !is_plain_loop(rows) || !stmt_has_loop(rows->body) || !fix_bounds(draft->model->effects, rows))
         return NULL;
     sweep->toggles = close_toggles(draft->planner, rows);
+    sweep->fills = sink_row_fills(ir, rows);
     Effects *effects = effects_of(ir, sweep->core, sweep->core);
     Stmt *columns = divide_row(sweep, rows);
     if (!columns || !is_plain_loop(columns) || !fix_bounds(effects, columns) ||
         !may_share_band(draft->planner, rows, columns))
         return NULL;
     const Stmt *repeatable = repeatable_declarations(effects, rows, sweep->parts[PART_PROLOGUE]);
-    const GPtrArray *outer = stmt_assigned_variables(ir, rows);
-    if (!take_swaps(sweep, outer))
+    if (!take_pointer_turns(sweep, effects, rows))
         return NULL;
     take_copies(sweep, effects);
     if (stmt_has_loop(sweep->parts[PART_EPILOGUE]) || stmt_has_loop(sweep->parts[PART_PROLOGUE]))
@@ -167,13 +132,6 @@ Part sweep_part(const Sweep *sweep, const Access *access)
     return access->order < columns->end_access ? PART_CELL : PART_EPILOGUE;
 }
 
-Variable *sweep_partner(const Sweep *sweep, const Expr *pointer)
-{
-    guint position;
-    bool found = pointer->kind == EXPR_VARIABLE && g_ptr_array_find(sweep->swapped, pointer->variable, &position);
-    return found ? sweep->swapped->pdata[position ^ 1] : NULL;
-}
-
 static Expr *with_new_origin(Expr *expr, void *unused)
 {
     (void)unused;
@@ -186,6 +144,11 @@ static Expr *with_new_origin(Expr *expr, void *unused)
     return expr_at(expr_access(expr->type, &place), expr->at);
 }
 
+Expr *with_new_origins(Expr *expr)
+{
+    return expr_rewrite(expr, with_new_origin, NULL);
+}
+
 Expr *sweep_at(const Sweep *sweep, Expr *expr, Expr *row, Expr *column)
 {
     GHashTable *values = ir_table(sweep->ir);
@@ -193,5 +156,5 @@ Expr *sweep_at(const Sweep *sweep, Expr *expr, Expr *row, Expr *column)
         g_hash_table_insert(values, sweep->counters[ROWS]->variable, row);
     if (column)
         g_hash_table_insert(values, sweep->counters[COLUMNS]->variable, column);
-    return expr_rewrite(expr_substitute(expr, values), with_new_origin, NULL);
+    return with_new_origins(expr_substitute(expr, values));
 }

@@ -12,12 +12,15 @@ typedef enum { PART_PROLOGUE, PART_CELL, PART_EPILOGUE } Part;
 
 /* An element that each cell stores. */
 typedef struct {
-    Expr *own;        /* that access */
-    Expr *above;      /* with two rows that take turns: where the row before lies, in the same terms; else NULL */
-    bool copied;      /* `above` gets a copy of each row, and is not exchanged with it */
+    Expr *own; /* that access */
+    /* How many rows take turns to hold it, or 1; and from 1 up, where the row that many before lies, in the same terms.
+     */
+    int turns;
+    Expr *above[FARTHEST_READ + 1];
+    bool copied;      /* `above[1]` gets a copy of each row, and is not exchanged with it */
     int dimension[2]; /* the one that follows each axis, or -1 */
     int64_t slope[2];
-    int parity;       /* the dimension that alternates with the rows, or -1 */
+    int parity;       /* the dimension that says whose turn it is, or -1 */
     GPtrArray *reads; /* Read */
     bool exists;      /* every cell certainly stores or loads it */
 } Channel;
@@ -36,7 +39,12 @@ typedef struct {
     Loop *loops[2];
     Expr *counters[2], *first[2], *end[2]; /* the bounds are fixed throughout */
     Stmt *parts[3];                        /* by Part; they share their statements with the core */
-    GPtrArray *swapped;                    /* Variable: pointers that every row exchanges, in pairs */
+    GPtrArray *swapped;                    /* Variable: the pointers that take turns */
+    GHashTable *successors;                /* from each of those to the one whose value it has in the next row */
+    Expr *picker;                          /* if the rows pick their pointers: whether they pick the successors */
+    bool fills;                            /* the cells have taken over a loop that filled the row ahead of them */
+    Stmt *last_picks;                      /* assigns the picked pointers that outlive the rows */
+    Stmt *setup;                           /* for the draft, should the sweep become a recurrence */
     GPtrArray *copies;                     /* Stmt: the loops that end each row by copying it */
     Stmt *toggles;                         /* what an odd number of rows does to the integers that take turns */
     Stmt *border_copies;                   /* what those copy before the first column */
@@ -46,10 +54,28 @@ typedef struct {
 /* sweep.c: NULL unless the draft is two loops over a rectangle. */
 Sweep *sweep_of(const Draft *draft);
 Part sweep_part(const Sweep *sweep, const Access *access);
-/* The pointer that `pointer` is exchanged with, or NULL. */
-Variable *sweep_partner(const Sweep *sweep, const Expr *pointer);
-/* `expr` at another row and column; NULL leaves one as it is. Its accesses get origins of their own. */
+/* Its accesses get origins of their own, and their subscripts are collected. */
+Expr *with_new_origins(Expr *expr);
+/* The same for `expr` at another row and column; NULL leaves one as it is. */
 Expr *sweep_at(const Sweep *sweep, Expr *expr, Expr *row, Expr *column);
+
+/* turns.c: rewrites the parts without the statements that exchange or pick pointers to rows. False if they move in
+ * another way. */
+bool take_pointer_turns(Sweep *sweep, Effects *effects, const Stmt *rows);
+/* How many pointers take turns with the base of `access`, itself included. */
+int turns_of(const Sweep *sweep, const Expr *access);
+/* The access that means now what `access` will mean that many rows later. */
+Expr *after_turns(const Sweep *sweep, Expr *access, int rows);
+/* Rewrites a part, as it runs in `row`, for pointers that keep the values that they had before the first row. */
+void resolve_turns(const Sweep *sweep, Stmt *part, Expr *row);
+/* Gives the pointers and the toggles the values that the rows leave in them. */
+Stmt *final_turns(const Sweep *sweep);
+
+/* row_fills.c: makes the cells do the work of the loops that first fill their row. Returns whether there were any. */
+bool sink_row_fills(Ir *ir, Stmt *rows);
+
+/* float_extremes.c: turns each `best = best > x ? best : x` of floats in the rolled parts into carried values. */
+void carry_float_extremes(const Sweep *sweep, Stmt *const parts[3], Recurrence *recurrence);
 
 /* toggles.c: gives closed forms to the integers that return to their values after two rows. Returns what one row does
  * to them. */
@@ -59,6 +85,8 @@ Expr *is_odd_row(const Stmt *rows, Expr *row);
 
 /* channels.c: false unless all that cells hand on in memory goes a short, constant way down or across. */
 bool find_channels(Sweep *sweep);
+/* Whether an access may touch one of the other rows that take turns in a channel. */
+bool meets_rows_above(const Sweep *sweep, const Channel *channel, const Expr *access);
 
 /* borders.c: what the element `back` cells before a row's first cell (axis COLUMNS) or a column's (ROWS) holds, if any
  * cell reads it. NULL if it cannot be loaded ahead. */
@@ -74,6 +102,9 @@ unsigned later_needs(const Sweep *sweep, const Channel *channel, bool loads_insi
 /* roll.c: NULL if some element cannot become a value. Adds to `unstored` the origins of the stores that nobody needs.
  */
 Recurrence *roll_sweep(const Sweep *sweep, GPtrArray *unstored);
+
+/* Makes `value` pass along an axis, and returns it. */
+Variable *carry(const Sweep *sweep, Recurrence *recurrence, int axis, Variable *value);
 
 /* recurrence.c: blocks for the values that pass along an axis. */
 Stmt *declare_carried(Ir *ir, const Recurrence *recurrence, int axis);

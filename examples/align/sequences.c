@@ -141,7 +141,8 @@ Sequences sequences_read(const char *path)
     for (int mark; (mark = find_header(reader, &sequences)) && kseq_read(reader) != -1;) {
         const char *name = name_of(reader);
         size_t qualities = reader->qual.l, letters = reader->seq.l, length = encode(reader, source.path);
-        if ((mark == '@' || qualities) && qualities != letters)
+        /* kseq forgets the last header's mark only when it has read a line of qualities. */
+        if ((mark == '@' && reader->last_char) || ((mark == '@' || qualities) && qualities != letters))
             errx(EXIT_FAILURE, "%s: record '%s' does not have one quality for each letter", source.path, name);
         builder_add(&builder, name, reader->seq.s, length);
     }

@@ -141,6 +141,7 @@ class AlignTest(unittest.TestCase):
             ("", "holds no FASTA"), ("name,score\na > b\n", "neither FASTA nor FASTQ"), (b"\x89PNG\r\n>", "neither"),
             (">q\nAC-T\n", "'-' at position 3"), (b">q\nAC\0\n", "0x00"), ("@q\nACGT\n+\nII\n", "one quality for each"),
             ("@q\nAC\n+\nII\n@r\nACG", "one quality for each"), ("@q\nAC\n+\nII\nACGT\n", "what follows record 1"),
+            ("@q\nAC\n+\nII\n@r\n", "one quality for each"),
             (gzip.compress(b">q\n" + self.dna(999).encode())[:-20], "cut short")]
         matrices = [("  A C\nA 1 2\nC 1\n", ":3: the row of C has 1 scores"), ("  A\nA x\n", "'x' is not a whole number"),
                     ("  A C\nA 1 2\n", "C has a column but no row"), ("  A\nA 1\n", "has C at position 2")]

@@ -28,6 +28,12 @@ class LanesTest(ToolTest):
                              ("words", "share them"), ("curves", "16 lanes"), ("summed", "running sums")):
             self.assertIn(text, explained[kernel], kernel)
 
+    def test_rows_that_take_turns_in_any_way_get_lanes(self) -> None:
+        kernels = self.execute(GEN, "--explain", PROGRAM.with_name("recurrence_turns.c")).stdout.split("kernel ")[1:]
+        self.assertEqual(len(kernels), 6)
+        for kernel in kernels:
+            self.assertIn("the anti-diagonals", kernel)
+
     def test_only_levels_are_narrowed_and_obstacles_are_named(self) -> None:
         for cell, text in (("MIN(left, row[j]) + x[i] * y[j]", "run in 32 lanes"),
                            ("(left + row[j]) / 2", "run in 16 lanes"),
