@@ -54,6 +54,12 @@ class Page(ToolTest):
             self.assertIn(text, document.text)
         self.assertNotIn("ae_survey", document.text)
 
+    def test_a_fused_stage_is_drawn(self) -> None:
+        self.execute(COMPARE, "--targets=cell", "--html=page.html", "-O0", PROGRAMS / "blur_pipeline.c")
+        document = self.open_page()
+        self.assertIn("fused or rearranged", document.text)
+        self.assertRegex(document.text, r"put, [\d.]+ .s")
+
     def test_odd_names_and_text_stay_text(self) -> None:
         name = ODD.replace("/", "") + ".c"
         self.write(name, f"""#include <aecute.h>
