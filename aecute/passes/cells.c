@@ -159,8 +159,7 @@ static bool all_exist(const Finder *finder, const GPtrArray *uses)
     return true;
 }
 
-/* A load that does not fault. */
-static Expr *peeked(const Expr *access)
+Expr *peeked(const Expr *access)
 {
     Ir *ir = access->type->ir;
     Place place = place_of(access);

@@ -13,3 +13,5 @@ typedef struct {
 /* Appends the loads to `before` and the stores to `after`, and returns the Cells. A place is loaded only if it is
  * certain to exist, or else with a test that it does; and stored only if the block would have stored to it. */
 GPtrArray *hoist_cells(Ir *ir, Stmt *block, Stmt *before, Stmt *after);
+/* On the host: a load of an integer or a pointer that gives 0 where it would fault. It costs a system call. */
+Expr *peeked(const Expr *access);

@@ -84,8 +84,9 @@ const char *inspect_arrays(const Draft *draft, Stage *stage);
 /* inspector.c: the part of the core, or of a tile, that computes the subscripts of `arrays`, made to record their
  * boxes. NULL if that depends on memory which the core writes. */
 Stmt *build_inspector(const Draft *draft, const Stmt *core, const GPtrArray *arrays);
-/* The same for the whole core, past conditions on such memory; the boxes may then be too large. */
-Stmt *build_loose_inspector(const Draft *draft, const GPtrArray *arrays);
+/* The same for the whole core, past conditions on such memory; the boxes may then be too large. Peeking at the
+ * indices that are loaded there is slow, but better than a fallback. */
+Stmt *build_loose_inspector(const Draft *draft, const GPtrArray *arrays, bool may_peek);
 /* Statements that make a box empty, and that stretch one dimension of it over first..last. */
 void empty_box(Stmt *block, const Array *array);
 void stretch_box(Stmt *block, const Array *array, int dimension, Expr *first, Expr *last);

@@ -59,7 +59,7 @@ static bool choose_for(const Draft *draft, Stage *stage, const Choices *choices,
         g_ptr_array_add(unknown || table ? choices->needed : stage->inspected, array);
         return true;
     }
-    bool loosely = (unknown || !array->exists) && build_loose_inspector(draft, alone);
+    bool loosely = (unknown || !array->exists) && build_loose_inspector(draft, alone, !unknown);
     if (unknown && !loosely && !scan_sources(draft->model, array, choices, EXTENT_BOUND))
         return false;
     if (unknown)
@@ -101,7 +101,7 @@ static void complete_setup(const Draft *draft, Stage *stage, const Choices *choi
     FOR_EACH (Array, array, choices->needed)
         array->extent = EXTENT_EXACT;
     if (choices->loosely_needed->len)
-        stmt_append(stage->setup, build_loose_inspector(draft, choices->loosely_needed));
+        stmt_append(stage->setup, build_loose_inspector(draft, choices->loosely_needed, false));
     FOR_EACH (Array, array, choices->loosely_needed) {
         array->extent = EXTENT_BOUND;
         array->exists = false;
@@ -125,7 +125,8 @@ const char *inspect_arrays(const Draft *draft, Stage *stage)
     complete_setup(draft, stage, &choices);
     stage->inspect = stage->inspected->len ? build_inspector(draft, draft->core, stage->inspected) : NULL;
     if (choices.narrowed->len) {
-        stmt_append(stage->inspect = stmt_as_block(ir, stage->inspect), build_loose_inspector(draft, choices.narrowed));
+        stmt_append(stage->inspect = stmt_as_block(ir, stage->inspect),
+                    build_loose_inspector(draft, choices.narrowed, true));
         keep_rows_in_tables(stage, stage->inspect);
     }
     return NULL;

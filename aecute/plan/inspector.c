@@ -1,6 +1,7 @@
 /* The inspector: the slice of a stage that computes subscripts, run ahead of it to find the boxes that data decides. */
 #include "aecute/ir/lazy.h"
 #include "aecute/ir/walk.h"
+#include "aecute/passes/cells.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
 #include "aecute/plan/summaries.h"
@@ -181,6 +182,37 @@ static bool is_harmless(const Inspector *inspector, const Stmt *branch)
     return true;
 }
 
+static Expr *without_traps(Expr *expr, void *inspector)
+{
+    if (expr->kind == EXPR_CHECKED)
+        return expr->operands[0];
+    const Array *array = expr->kind == EXPR_ACCESS ? array_of(inspector, expr) : NULL;
+    bool is_index = expr->type->kind == TYPE_INTEGER && expr->type->bytes <= (int)sizeof(int64_t);
+    return array && is_index && !array->written && !array->local ? peeked(expr) : expr;
+}
+
+static bool depends_on_results(const Inspector *inspector, Effects *effects, Expr *condition)
+{
+    FOR_EACH_PART (part, effects_expand(effects, condition))
+        if (reads_results(inspector, part))
+            return true;
+    return false;
+}
+
+/* Makes harmless the branches that only load indices or check them. */
+static void peek_in_branches(const Inspector *inspector, Stmt *slice)
+{
+    Effects *effects = effects_of(inspector->ir, slice, slice);
+    FOR_EACH_STMT (stmt, slice) {
+        if (stmt->kind != STMT_IF)
+            continue;
+        bool is_decided_late = depends_on_results(inspector, effects, stmt->value);
+        FOR_EACH_BLOCK (arm, stmt)
+            if (is_decided_late)
+                stmt_rewrite(arm, without_traps, (void *)inspector);
+    }
+}
+
 /* Takes both ways of each branch that leads only to harmless statements, since the data that decides it may not be
  * there yet. The boxes are then only bounds. */
 static void take_all_branches(const Inspector *inspector, Stmt *slice)
@@ -189,9 +221,7 @@ static void take_all_branches(const Inspector *inspector, Stmt *slice)
     FOR_EACH_STMT (stmt, slice) {
         if (stmt->kind != STMT_IF || !is_harmless(inspector, stmt))
             continue;
-        bool depends = false;
-        FOR_EACH_PART (part, effects_expand(effects, stmt->value))
-            depends = depends || reads_results(inspector, part);
+        bool depends = depends_on_results(inspector, effects, stmt->value);
         FOR_EACH_STMT (inner, stmt)
             if (depends && inner->kind == STMT_IF && (inner == stmt || expr_may_trap(inner->value))) {
                 Stmt *both = stmt_block(inspector->ir);
@@ -225,7 +255,9 @@ static GPtrArray *insert_summaries(const Draft *draft, const GPtrArray *arrays, 
     return others;
 }
 
-static Stmt *slice_for(const Draft *draft, const Stmt *core, const GPtrArray *arrays, bool loosely)
+typedef enum { EXACTLY, LOOSELY, BY_PEEKING } Manner;
+
+static Stmt *slice_for(const Draft *draft, const Stmt *core, const GPtrArray *arrays, Manner manner)
 {
     Ir *ir = draft->planner->ir;
     Stmt *slice = stmt_block(ir), *copy = stmt_duplicate(ir, core);
@@ -253,7 +285,9 @@ static Stmt *slice_for(const Draft *draft, const Stmt *core, const GPtrArray *ar
     FOR_EACH (Variable, variable, assigned)
         stmt_replace(copy, variable, stmt_let(slice, variable->name, expr_variable(variable)));
     drop_dead_code(ir, copy, results);
-    if (loosely) {
+    if (manner == BY_PEEKING)
+        peek_in_branches(&inspector, copy);
+    if (manner != EXACTLY) {
         take_all_branches(&inspector, copy);
         tidy(ir, copy);
         drop_dead_code(ir, copy, results);
@@ -272,10 +306,11 @@ static Stmt *slice_for(const Draft *draft, const Stmt *core, const GPtrArray *ar
 
 Stmt *build_inspector(const Draft *draft, const Stmt *core, const GPtrArray *arrays)
 {
-    return slice_for(draft, core, arrays, false);
+    return slice_for(draft, core, arrays, EXACTLY);
 }
 
-Stmt *build_loose_inspector(const Draft *draft, const GPtrArray *arrays)
+Stmt *build_loose_inspector(const Draft *draft, const GPtrArray *arrays, bool may_peek)
 {
-    return slice_for(draft, draft->core, arrays, true);
+    Stmt *slice = slice_for(draft, draft->core, arrays, LOOSELY);
+    return slice || !may_peek ? slice : slice_for(draft, draft->core, arrays, BY_PEEKING);
 }
