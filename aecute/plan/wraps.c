@@ -128,22 +128,29 @@ static const Array *array_of_kind(const Unwrapper *unwrapper, const Kind *wanted
     return kind->own = ir_copy(unwrapper->ir, kind->real, sizeof *kind->own);
 }
 
+/* The row of a table is unwrapped with the access to that row, and never by itself. */
 static Expr *unwrap_access(Expr *expr, void *context)
 {
     const Unwrapper *unwrapper = context;
     Kind kind = {.real = expr->kind == EXPR_ACCESS ? expr->layout->array : NULL};
-    if (!kind.real || kind.real->written || kind.real->local || kind.real->table ||
-        kind.real->rank != expr->layout->rank)
+    if (!kind.real || kind.real->written || kind.real->local || expr->type->kind == TYPE_POINTER)
         return expr;
-    Place place = place_of(expr);
+    int rows = kind.real->table != NULL;
+    Place place = place_of(expr), table = rows ? place_of(place.base) : place;
+    if (kind.real->rank != rows + place.rank || (rows && table.rank != 1))
+        return expr;
     bool wraps = false;
-    for (int d = 0; d < place.rank; d++)
-        wraps |=
-            (kind.actual[d] = unwrap_subscript(unwrapper, &place.subscripts[d].index, unwrapper->indices[d])) != NULL;
+    for (int d = 0; d < kind.real->rank; d++) {
+        Subscript *subscript = d < rows ? &table.subscripts[d] : &place.subscripts[d - rows];
+        kind.actual[d] = unwrap_subscript(unwrapper, &subscript->index, unwrapper->indices[d]);
+        wraps |= kind.actual[d] != NULL;
+    }
     if (!wraps)
         return expr;
+    table.origin = place.origin = 0;
+    if (rows)
+        place.base = expr_access(place.base->type, &table);
     place.array = array_of_kind(unwrapper, &kind);
-    place.origin = 0;
     return expr_at(expr_access(expr->type, &place), expr->at);
 }
 

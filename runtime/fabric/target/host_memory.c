@@ -107,7 +107,7 @@ static void copy_wrapped(const Usage *usage, const Rows *row, char *to, Peeker *
         memcpy(index, row->index, array->rank * sizeof *index);
         index[array->rank - 1] += (ae_index)i;
         usage->region->wrap(usage->inputs, index);
-        bool is_used = true;
+        bool is_used = has_row(array, index[0]);
         for (int d = 0; d < array->rank; d++)
             is_used &= array->dimensions[d].first <= index[d] && index[d] <= array->dimensions[d].last;
         if (is_used)
@@ -118,16 +118,16 @@ static void copy_wrapped(const Usage *usage, const Rows *row, char *to, Peeker *
 size_t ae_gather(const AeArray *array, const AeSpan *held, const AeSpan *part, char *view, Usage usage)
 {
     size_t bytes = array->bytes, total = 0;
-    bool trims = usage.region && usage.region->uses;
+    bool trims = usage.region && usage.region->uses, wraps = usage.region && usage.region->wrap;
     Peeker *peeker = trims ? NULL : &(Peeker){0};
     Rows rows;
     for (bool more = rows_begin(&rows, array, held, part); more; more = rows_next(&rows)) {
         Rows row = rows;
-        if (trims ? !trim(&usage, &row) : !has_row(array, row.index[0]))
+        if (trims ? !trim(&usage, &row) : !wraps && !has_row(array, row.index[0]))
             continue;
         char *to = view + row_position(&row) * bytes;
-        const char *from = ae_element_address(array, row.index);
-        if (usage.region && usage.region->wrap)
+        const char *from = wraps ? NULL : ae_element_address(array, row.index);
+        if (wraps)
             copy_wrapped(&usage, &row, to, peeker);
         else if (row.stride == (ae_index)bytes)
             copy_run(to, from, row.length * bytes, peeker);
