@@ -78,7 +78,7 @@ typedef struct {
 
 _Static_assert(sizeof(JobRegion) == 432 && sizeof(Schedule) == 176 && sizeof(Job) == 640, "the same on every machine");
 
-/* A smaller window serves only tests, and moves at every chance. */
+/* A smaller window serves only tests. */
 enum { LEAST_WINDOW_ELEMENTS = 64 };
 
 enum { SCRATCH_BYTES = 64 << 20 };

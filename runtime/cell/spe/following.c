@@ -192,8 +192,7 @@ bool ae_window_follows(AeSpe *spe, int number, const ae_index *indices, bool rea
     bool is_written = region->use & AE_USE_WRITTEN;
     AeBounds box[AE_MAX_RANK] = {0};
     point_box(region, indices, box);
-    if ((!is_cached || region->window < LEAST_WINDOW_ELEMENTS || (is_written && window->is_open)) &&
-        jump(spe, window, box, reads))
+    if ((!is_cached || window->chances || (is_written && window->is_open)) && jump(spe, window, box, reads))
         return true;
     if (!is_written || window->in_cache)
         return false;

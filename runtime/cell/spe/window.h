@@ -24,6 +24,7 @@ struct Window {
     ae_index kept, step, most; /* along that dimension: what the next place shares, what it adds, and the capacity */
     ae_index streak, patience; /* how many have, and how many are enough: that doubles when it proves wrong */
     ae_index travelled, uses;  /* since it last jumped: bytes, and elements asked for */
+    int chances; /* in tests: how often it still moves wherever it can, even where the cache would do better */
     AeBounds missed[AE_MAX_RANK], left[AE_MAX_RANK];
 };
 

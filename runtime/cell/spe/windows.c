@@ -1,11 +1,14 @@
 /* Moves a window: puts what was stored in its old place, and fetches its next one ahead. */
 #include "window.h"
 
+enum { TESTED_CHANCES = 2000 };
+
 void ae_window_start(AeSpe *spe, int leader)
 {
     const JobRegion *region = &spe->regions[leader];
     Window *window = ae_local_reserve(spe, sizeof *window);
     *window = (Window){.leader = leader, .patience = first_patience(region)};
+    window->chances = region->window < LEAST_WINDOW_ELEMENTS ? TESTED_CHANCES : 0;
     ae_fetch_start(spe, &window->fetch, region->window_gets,
                    TAG_WINDOWS + (unsigned)leader % (AE_MFC_TAGS - TAG_WINDOWS));
     for (int member = 0; member < region->members; member++)
@@ -39,8 +42,9 @@ void ae_window_close(AeSpe *spe, Window *window)
     if (window->is_open)
         put_stored(spe, window);
     ae_fetch_abandon(spe, &window->fetch);
-    if (window->is_on_trial && window->patience < INT32_MAX &&
-        spe->regions[window->leader].window >= LEAST_WINDOW_ELEMENTS)
+    if (window->chances)
+        window->chances--;
+    else if (window->is_on_trial && window->patience < INT32_MAX)
         window->patience += window->patience + 1;
     window->is_open = window->is_ahead = window->is_on_trial = false;
 }
