@@ -1,11 +1,8 @@
-/* Builds the tiles of a fused stage: joins members into nests, and gives what they hand on a place in the tile. */
+/* Builds the tiles of a fused stage: joins members into nests. */
 #include "aecute/ir/walk.h"
 #include "aecute/model/scalars.h"
 #include "aecute/passes/passes.h"
-#include "aecute/plan/pipeline.h"
-#include "aecute/plan/reach.h"
-
-enum { LINE_BYTES = 64 };
+#include "aecute/plan/fused_buffers.h"
 
 /* A member, or the storing of what one has defined in a buffer. */
 typedef struct {
@@ -24,19 +21,12 @@ typedef struct {
 } Part;
 
 typedef struct {
-    const Flow *flow;
-    Place place; /* with the index of its first element in each subscript */
-} Buffer;
-
-typedef struct {
     Ir *ir;
     const Pipeline *pipeline;
     Stage *stage;
-    GHashTable *merged;
-    FusionStyle style;
-    GPtrArray *parts, *buffers;
+    Buffers buffers;
+    GPtrArray *parts;
     GPtrArray *private_flows; /* those that no iteration hands on to another */
-    Stmt *declarations;
 } Builder;
 
 Stmt *tile_of_part(const Stage *stage, const Stmt *tile, guint part)
@@ -97,8 +87,8 @@ static Stmt *own_stores(const Builder *builder, const Use *use)
             indices[d] = expr_plus(expr_multiply(expr_index(builder->ir, dimension->scale), at),
                                    dimension->offset + rest % dimension->scale);
         }
-        stmt_append(stores,
-                    stmt_assign(with_indices(example, indices, builder->merged), with_indices(example, indices, NULL)));
+        stmt_append(stores, stmt_assign(with_indices(example, indices, builder->buffers.merged),
+                                        with_indices(example, indices, NULL)));
     }
     return stores;
 }
@@ -226,106 +216,6 @@ static bool is_private(const Builder *builder, const Flow *flow)
     return only && keep_in_iteration(builder->ir, body_of(builder, only, &general), flow, only->counters);
 }
 
-static Expr *round_up(Expr *value, int64_t multiple)
-{
-    Expr *factor = expr_index(value->type->ir, multiple);
-    return expr_multiply(expr_binary(OP_FLOOR_DIVIDE, expr_plus(value, multiple - 1), factor), factor);
-}
-
-/* The halos of a flow's definers cover all its other uses. */
-static Expr *widest_halo(const Flow *flow, int axis, bool before)
-{
-    Expr *widest = NULL;
-    FOR_EACH (Use, use, flow->uses) {
-        Expr *halo = (before ? use->member->halo.before : use->member->halo.after)[axis];
-        if (use->defines)
-            widest = !widest || expr_equal(widest, halo) ? halo : expr_binary(OP_MAX, widest, halo);
-    }
-    return widest;
-}
-
-/* In a cache, the tile's own first column starts a line, and a row is an odd number of lines, so that the rows of a
- * window fall into different sets. */
-static void fit_to_lines(int64_t bytes, Expr *own, Expr *after, Expr **before, Expr **length)
-{
-    int64_t line = MAX(LINE_BYTES / bytes, 1);
-    *before = round_up(*before, line);
-    *length = expr_plus(round_up(expr_plus(expr_add(expr_add(*before, own), after), -line), 2 * line), line);
-}
-
-static void add_buffer(Builder *builder, const Flow *flow)
-{
-    Ir *ir = builder->ir;
-    const Array *array = flow_array(flow);
-    Variable *data = variable_new(type_pointer(ir), ir_format(ir, "%s_tile", array->name));
-    data->storage = STORAGE_OBJECT;
-    data->element = array->element;
-    Array *local = IR_NEW(ir, Array, .name = array->name, .element = array->element, .base = expr_variable(data),
-                          .rank = array->rank, .read = true, .written = true, .local = true);
-    Buffer *buffer = IR_NEW(ir, Buffer, flow, {.base = local->base, .rank = array->rank, .array = local});
-    Expr *count = expr_index(ir, 1), *pitch = count, *zero = expr_index(ir, 0);
-    int64_t bytes = array->element->bytes;
-    for (int d = array->rank; d-- > 0;) {
-        const Dimension *dimension = &flow->dimensions[d];
-        Expr *first = zero;
-        Subscript *subscript = &buffer->place.subscripts[d];
-        *subscript = (Subscript){NULL, pitch, zero, bytes};
-        local->strides[d] = subscript_stride(subscript);
-        if (dimension->axis >= 0) {
-            const Axis *axis = &builder->stage->axes[dimension->axis];
-            Expr *own = expr_subtract(expr_variable(axis->tile_end), expr_variable(axis->tile_first));
-            Expr *before = widest_halo(flow, dimension->axis, true), *after = widest_halo(flow, dimension->axis, false);
-            Expr *length = expr_add(own, expr_add(before, after));
-            if (builder->style == FUSE_CACHED && dimension->axis == builder->pipeline->rank - 1)
-                fit_to_lines(array->element->bytes, own, after, &before, &length);
-            first = expr_subtract(expr_variable(axis->tile_first), before);
-            count = expr_multiply(count, length);
-            pitch = dimension->axis ? stmt_let(builder->declarations, ir_format(ir, "%s_pitch", array->name), count)
-                                    : count;
-        }
-        subscript->index = expr_plus(expr_multiply(expr_index(ir, dimension->scale), first), dimension->offset);
-        bytes *= dimension->scale;
-    }
-    stmt_append(builder->declarations, stmt_declare(data, expr_multiply(count, expr_index(ir, bytes))));
-    g_ptr_array_add(builder->buffers, buffer);
-}
-
-/* Whether an element is among those that the use's definer stores. */
-static Expr *is_defined(const Use *use, const Expr *access)
-{
-    Expr *inside = expr_bool(access->type->ir, true);
-    for (int d = 0; d < use->array->rank; d++)
-        for (int end = 0; end < 2; end++)
-            if (use->overreaches[d][end])
-                inside = expr_and(inside, expr_binary(end ? OP_LESS : OP_GREATER_EQUAL, index_on(access, d),
-                                                      defined_bound(use->definer, d, end)));
-    return inside;
-}
-
-static Expr *in_buffer(const Buffer *buffer, const Expr *access)
-{
-    Place place = buffer->place;
-    for (int d = 0; d < place.rank; d++)
-        place.subscripts[d].index = expr_subtract(index_on(access, d), place.subscripts[d].index);
-    return expr_at(expr_access(access->type, &place), access->at);
-}
-
-static Expr *redirect(Expr *expr, void *context)
-{
-    const Builder *builder = context;
-    const Array *array = expr->kind == EXPR_ACCESS ? g_hash_table_lookup(builder->merged, expr->layout->array) : NULL;
-    if (!array)
-        return expr;
-    Place place = place_of(expr);
-    place.array = array;
-    Expr *in_memory = expr_at(expr_access(expr->type, &place), expr->at);
-    FOR_EACH (Buffer, buffer, builder->buffers)
-        FOR_EACH (Use, use, buffer->flow->uses)
-            if (use->array == expr->layout->array)
-                return expr_select(is_defined(use, expr), in_buffer(buffer, expr), in_memory);
-    return in_memory;
-}
-
 /* A stage of its own, but for the tile's code. */
 static void bound_part(Builder *builder, Part *part)
 {
@@ -342,8 +232,8 @@ static void bound_part(Builder *builder, Part *part)
             from = expr_binary(OP_MAX, from, first);
         if (!expr_is_integer(part->halo.after[index], 0) || !expr_equal(end, builder->pipeline->end[index]))
             to = expr_binary(OP_MIN, to, end);
-        axis->tile_first = stmt_let(builder->declarations, own->tile_first->name, from)->variable;
-        axis->tile_end = stmt_let(builder->declarations, own->tile_end->name, to)->variable;
+        axis->tile_first = stmt_let(builder->buffers.declarations, own->tile_first->name, from)->variable;
+        axis->tile_end = stmt_let(builder->buffers.declarations, own->tile_end->name, to)->variable;
     }
 }
 
@@ -355,7 +245,7 @@ static Stmt *nest_of(const Builder *builder, const Part *part, const Version *ve
         if (part_uses(part, flow))
             keep_in_iteration(ir, nest, flow, part->counters);
     scalarise_objects(ir, nest);
-    stmt_rewrite(nest, redirect, (void *)builder);
+    redirect_to_buffers(&builder->buffers, nest);
     tidy(ir, nest);
     drop_dead_code(ir, nest, NULL);
     for (int axis = builder->pipeline->rank; axis-- > 0;) {
@@ -383,7 +273,7 @@ static void add_versions(const Builder *builder)
     stage->versions = ir_list(ir);
     FOR_EACH (Version, model, most) {
         Version *version = IR_NEW(ir, Version, expr_substitute(model->when, builder->pipeline->same_values),
-                                  model->name, stmt_duplicate(ir, builder->declarations));
+                                  model->name, stmt_duplicate(ir, builder->buffers.declarations));
         FOR_EACH (Part, part, builder->parts) {
             Stmt *nest = nest_of(builder, part, version), *outer = loop_of_axis(nest, 0);
             if (stage->parts)
@@ -398,15 +288,16 @@ static void add_versions(const Builder *builder)
 bool build_fused_tiles(const Pipeline *pipeline, Stage *stage, GHashTable *merged, FusionStyle style)
 {
     Ir *ir = pipeline->ir;
-    Builder builder = {ir, pipeline, stage, merged, style, ir_list(ir), ir_list(ir), ir_list(ir), stmt_block(ir)};
+    Builder builder = {ir,          pipeline,   stage, {stage, style, merged, ir_list(ir), stmt_block(ir)},
+                       ir_list(ir), ir_list(ir)};
     form_parts(&builder);
     FOR_EACH (Flow, flow, pipeline->flows) {
         if (flow->buffered && is_private(&builder, flow))
             g_ptr_array_add(builder.private_flows, flow);
         else if (flow->buffered)
-            add_buffer(&builder, flow);
+            add_buffer(&builder.buffers, flow);
     }
-    if (builder.parts->len == 1 && !builder.buffers->len) {
+    if (builder.parts->len == 1 && !builder.buffers.list->len) {
         ((Part *)builder.parts->pdata[0])->stage = stage;
     } else if (style == FUSE_POINTS) {
         return false;
