@@ -35,7 +35,8 @@ typedef enum {
     VECTOR_SHUFFLE,
     VECTOR_QUOTIENT, /* dividend, divisor: of 32-bit integers. It does not trap */
     VECTOR_STREAM,   /* as a store, then a uniform bool: whether to bypass the cache where alignment allows */
-    VECTOR_PREFETCH, /* access: fetches that place, which need not exist; no value */
+    VECTOR_PREFETCH, /* access, and on x86 `true` for one to be stored: fetches that place, which need not exist; no
+                        value */
     VECTOR_KEEP,     /* variable: has it stay in a register rather than be loaded again; no value */
     VECTOR_RARELY,   /* uniform bool: that, which is true about once for each entry into the loop around it */
     VECTOR_SHAPE,    /* two constants: the number of lanes from here on, and the bytes of a mask's; no value */

@@ -363,6 +363,33 @@ static void append_row_groups(Row *row, Stmt *into)
     stmt_append(group, stmt_assign(top, bottom));
 }
 
+/* The same place some turns of the outer loop later, if that walks through the user's array; else NULL. */
+static Expr *in_later_row(const Blocking *blocking, Expr *access, GHashTable *changed)
+{
+    for (int i = 0; i < access->count; i++)
+        if (expr_may_trap(access->operands[i]) || expr_uses_any(access->operands[i], changed))
+            return NULL;
+    Variable *counter = blocking->outer->variable;
+    const Expr *step = access_step(access, counter);
+    if (!step || step->kind != EXPR_INTEGER || !step->integer || !access->layout->array || access->layout->array->local)
+        return NULL;
+    return expr_replace(access, counter, expr_plus(expr_variable(counter), PREFETCH_BYTES / ABS(step->integer) + 2));
+}
+
+/* Stores reach the cache in order, so one that misses holds up those that the next row is waiting to load. */
+static void prefetch_later_rows(const Blocking *blocking, const Stmt *code, Stmt *into)
+{
+    if (!blocking->outer->canonical || !has_avx2(blocking->costs.unit))
+        return;
+    GHashTable *changed = stmt_changed(blocking->ir, code);
+    FOR_EACH (Stmt, stmt, code->statements) {
+        Expr *access = stmt_is_scatter(stmt) ? NULL : vector_stored(stmt);
+        Expr *later = access ? in_later_row(blocking, access, changed) : NULL;
+        if (later)
+            append_effect(into, VECTOR_PREFETCH, 2, (Expr *[]){later, expr_bool(blocking->ir, true)});
+    }
+}
+
 /* The vector at the end comes first: what follows a short row often waits for its ends, and a load that spans two
  * recent stores waits for both to reach the cache. */
 static Stmt *overlapping_vectors(const Row *row, Expr **requirement)
@@ -376,6 +403,7 @@ static Stmt *overlapping_vectors(const Row *row, Expr **requirement)
                                                 "Single vectors; the last comes first, and overlaps the one before"));
     share_loads(blocking->ir, code);
     stmt_extend(enter_lanes(blocking, &blocking->single, at, loop->body), code);
+    prefetch_later_rows(blocking, code, loop->body);
     stmt_append(loop->body, stmt_assign(at, row->done));
     stmt_append(loop->body, stmt_assign(row->done, expr_plus(row->done, blocking->costs.lanes)));
     loop->stop = expr_binary(OP_GREATER_EQUAL, at, last);

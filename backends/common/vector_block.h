@@ -30,6 +30,7 @@ typedef struct {
      * vectors overlap, `repeats` is the condition for that. */
     bool is_short, merges_repeats;
     Expr *repeats;
+    const Stmt *outer; /* the loop around it, or NULL */
     bool approximates; /* the user lets <math.h> differ in its last bits */
 
     const Reductions *reductions;  /* of the scalars that the loop assigns; NULL if there are none */

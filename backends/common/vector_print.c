@@ -326,7 +326,8 @@ static void print_effect(Dialect *dialect, const Expr *call)
     Expr *const *operands = call->operands;
     switch (vector_op(call)) {
     case VECTOR_PREFETCH:
-        print_line(printer, "ae_prefetch(%s);", address_text(dialect, operands[0], 0));
+        print_line(printer, "ae_prefetch%s(%s);", call->count > 1 ? "_to_store" : "",
+                   address_text(dialect, operands[0], 0));
         break;
     case VECTOR_KEEP:
         print_line(printer, "ae_keep(%s);", c_expr(printer, operands[0]));

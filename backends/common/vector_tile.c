@@ -136,6 +136,7 @@ static Blocking *new_blocking(const Chooser *chooser, const Stmt *loop, Stmt *pa
     Blocking *blocking =
         IR_NEW(chooser->ir, Blocking, .ir = chooser->ir, .tile = chooser->effects, .costs = chooser->costs,
                .row_loop = enclosing, .is_short = is_short(chooser, loop), .streaming = chooser->streaming);
+    blocking->outer = g_hash_table_lookup(chooser->outers, loop);
     const Draft *draft = chooser->stage->draft;
     blocking->approximates = draft && draft->planner->float_mode == FP_FAST;
     take_loop(chooser, part, axis_of(chooser, loop) >= 0, blocking);

@@ -161,6 +161,9 @@ AE_VECTOR(i, 8, signed char, 64)
 #define AE_TARGET_AVX512 __attribute__((__target__("avx512f,avx512bw,avx512dq,avx512vl,fma,bmi,bmi2")))
 #endif
 
+/* Takes the line from another core's cache at once, rather than share it first. */
+#define ae_prefetch_to_store(address) __asm__ __volatile__("prefetchw {(%0)|[%0]}" : : "r"(address))
+
 /* `registers` is "x" for the instructions that AVX-512 lacks, since the user's flags may add its registers to "v". */
 #define AE_RESULT_IN(registers, T, text, ...)                   \
     __extension__({                                             \
