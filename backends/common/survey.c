@@ -70,7 +70,7 @@ static void print_facts(StageSite *site, const GPtrArray *regions)
         print_fact(site, "axis", stage->axes[axis].name);
     if (stage->optional)
         print_fact(site, "stands in", "");
-    else
+    else if (stage->draft)
         print_precedence(site);
     FOR_EACH (Region, region, regions) {
         print_fact(site, "region", region->array->name);
@@ -85,7 +85,7 @@ void print_survey_end(StageSite *site)
     Printer *printer = site->printer;
     const Stage *stage = site->stage;
     GPtrArray *regions = ir_list(site->ir);
-    if (!stage->obstacle)
+    if (!stage->obstacle && stage->arrays->len)
         FOR_EACH (Region, region, stage_regions(site->ir, stage))
             if (region->array->rank && list_has(stage->arrays, region->array))
                 g_ptr_array_add(regions, region);

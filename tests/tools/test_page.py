@@ -5,7 +5,7 @@ import tempfile
 from html.parser import HTMLParser
 from pathlib import Path
 
-from support import COMPARE, ToolTest
+from support import CC, COMPARE, STRICT, ToolTest
 
 PROGRAMS = Path(__file__).resolve().parents[1] / "programs/run"
 ODD = """</script><script>document.title = "changed"</script> <!-- '$(touch ran)' `touch ran` &lt; \\"""
@@ -59,6 +59,9 @@ class Page(ToolTest):
         document = self.open_page()
         self.assertIn("fused or rearranged", document.text)
         self.assertRegex(document.text, r"put, [\d.]+ .s")
+
+    def test_a_stage_that_runs_unplanned_is_surveyed(self) -> None:
+        self.execute(CC, "--target=cell", "-DAECUTE_SURVEY", "-fsyntax-only", *STRICT, PROGRAMS / "equalize.c")
 
     def test_odd_names_and_text_stay_text(self) -> None:
         name = ODD.replace("/", "") + ".c"
