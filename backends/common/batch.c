@@ -12,32 +12,6 @@ enum { FEWEST_IN_A_GROUP = 4, MOST_BYTES = 1 << 26, MAX_NODES = 1500, SHORT_LOOP
 /* Lanes must beat scalar code by this much on paper, since they also fill their buffers. */
 static const double MARGIN = 1.5, GAIN_OF_DIAGONALS = 4;
 
-static Expr *number(const Batch *batch, int64_t value)
-{
-    return expr_index(batch->ir, value);
-}
-
-static Expr *local_array(Stmt *block, const Type *element, const char *name, int count)
-{
-    Variable *array = variable_new(type_pointer(element->ir), name);
-    array->storage = STORAGE_OBJECT;
-    array->element = element;
-    array->alignment = element->bytes;
-    stmt_append(block, stmt_declare(array, expr_index(element->ir, (int64_t)count * element->bytes)));
-    return expr_variable(array);
-}
-
-static Stmt *append_loop(Stmt *block, const char *name, Expr *end, Expr **counter)
-{
-    *counter = expr_variable(variable_new(end->type, name));
-    return stmt_append(block, stmt_for((*counter)->variable, expr_index(end->type->ir, 0), end, NULL))->body;
-}
-
-static void update(Stmt *block, Op op, Expr *target, Expr *value)
-{
-    stmt_append(block, stmt_assign(target, expr_binary(op, target, value)));
-}
-
 /* The sum of the lengths that differ between iterations; NULL if none do. */
 static Expr *length_of(const Batch *batch)
 {
@@ -51,38 +25,39 @@ static Expr *length_of(const Batch *batch)
 /* A counting sort by length, so that the lanes of a group end together. Returns the array of positions. */
 static Expr *append_sort(const Batch *batch, Stmt *block, Expr *first, Expr *count)
 {
-    const Type *index = type_index(batch->ir);
-    Expr *lengths = local_array(block, index, "lengths", SORTED), *order = local_array(block, index, "order", SORTED),
-         *starts = local_array(block, index, "starts", CLASSES + 1),
-         *longest = stmt_let(block, "longest", number(batch, 0));
-    Expr *lane = expr_variable(batch->lane), *at;
-    Stmt *measure = stmt_as_block(batch->ir, stmt_assign(expr_element(index, lengths, lane), length_of(batch)));
-    update(measure, OP_MAX, longest, length_of(batch));
+    Ir *ir = batch->ir;
+    const Variable *lengths = append_buffer(block, "lengths", type_index(ir), SORTED),
+                   *order = append_buffer(block, "order", type_index(ir), SORTED),
+                   *starts = append_buffer(block, "starts", type_index(ir), CLASSES + 1);
+    Expr *zero = expr_index(ir, 0), *one = expr_index(ir, 1), *classes = expr_index(ir, CLASSES);
+    Expr *longest = stmt_let(block, "longest", zero), *lane = expr_variable(batch->lane);
+    Stmt *measure = stmt_as_block(ir, stmt_assign(buffer_at(lengths, lane), length_of(batch)));
+    append_update(measure, OP_MAX, longest, length_of(batch));
     stmt_append(block, for_lanes(batch, &(Group){expr_add(first, lane), count}, count, measure));
-    Expr *width = stmt_let(block, "class_width", expr_plus(expr_binary(OP_DIVIDE, longest, number(batch, CLASSES)), 1));
+    Expr *width = stmt_let(block, "class_width", expr_plus(expr_binary(OP_DIVIDE, longest, classes), 1));
 
-    Stmt *body = append_loop(block, "class", number(batch, CLASSES + 1), &at);
-    stmt_append(body, stmt_assign(expr_element(index, starts, at), number(batch, 0)));
-    body = append_loop(block, "position", count, &at);
-    update(body, OP_DIVIDE, expr_element(index, lengths, at), width);
-    update(body, OP_ADD, expr_element(index, starts, expr_plus(expr_element(index, lengths, at), 1)), number(batch, 1));
-    body = append_loop(block, "class", number(batch, CLASSES), &at);
-    update(body, OP_ADD, expr_element(index, starts, expr_plus(at, 1)), expr_element(index, starts, at));
-    body = append_loop(block, "position", count, &at);
-    Expr *next = expr_element(index, starts, expr_element(index, lengths, at));
-    stmt_append(body, stmt_assign(expr_element(index, order, next), at));
-    update(body, OP_ADD, next, number(batch, 1));
-    return order;
+    Expr *at = new_counter(ir, "class");
+    stmt_append(append_loop(block, at, zero, expr_plus(classes, 1)), stmt_assign(buffer_at(starts, at), zero));
+    Stmt *body = append_loop(block, at = new_counter(ir, "position"), zero, count);
+    append_update(body, OP_DIVIDE, buffer_at(lengths, at), width);
+    append_update(body, OP_ADD, buffer_at(starts, expr_plus(buffer_at(lengths, at), 1)), one);
+    body = append_loop(block, at = new_counter(ir, "class"), zero, classes);
+    append_update(body, OP_ADD, buffer_at(starts, expr_plus(at, 1)), buffer_at(starts, at));
+    body = append_loop(block, at = new_counter(ir, "position"), zero, count);
+    Expr *next = buffer_at(starts, buffer_at(lengths, at));
+    stmt_append(body, stmt_assign(buffer_at(order, next), at));
+    append_update(body, OP_ADD, next, one);
+    return expr_variable((Variable *)order);
 }
 
 static void append_spreads(const Batch *batch, const Group *group, Stmt *block)
 {
     Stmt *updates = stmt_block(batch->ir);
     FOR_EACH (Spread, spread, batch->spreads) {
-        stmt_append(block, stmt_declare(spread->least, number(batch, FAR_INDEX)));
-        stmt_append(block, stmt_declare(spread->most, number(batch, -FAR_INDEX)));
-        update(updates, OP_MIN, expr_variable(spread->least), spread->value);
-        update(updates, OP_MAX, expr_variable(spread->most), spread->value);
+        stmt_append(block, stmt_declare(spread->least, expr_index(batch->ir, FAR_INDEX)));
+        stmt_append(block, stmt_declare(spread->most, expr_index(batch->ir, -FAR_INDEX)));
+        append_update(updates, OP_MIN, expr_variable(spread->least), spread->value);
+        append_update(updates, OP_MAX, expr_variable(spread->most), spread->value);
     }
     stmt_append(block, for_lanes(batch, group, group->count, updates));
 }
@@ -110,35 +85,36 @@ static void append_group(const Batch *batch, const Group *group, const Choices *
     Expr *bytes;
     group_memory(choices->wide.batch, NULL, &bytes);
     bytes = stmt_let(block, "bytes", bytes);
-    Expr *pays = expr_and(expr_binary(OP_GREATER_EQUAL, group->count, number(batch, FEWEST_IN_A_GROUP)),
-                          expr_binary(OP_LESS_EQUAL, bytes, number(batch, MOST_BYTES)));
+    Expr *pays = expr_and(expr_binary(OP_GREATER_EQUAL, group->count, expr_index(batch->ir, FEWEST_IN_A_GROUP)),
+                          expr_binary(OP_LESS_EQUAL, bytes, expr_index(batch->ir, MOST_BYTES)));
     /* Half a group is worth less than its iterations' own anti-diagonals, unless those are short. */
     Expr *is_short = expr_bool(ir, !choices->has_diagonals);
     FOR_EACH (Spread, spread, batch->spreads)
         if (spread->counts_turns) {
             Expr *most = expr_variable(spread->most);
-            is_short = expr_or(is_short, expr_binary(OP_LESS, most, number(batch, SHORT_LOOP)));
-            pays = expr_and(pays, expr_binary(OP_LESS_EQUAL, most, number(batch, type_max(batch->turn))));
+            is_short = expr_or(is_short, expr_binary(OP_LESS, most, expr_index(batch->ir, SHORT_LOOP)));
+            pays = expr_and(pays, expr_binary(OP_LESS_EQUAL, most, expr_index(batch->ir, type_max(batch->turn))));
         }
-    pays = expr_and(pays, expr_or(is_short, expr_binary(OP_GREATER, group->count, number(batch, batch->width / 2))));
+    pays = expr_and(pays,
+                    expr_or(is_short, expr_binary(OP_GREATER, group->count, expr_index(batch->ir, batch->width / 2))));
     Stmt *lanes = stmt_block(ir), *alone = stmt_block(ir);
     Expr *memory = stmt_let(lanes, "memory", choices->source(bytes, &pays));
     Stmt *wide = in_memory(&choices->wide, memory);
     stmt_append(lanes, choices->fits ? stmt_if(choices->fits, in_memory(&choices->narrow, memory), wide) : wide);
     stmt_append(alone, stmt_declare(batch->loop->variable, group->iteration));
     stmt_extend(alone, choices->alone);
-    stmt_append(block,
-                stmt_if(pays, lanes, stmt_copy(ir, stmt_for(batch->lane, number(batch, 0), group->count, alone))));
+    stmt_append(block, stmt_if(pays, lanes,
+                               stmt_copy(ir, stmt_for(batch->lane, expr_index(batch->ir, 0), group->count, alone))));
 }
 
 /* Returns the body of a loop over pieces of `size` iterations, and sets where one starts and how many it has. */
 static Stmt *append_pieces(const Batch *batch, Stmt *block, Expr *total, int size, Expr **first, Expr **count)
 {
-    Expr *piece;
-    Stmt *body =
-        append_loop(block, "piece", expr_binary(OP_DIVIDE, expr_plus(total, size - 1), number(batch, size)), &piece);
-    *first = stmt_let(body, "first", expr_multiply(piece, number(batch, size)));
-    *count = stmt_let(body, "count", expr_binary(OP_MIN, expr_subtract(total, *first), number(batch, size)));
+    Expr *piece = new_counter(batch->ir, "piece");
+    Stmt *body = append_loop(block, piece, expr_index(batch->ir, 0),
+                             expr_binary(OP_DIVIDE, expr_plus(total, size - 1), expr_index(batch->ir, size)));
+    *first = stmt_let(body, "first", expr_multiply(piece, expr_index(batch->ir, size)));
+    *count = stmt_let(body, "count", expr_binary(OP_MIN, expr_subtract(total, *first), expr_index(batch->ir, size)));
     return body;
 }
 
@@ -177,6 +153,7 @@ static Stmt *in_groups(Ir *ir, const Stage *stage, const Stmt *loop, const Vecto
                        VectorTile *tile)
 {
     Batch *batch = batch_of(ir, loop, unit->bytes);
+    batch = batch ? batch : batch_of(ir, with_exits_opened(ir, loop), unit->bytes);
     if (!batch || !even_out(batch) || !needs_its_own_lanes(batch))
         return NULL;
     Group group;

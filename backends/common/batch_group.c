@@ -7,11 +7,6 @@
 /* Rows of a buffer that are filled for one lane before the next, so that they stay in the nearest cache. */
 enum { ROWS_AT_A_TIME = 256 };
 
-static Expr *number(const Batch *batch, int64_t value)
-{
-    return expr_index(batch->ir, value);
-}
-
 static Expr *held_variable(const Batch *batch, Variable *variable)
 {
     Variable *half = batch->halves ? g_hash_table_lookup(batch->halves, variable) : NULL;
@@ -25,16 +20,16 @@ Stmt *for_lanes(const Batch *batch, const Group *group, Expr *end, const Stmt *r
     stmt_extend(body, batch->opening);
     stmt_extend(body, rest);
     drop_dead_code(batch->ir, body = stmt_copy(batch->ir, body), NULL);
-    return stmt_copy(batch->ir, stmt_for(batch->lane, number(batch, 0), end, body));
+    return stmt_copy(batch->ir, stmt_for(batch->lane, expr_index(batch->ir, 0), end, body));
 }
 
 /* A scalar that enters or leaves the core has a buffer of one row. */
 static Expr *slot_for(Batch *batch, const Expr *held)
 {
     Buffer *buffer = IR_NEW(batch->ir, Buffer, variable_new(type_pointer(batch->ir), held->variable->name), held->type,
-                            .rows = number(batch, 1));
+                            .rows = expr_index(batch->ir, 1));
     g_ptr_array_add(batch->buffers, buffer);
-    return buffer_element(batch, buffer, number(batch, 0));
+    return buffer_element(batch, buffer, expr_index(batch->ir, 0));
 }
 
 static Expr *restore_element(Expr *expr, void *context)
@@ -87,13 +82,14 @@ static Passage pass_scalars(Batch *batch, const Batch *plain)
 static Stmt *fill_buffer(const Batch *batch, const Group *group, const Buffer *buffer, Expr *lanes)
 {
     Ir *ir = batch->ir;
-    Expr *piece = expr_variable(variable_new(type_index(ir), "piece")), *counter = expr_variable(buffer->counter);
-    Expr *first = expr_add(buffer->first, expr_multiply(piece, number(batch, ROWS_AT_A_TIME)));
+    Expr *piece = new_counter(ir, "piece"), *counter = expr_variable(buffer->counter);
+    Expr *first = expr_add(buffer->first, expr_multiply(piece, expr_index(batch->ir, ROWS_AT_A_TIME)));
     Stmt *copy = stmt_assign(buffer_element(batch, buffer, expr_subtract(counter, buffer->first)), buffer->value);
     Stmt *rows =
         stmt_for(buffer->counter, first, expr_binary(OP_MIN, buffer->end, expr_plus(first, ROWS_AT_A_TIME)), copy);
-    Expr *pieces = expr_binary(OP_DIVIDE, expr_plus(buffer->rows, ROWS_AT_A_TIME - 1), number(batch, ROWS_AT_A_TIME));
-    return stmt_for(piece->variable, number(batch, 0), pieces,
+    Expr *pieces =
+        expr_binary(OP_DIVIDE, expr_plus(buffer->rows, ROWS_AT_A_TIME - 1), expr_index(batch->ir, ROWS_AT_A_TIME));
+    return stmt_for(piece->variable, expr_index(batch->ir, 0), pieces,
                     for_lanes(batch, group, lanes, stmt_as_block(ir, stmt_if(buffer->reached, rows, NULL))));
 }
 
@@ -116,15 +112,16 @@ static Expr *unmask(Expr *expr, void *context)
 Stmt *group_memory(const Batch *batch, Expr *memory, Expr **bytes)
 {
     Stmt *block = stmt_block(batch->ir);
-    *bytes = number(batch, 0);
+    *bytes = expr_index(batch->ir, 0);
     FOR_EACH (Buffer, buffer, batch->buffers) {
-        Subscript offset = {*bytes, number(batch, 1), number(batch, 0), 1};
+        Subscript offset = {*bytes, expr_index(batch->ir, 1), expr_index(batch->ir, 0), 1};
         if (memory)
             stmt_append(block, stmt_declare(buffer->base,
                                             expr_address(&(Place){.base = memory, .rank = 1, .subscripts = {offset}})));
         /* A row more keeps buffers of 2^n rows from competing for the same sets of a cache. */
-        Expr *rows = expr_plus(expr_binary(OP_MAX, buffer->rows, number(batch, 0)), 1);
-        *bytes = expr_add(*bytes, expr_multiply(rows, number(batch, (int64_t)buffer->element->bytes * batch->width)));
+        Expr *rows = expr_plus(expr_binary(OP_MAX, buffer->rows, expr_index(batch->ir, 0)), 1);
+        *bytes = expr_add(*bytes,
+                          expr_multiply(rows, expr_index(batch->ir, (int64_t)buffer->element->bytes * batch->width)));
     }
     return block;
 }
@@ -149,21 +146,20 @@ bool plan_group(GroupCode *code, const Batch *form, const Batch *plain, const Gr
 
     /* One vector's cells wait for each other, so two run side by side. */
     int together = 2 * code->lanes;
-    Expr *fits = expr_bool(ir, true), *turn = expr_variable(variable_new(type_index(ir), "turn"));
+    Expr *fits = expr_bool(ir, true), *turn = new_counter(ir, "turn");
     Stmt *body = stmt_block(ir);
-    stmt_append(body, stmt_evaluate(vector_call(VECTOR_SHAPE, type_void(ir), 2,
-                                                (Expr *[]){number(batch, code->lanes), number(batch, widest)})));
-    stmt_append(body, stmt_declare(batch->lane, expr_multiply(turn, number(batch, together))));
+    stmt_append(body, vector_shape(ir, code->lanes, widest));
+    stmt_append(body, stmt_declare(batch->lane, expr_multiply(turn, expr_index(batch->ir, together))));
     stmt_extend(body, jam(ir, vectors, &(Jam){batch->lane, 2, code->lanes, NULL, false}, &fits));
-    Expr *turns = expr_binary(OP_DIVIDE, expr_plus(group->count, together - 1), number(batch, together));
-    Expr *used = expr_multiply(turns, number(batch, together));
+    Expr *turns = expr_binary(OP_DIVIDE, expr_plus(group->count, together - 1), expr_index(batch->ir, together));
+    Expr *used = expr_multiply(turns, expr_index(batch->ir, together));
 
     code->run = stmt_block(ir);
     stmt_append(code->run, for_lanes(batch, group, used, passage.entries));
     FOR_EACH (Buffer, buffer, batch->buffers)
         if (buffer->value)
             stmt_append(code->run, fill_buffer(batch, group, buffer, used));
-    stmt_append(code->run, stmt_copy(ir, stmt_for(turn->variable, number(batch, 0), turns, body)));
+    stmt_append(code->run, stmt_copy(ir, stmt_for(turn->variable, expr_index(batch->ir, 0), turns, body)));
     stmt_append(code->run, for_lanes(batch, group, group->count, passage.exits));
     return true;
 }

@@ -3,6 +3,7 @@
 
 #include "aecute/passes/effects.h"
 #include "backends/common/batch.h"
+#include "backends/common/pieces.h"
 #include "backends/common/vector_varying.h"
 
 /* A value that is fixed in each iteration, with its extremes over the lanes of a group. */
@@ -49,6 +50,9 @@ Expr *batch_expanded(const Batch *batch, Expr *value);
 Expr *batch_fixed(const Batch *batch, Expr *value);
 Buffer *buffer_of(const Batch *batch, const Expr *access);
 Expr *buffer_element(const Batch *batch, const Buffer *buffer, Expr *row);
+
+/* batch_exits.c: the same loop, if it can be with no branch around the loops of its body. */
+const Stmt *with_exits_opened(Ir *ir, const Stmt *loop);
 
 /* batch_loops.c: stages what the lanes would gather, and evens out their loops. False if the loops differ too much. */
 bool even_out(Batch *batch);

@@ -1,6 +1,7 @@
 /* What the files that build the code for a block of a recurrence share. */
 #pragma once
 
+#include "backends/common/pieces.h"
 #include "backends/common/vector_unit.h"
 #include "backends/common/wavefront_narrow.h"
 
@@ -50,17 +51,8 @@ typedef struct {
 Expr *block_extent(const Block *block, int axis);
 Expr *block_number(const Block *block, int64_t value);
 Expr *axis_counter(const Stage *stage, int axis);
-/* Appends a canonical loop, and returns its body. */
-Stmt *append_loop(Stmt *into, Expr *counter, Expr *first, Expr *end);
-Stmt *append_strided_loop(Stmt *into, Expr *counter, Expr *first, Expr *end, int64_t stride);
-Stmt *append_branch(Stmt *into, Expr *condition);
-Expr *new_counter(Ir *ir, const char *name);
-/* Declares a local array. */
-Variable *append_buffer(Stmt *into, const char *name, const Type *element, int64_t count);
-Expr *buffer_at(const Variable *buffer, Expr *index);
 Expr *load_vector(const Variable *buffer, Expr *index);
 Stmt *store_vector(const Variable *buffer, Expr *index, Expr *vector);
-Stmt *vector_shape(Ir *ir, int lanes, int widest);
 /* An operation on constants and on variables, for which `vectors` has what stands for them. */
 Expr *expr_in_lanes(GHashTable *vectors, Expr *scalar);
 /* Fetches each matrix that `body` walks along, in the next row if it can, or else `bytes` ahead. */

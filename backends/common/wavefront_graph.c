@@ -2,6 +2,7 @@
 #include "backends/common/wavefront_graph.h"
 
 #include "aecute/ir/walk.h"
+#include "backends/common/vector_tidy.h"
 #include "backends/common/vector_unit.h"
 #include "backends/common/vector_widen.h"
 #include "backends/common/wavefront_effects.h"
@@ -15,6 +16,7 @@ typedef struct {
     CellEffects effects;
     Graph *graph;
     GHashTable *flowing; /* the set of the carried values and the partials */
+    GHashTable *nearby;  /* the set of the loads that a neighbour of every interior cell makes, tidied */
     GHashTable *known;   /* from the expression of each value to its variable */
     const char *obstacle;
 } Cutter;
@@ -83,8 +85,18 @@ static bool is_lane_operation(const Expr *expr)
     return computes && !expr_is_serial(expr);
 }
 
+static Expr *with_tidy_subscripts(const Expr *load)
+{
+    Stmt *holder = stmt_evaluate((Expr *)load);
+    tidy_subscripts(holder);
+    return holder->value;
+}
+
+/* Whether it may be evaluated in every cell. */
 static bool is_certain(const Cutter *cutter, const Expr *expr)
 {
+    if (expr->kind == EXPR_ACCESS && g_hash_table_contains(cutter->nearby, with_tidy_subscripts(expr)))
+        return true;
     bool keeps_integer = expr->kind == EXPR_CONVERT && type_is_integral(expr->operands[0]->type);
     return !expr->count || g_hash_table_contains(cutter->effects.certain, expr) ||
            (keeps_integer && is_certain(cutter, expr->operands[0]));
@@ -351,6 +363,24 @@ static void measure_streams(Cutter *cutter)
         cutter->obstacle = "its body is too large";
 }
 
+/* `b[j - 1]` under a condition needs none where the cell to the left has loaded its own `b[j]`. */
+static void find_nearby_loads(Cutter *cutter)
+{
+    const Recurrence *recurrence = cutter->recurrence;
+    CellEffects everywhere = cell_effects(cutter->ir, recurrence->cell);
+    if (everywhere.obstacle)
+        return;
+    Variable *counters[] = {recurrence->row, recurrence->column};
+    GHashTableIter iterator;
+    g_hash_table_iter_init(&iterator, everywhere.certain);
+    for (Expr *load; g_hash_table_iter_next(&iterator, (void **)&load, NULL);)
+        for (int axis = 0; axis < 2 && load->kind == EXPR_ACCESS && may_be_computed_late(cutter, load); axis++)
+            for (int offset = -recurrence->before[axis]; offset <= recurrence->after[axis]; offset++) {
+                Expr *neighbour = expr_plus(expr_variable(counters[axis]), offset);
+                g_hash_table_add(cutter->nearby, with_tidy_subscripts(expr_replace(load, counters[axis], neighbour)));
+            }
+}
+
 Graph *cell_graph(Ir *ir, const Stage *stage, const char **obstacle)
 {
     const Recurrence *recurrence = stage->recurrence;
@@ -360,6 +390,7 @@ Graph *cell_graph(Ir *ir, const Stage *stage, const char **obstacle)
                      graph_new(ir, type_integer(ir, 4, true)),
                      ir_table(ir),
                      expr_table(ir),
+                     expr_table(ir),
                      NULL};
     cutter.obstacle = cutter.effects.obstacle;
     FOR_EACH (Carried, carried, recurrence->across)
@@ -368,6 +399,8 @@ Graph *cell_graph(Ir *ir, const Stage *stage, const char **obstacle)
         g_hash_table_add(cutter.flowing, carried->value);
     FOR_EACH (Variable, partial, stage->reductions->partials)
         g_hash_table_add(cutter.flowing, partial);
+    if (!cutter.obstacle && recurrence->interior != recurrence->cell)
+        find_nearby_loads(&cutter);
     if (!cutter.obstacle)
         add_flows(&cutter, stage->reductions);
     if (!cutter.obstacle)

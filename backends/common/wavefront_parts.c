@@ -2,8 +2,6 @@
 #include "aecute/ir/walk.h"
 #include "backends/common/wavefront_block.h"
 
-enum { BUFFER_ALIGNMENT = 64 };
-
 Expr *block_extent(const Block *block, int axis)
 {
     return expr_subtract(block->end[axis], block->first[axis]);
@@ -19,44 +17,6 @@ Expr *axis_counter(const Stage *stage, int axis)
     return expr_variable(axis == DOWN ? stage->recurrence->row : stage->recurrence->column);
 }
 
-Stmt *append_loop(Stmt *into, Expr *counter, Expr *first, Expr *end)
-{
-    return stmt_append(into, stmt_for(counter->variable, first, end, NULL))->body;
-}
-
-Stmt *append_strided_loop(Stmt *into, Expr *counter, Expr *first, Expr *end, int64_t stride)
-{
-    Stmt *loop = stmt_append(into, stmt_for(counter->variable, first, end, NULL));
-    loop->step = expr_index(counter->type->ir, stride);
-    loop->canonical = stride == 1;
-    return loop->body;
-}
-
-Stmt *append_branch(Stmt *into, Expr *condition)
-{
-    return stmt_append(into, stmt_if(condition, NULL, NULL));
-}
-
-Expr *new_counter(Ir *ir, const char *name)
-{
-    return expr_variable(variable_new(type_index(ir), name));
-}
-
-Variable *append_buffer(Stmt *into, const char *name, const Type *element, int64_t count)
-{
-    Variable *buffer = variable_new(type_pointer(element->ir), name);
-    buffer->storage = STORAGE_OBJECT;
-    buffer->element = element;
-    buffer->alignment = BUFFER_ALIGNMENT;
-    stmt_append(into, stmt_declare(buffer, expr_index(element->ir, count * element->bytes)));
-    return buffer;
-}
-
-Expr *buffer_at(const Variable *buffer, Expr *index)
-{
-    return expr_element(buffer->element, expr_variable((Variable *)buffer), index);
-}
-
 Expr *load_vector(const Variable *buffer, Expr *index)
 {
     Ir *ir = buffer->type->ir;
@@ -69,12 +29,6 @@ Stmt *store_vector(const Variable *buffer, Expr *index, Expr *vector)
     Ir *ir = buffer->type->ir;
     Expr *operands[] = {vector_all(ir), buffer_at(buffer, index), vector, expr_index(ir, buffer->element->bytes)};
     return stmt_evaluate(vector_call(VECTOR_STORE, type_void(ir), G_N_ELEMENTS(operands), operands));
-}
-
-Stmt *vector_shape(Ir *ir, int lanes, int widest)
-{
-    return stmt_evaluate(
-        vector_call(VECTOR_SHAPE, type_void(ir), 2, (Expr *[]){expr_index(ir, lanes), expr_index(ir, widest)}));
 }
 
 Expr *expr_in_lanes(GHashTable *vectors, Expr *scalar)
@@ -155,9 +109,8 @@ int sweep_lanes(const VectorUnit *unit)
 
 void update_scan(Stmt *body, const Scan *scan, Expr *value)
 {
-    Expr *low = expr_variable(scan->low), *high = expr_variable(scan->high);
-    stmt_append(body, stmt_assign(low, expr_binary(OP_MIN, low, value)));
-    stmt_append(body, stmt_assign(high, expr_binary(OP_MAX, high, value)));
+    append_update(body, OP_MIN, expr_variable(scan->low), value);
+    append_update(body, OP_MAX, expr_variable(scan->high), value);
 }
 
 /* Gives each lane its own copy of the extreme in `before`, and joins them again in `after`. */
@@ -166,7 +119,7 @@ static void spread_extreme(Lanes *lanes, Op op, Variable *variable, Stmt *before
     Expr *scalar = expr_variable(variable), *vector = stmt_let(before, variable->name, vector_splat(scalar));
     g_hash_table_insert(lanes->spread, variable, vector);
     Expr *own = vector_call(VECTOR_EXTRACT, scalar->type, 2, (Expr *[]){vector, lane});
-    stmt_append(after, stmt_assign(scalar, expr_binary(op, scalar, own)));
+    append_update(after, op, scalar, own);
 }
 
 Stmt *sweep_block(const Block *block, int axis, Stmt *body, const GPtrArray *scans)

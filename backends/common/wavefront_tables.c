@@ -3,12 +3,23 @@
 #include "aecute/ir/walk.h"
 #include "backends/common/wavefront_block.h"
 
-/* Rows find their entry by the low bits of their first key. A collision only costs another entry. */
-enum { SLOTS = 256 };
+/* Rows find their entry by a hash of their keys. A collision only costs another entry. */
+enum { SLOTS = 256, HASH_FACTOR = 37 };
 
 static Expr *row_of_entry(const Keys *keys, Expr *first, Expr *entry)
 {
     return expr_add(first, expr_as_index(buffer_at(keys->rows, entry)));
+}
+
+static Expr *slot_of(Ir *ir, const GPtrArray *keys)
+{
+    Expr *slot = expr_index(ir, 0), *mask = expr_index(ir, SLOTS - 1);
+    FOR_EACH (Expr, key, keys)
+        slot = expr_binary(OP_BIT_AND,
+                           expr_add(expr_multiply(slot, expr_index(ir, HASH_FACTOR)),
+                                    expr_binary(OP_BIT_AND, expr_as_index(key), mask)),
+                           mask);
+    return slot;
 }
 
 Keys *find_block_keys(Stmt *into, const Stage *stage, const Graph *graph, Expr *first, Expr *end, int most_rows)
@@ -25,8 +36,7 @@ Keys *find_block_keys(Stmt *into, const Stage *stage, const Graph *graph, Expr *
                 stmt_assign(buffer_at(slots, each), expr_integer(half, -1)));
 
     Stmt *body = append_loop(into, row, first, end);
-    Expr *low_bits = expr_binary(OP_BIT_AND, expr_as_index(graph->keys->pdata[0]), expr_index(ir, SLOTS - 1));
-    Expr *slot = buffer_at(slots, stmt_let(body, "slot", low_bits)), *entry = expr_as_index(slot);
+    Expr *slot = buffer_at(slots, stmt_let(body, "slot", slot_of(ir, graph->keys))), *entry = expr_as_index(slot);
     Expr *is_new = expr_binary(OP_LESS, entry, zero);
     FOR_EACH (Expr, key, graph->keys)
         is_new = expr_or(

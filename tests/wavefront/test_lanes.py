@@ -34,6 +34,10 @@ class LanesTest(ToolTest):
         for kernel in kernels:
             self.assertIn("the anti-diagonals", kernel)
 
+    def test_a_batch_keeps_its_lanes_past_early_exits(self) -> None:
+        explained = self.execute(GEN, "--explain", PROGRAM.parents[1] / "edge" / "batch_lanes.c").stdout
+        self.assertIn("runs as a batch", explained.split("kernel leaving_early")[1])
+
     def test_only_levels_are_narrowed_and_obstacles_are_named(self) -> None:
         for cell, text in (("MIN(left, row[j]) + x[i] * y[j]", "run in 32 lanes"),
                            ("(left + row[j]) / 2", "run in 16 lanes"),

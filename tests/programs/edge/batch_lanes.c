@@ -1,9 +1,11 @@
-/* Batches whose iterations have rows of their own: near the limits of 16 bits, with sentinels, look-ups and swaps. */
+/* Batches whose iterations have rows of their own: near the limits of 16 bits, with sentinels, look-ups, swaps and
+ * early exits. */
 #include <aecute.h>
 #include <limits.h>
 
 #include "../support.h"
 
+#define MIN(a, b) ((a) < (b) ? (a) : (b))
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 enum { LONGEST = 140 };
 
@@ -93,6 +95,35 @@ static void warped(int count, const int *start, const float *signal, float *cost
     }
 }
 
+/* Its row could not hold the strings that it turns down. */
+static int short_distance(int m, int n, const char *a, const char *b)
+{
+    if (m == 0)
+        return n;
+    if (n > LONGEST / 2)
+        return -1;
+    int row[LONGEST / 2 + 1];
+    for (int j = 0; j <= n; j++)
+        row[j] = j;
+    for (int i = 0; i < m; i++) {
+        int diagonal = row[0]++;
+        for (int j = 1; j <= n; j++) {
+            int least = MIN(diagonal + (a[i] != b[j - 1]), MIN(row[j], row[j - 1]) + 1);
+            diagonal = row[j];
+            row[j] = least;
+        }
+    }
+    return row[n];
+}
+
+static void leaving_early(int count, const int *start, const char *text, int *distance)
+{
+    AE_KERNEL(leaving_early)
+    for (int p = 0; p < count; p++)
+        distance[p] =
+            short_distance(start[p + 1] - start[p], start[p + 2] - start[p + 1], text + start[p], text + start[p + 1]);
+}
+
 int main(void)
 {
     enum { COUNT = 150 };
@@ -108,6 +139,8 @@ int main(void)
     chained(COUNT, start, text, scores);
     PRINT_ARRAY(scores, COUNT);
     printf("%ld\n", swapped(COUNT, start, text, random_ints(16, 9), scores));
+    PRINT_ARRAY(scores, COUNT);
+    leaving_early(COUNT, start, text, scores);
     PRINT_ARRAY(scores, COUNT);
     float *costs = allocate(COUNT, sizeof *costs);
     warped(COUNT, start, random_floats(start[COUNT + 1]), costs);

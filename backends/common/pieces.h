@@ -1,0 +1,17 @@
+/* Small statements from which the vectorisers of recurrences and batches build their code. */
+#pragma once
+
+#include "aecute/ir/stmt.h"
+
+/* Appends a canonical loop, and returns its body. */
+Stmt *append_loop(Stmt *into, Expr *counter, Expr *first, Expr *end);
+Stmt *append_strided_loop(Stmt *into, Expr *counter, Expr *first, Expr *end, int64_t stride);
+Stmt *append_branch(Stmt *into, Expr *condition);
+Expr *new_counter(Ir *ir, const char *name);
+/* Declares a local array. */
+Variable *append_buffer(Stmt *into, const char *name, const Type *element, int64_t count);
+Expr *buffer_at(const Variable *buffer, Expr *index);
+/* Appends `target = target op value`. */
+void append_update(Stmt *into, Op op, Expr *target, Expr *value);
+/* Says how many lanes the vectors of a block have, and how many bytes the widest of them. */
+Stmt *vector_shape(Ir *ir, int lanes, int widest);
