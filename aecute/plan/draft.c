@@ -77,11 +77,12 @@ static void require_modest_inputs(Draft *draft, const Model *model, GHashTable *
 }
 
 /* A size that could reach the limit of its type is beyond any array that a mask would keep a loop from. */
-static bool is_limit_of_type(Expr *value)
+static bool is_limit_of_type(Expr *value, const Site *site)
 {
     const Polynomial *polynomial = polynomial_of(ring_new(value->type->ir), value);
     const Term *last = polynomial->count ? &polynomial->terms[polynomial->count - 1] : NULL;
-    return last && last->degree == 0 && last->coefficient >= INT16_MAX / 2;
+    bool of_counter = site->stmt && site->stmt->kind == STMT_REQUIRE && site->stmt->origin;
+    return last && last->degree == 0 && last->coefficient >= (of_counter ? INT8_MAX : INT32_MAX) / 2;
 }
 
 /* Appends to `tests` a requirement that `value` is not negative wherever the site is reached. Where data decides that,
@@ -93,7 +94,7 @@ static bool lift(Model *model, Expr *value, const Site *site, const char *reason
     Interval least;
     bool adds_up;
     if (!polynomial_least(model, value, site, &least, &adds_up) ||
-        (site->doubt >= 0 && !adds_up && !is_limit_of_type(value)))
+        (site->doubt >= 0 && !adds_up && !is_limit_of_type(value, site)))
         return false;
     Expr *holds =
         expr_or(expr_not(least.nonempty), expr_binary(OP_GREATER_EQUAL, least.first, expr_index(model->ir, 0)));
