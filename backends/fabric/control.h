@@ -5,7 +5,8 @@
 #include "backends/fabric/stage.h"
 
 /* What the back end knows of one kernel. */
-typedef struct {
+typedef struct FabricKernel {
+    const struct FabricKernel *self;
     GHashTable *regions; /* for known_regions */
     GHashTable *stages;  /* Stage to FabricStage */
     GPtrArray *controls; /* Control */

@@ -2,6 +2,7 @@
 #include "backends/fabric/dialect.h"
 
 #include "aecute/ir/place.h"
+#include "backends/fabric/unplanned.h"
 
 #include <string.h>
 
@@ -172,6 +173,9 @@ static void print_vector(Printer *printer, Expr *const *operands)
 /* The position of the array that an access streams, or -1. */
 static int streamed_array(const Stage *streamed, const Expr *expr)
 {
+    /* Without arrays, the number only chooses a window. */
+    if (streamed && is_one_stream(streamed) && expr && expr->kind == EXPR_ACCESS && expr->layout->array)
+        return expr->layout->origin;
     guint position;
     bool found = streamed && expr && expr->kind == EXPR_ACCESS &&
                  g_ptr_array_find(streamed->arrays, expr->layout->array, &position);

@@ -5,6 +5,7 @@
 #include "aecute/ir/walk.h"
 #include "backends/fabric/control.h"
 #include "backends/fabric/nests.h"
+#include "backends/fabric/unplanned.h"
 
 #include <string.h>
 
@@ -20,36 +21,56 @@ static void include_pe_file(const StageSite *site, const char *prefix, size_t st
 static void prepare(StageSite *site)
 {
     Ir *ir = site->ir;
-    FabricKernel *kernel = site->data = IR_NEW(ir, FabricKernel, ir_table(ir), ir_table(ir), ir_list(ir));
+    FabricKernel *kernel = site->data = IR_NEW(ir, FabricKernel, .regions = ir_table(ir), ir_table(ir), ir_list(ir));
+    kernel->self = kernel;
     FOR_EACH (Residence, residence, find_residences(ir, site->plan, kernel->regions))
         g_ptr_array_add(kernel->controls,
                         IR_NEW(ir, Control, .residence = residence, .kernel = kernel,
                                .prefix = ir_format(ir, "%s_resident%u", site->prefix, kernel->controls->len + 1)));
 }
 
+static bool stores_less(const Region *region)
+{
+    for (int d = 0; region->written && d < region->array->rank; d++)
+        if (region->first_stored[d] && !(region->first[d] && expr_equal(region->first_stored[d], region->first[d]) &&
+                                         expr_equal(region->last_stored[d], region->last[d])))
+            return true;
+    return false;
+}
+
+/* The host reads back only the box that is stored, so a halo needs no marks. */
+static void find_regions(FabricStage *stage, const FabricKernel *kernel)
+{
+    const StageSite *site = stage->site;
+    bool resides = false;
+    FOR_EACH (Control, control, kernel->controls)
+        resides |= g_hash_table_contains(control->residence->visits, site->stage);
+    const Unwrapped *unwrapped = is_one_stream(site->stage)
+                                     ? IR_NEW(site->ir, Unwrapped, site->stage, ir_list(site->ir))
+                                     : known_regions(site->ir, kernel->regions, site->stage);
+    stage->on_views = unwrapped->stage;
+    stage->regions = unwrapped->regions;
+    FOR_EACH (Region, region, stage->regions) {
+        stage->stores_less |= (region->stored_whole || resides) && stores_less(region);
+        region->written_whole = region->stored_whole;
+    }
+    stage->views = views_new(site->ir, stage->regions);
+    stage->view_count = stage->regions->len;
+}
+
 static void define(StageSite *site)
 {
     Ir *ir = site->ir;
-    const FabricKernel *kernel = site->data;
-    FabricStage *stage = site->data = IR_NEW(ir, FabricStage, .site = site, .wavefront = wavefront_of(ir, site->stage),
-                                             .only_resides = !list_has(site->plan->stages, site->stage));
+    /* The site of a stage's stand-in comes with the stage's data, and both kinds start with the kernel's. */
+    const FabricKernel *kernel = *(const FabricKernel *const *)site->data;
+    FabricStage *stage = site->data =
+        IR_NEW(ir, FabricStage, .kernel = kernel, .site = site, .wavefront = wavefront_of(ir, site->stage),
+               .only_resides = !list_has(site->plan->stages, site->stage) && !is_one_stream(site->stage));
     if (stage->wavefront)
         wavefront_define(stage->wavefront, site);
     if (!wavefront_needs_tiles(stage->wavefront))
         return;
-    bool resides = false;
-    FOR_EACH (Control, control, kernel->controls)
-        resides |= g_hash_table_contains(control->residence->visits, site->stage);
-    const Unwrapped *unwrapped = known_regions(ir, kernel->regions, site->stage);
-    stage->on_views = unwrapped->stage;
-    stage->regions = unwrapped->regions;
-    /* The host reads back only the box that is stored, so a halo needs no marks. */
-    FOR_EACH (Region, region, stage->regions) {
-        stage->stores_less |= region->written && !region->written_whole && (region->stored_whole || resides);
-        region->written_whole = region->stored_whole;
-    }
-    stage->views = views_new(ir, stage->regions);
-    stage->view_count = stage->regions->len;
+    find_regions(stage, kernel);
     g_hash_table_insert(kernel->stages, (void *)site->stage, stage);
 
     print_blank(site->printer);
@@ -163,6 +184,7 @@ const Backend fabric_backend = {
     .headers = (const char *const[]){"aecute/fabric_residence.h", "aecute/fabric_wavefront.h", NULL},
     .libraries = (const char *const[]){"-laecute_fabric", AECUTE_BOOST_CONTEXT, NULL},
     .copies_arrays = true,
+    .replan = as_one_stream,
     .prepare = prepare,
     .define = define,
     .run = run,

@@ -3,6 +3,7 @@
 
 #include "aecute/ir/walk.h"
 #include "aecute/plan/weights.h"
+#include "backends/fabric/unplanned.h"
 
 static const char *movement(const Region *region, Sharing sharing, bool is_paneled)
 {
@@ -229,7 +230,8 @@ void print_layout(const FabricStage *stage)
     print_line(printer, "static const AeFabricStage %s = {", site->prefix);
     print_line(printer, "    %s, %s, %u, %s, %s, %s, %s,", c_string(site->ir, name), regions, stage->regions->len,
                access, stores, panels, inspect);
-    print_line(printer, "    %s, %s_execute, %s,", weigh, site->prefix, streamed);
+    print_line(printer, "    %s, %s, %s,", weigh,
+               is_one_stream(site->stage) ? "0" : ir_format(site->ir, "%s_execute", site->prefix), streamed);
     print_line(printer, "    sizeof(%s), sizeof(%s), %s, %d,", stage->inputs->type, stage->totals->type, merge,
                stage->allocates_more);
     print_line(printer, "};");

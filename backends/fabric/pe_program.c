@@ -6,6 +6,7 @@
 #include "backends/fabric/dialect.h"
 #include "backends/fabric/lanes.h"
 #include "backends/fabric/stage.h"
+#include "backends/fabric/unplanned.h"
 
 /* Fewer lanes than this do not repay the set-up of vector operations. */
 enum { FEWEST_LANES = 4 };
@@ -189,23 +190,31 @@ static const Version *general_version(const Stage *stage)
     return stage->versions->pdata[stage->versions->len - 1];
 }
 
+/* Returns the most bytes that their vector operations take, or NULL. */
+static Expr *print_versions(FabricStage *stage)
+{
+    Ir *ir = stage->site->ir;
+    GPtrArray *choices = ir_list(ir);
+    Expr *block_bytes = NULL;
+    FOR_EACH (Version, version, stage->on_views->versions)
+        g_ptr_array_add(choices, print_version(stage, version, (int)choices->len + 1, false, &block_bytes));
+    if (!expr_is_integer(((Choice *)choices->pdata[choices->len - 1])->when, true))
+        g_ptr_array_add(
+            choices, print_version(stage, general_version(stage->on_views), (int)choices->len + 1, true, &block_bytes));
+    print_dispatch(stage, choices);
+    return block_bytes;
+}
+
 void print_pe_program(FabricStage *stage)
 {
     StageSite *site = stage->site;
     Ir *ir = site->ir;
-    const GPtrArray *versions = stage->on_views->versions;
     const Version *general = general_version(stage->on_views);
     stage->inputs = print_record(site->printer, ir_format(ir, "%s_inputs", site->prefix), site->stage->inputs);
     stage->totals =
         print_record(site->printer, ir_format(ir, "%s_totals", site->prefix), site->stage->reductions->totals);
 
-    GPtrArray *choices = ir_list(ir);
-    Expr *block_bytes = NULL;
-    FOR_EACH (Version, version, versions)
-        g_ptr_array_add(choices, print_version(stage, version, (int)choices->len + 1, false, &block_bytes));
-    if (!expr_is_integer(((Choice *)choices->pdata[choices->len - 1])->when, true))
-        g_ptr_array_add(choices, print_version(stage, general, (int)choices->len + 1, true, &block_bytes));
-    print_dispatch(stage, choices);
+    Expr *block_bytes = is_one_stream(site->stage) ? NULL : print_versions(stage);
     if (stage_streams(stage))
         print_function(stage, ir_format(ir, "%s_execute_streamed", site->prefix),
                        "A tile whose regions a PE cannot hold: it streams their elements from and to the host.",

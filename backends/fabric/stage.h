@@ -7,6 +7,7 @@
 #include "backends/fabric/wavefront.h"
 
 typedef struct {
+    const struct FabricKernel *kernel;
     StageSite *site;
     Wavefront *wavefront;  /* may be NULL */
     const Stage *on_views; /* the stage as it uses the regions */

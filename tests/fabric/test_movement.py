@@ -39,6 +39,26 @@ int main(int count, char **arguments)
 }
 """
 
+CHASE = """#include <aecute.h>
+#include <stdio.h>
+typedef struct Node {
+    struct Node *next;
+    int value;
+} Node;
+int main(void)
+{
+    static Node nodes[50];
+    for (int i = 1; i < 50; i++)
+        nodes[i * 7 % 50] = (Node){i < 49 ? &nodes[(i + 1) * 7 % 50] : NULL, i};
+    int sum = 0;
+    Node *first = &nodes[7];
+    AE_KERNEL(chase)
+    for (Node *node = first; node; node = node->next)
+        node->value = sum += node->value;
+    printf("%d %d\\n", sum, nodes[21].value);
+}
+"""
+
 
 class MovementTest(FabricCase):
     def test_traffic_does_not_grow_with_the_steps(self) -> None:
@@ -111,3 +131,8 @@ class MovementTest(FabricCase):
     def test_the_explanation_names_what_stays(self) -> None:
         explanation = self.execute(GEN, "--explain", "--target=fabric", PROGRAMS / "run" / "fdtd.c").stdout
         self.assertEqual(explanation.count("the control from line 16 runs on the PEs"), 4)
+
+    def test_a_stage_without_a_plan_streams_and_is_no_fallback(self) -> None:
+        self.build(self.write("chase.c", CHASE), *SANITIZED)
+        kernel = self.checked(AECUTE_FALLBACK="error")["chase"]
+        self.assertEqual((kernel["streamed_tiles"], kernel["pes"]), (1, 1))

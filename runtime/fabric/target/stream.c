@@ -161,7 +161,8 @@ static void write_bytes(AeStream *stream, int array, uint64_t start, const char 
 
 void ae_stream_write(AeStream *stream, int array, const void *address, const void *value, int bytes)
 {
-    size_t part = (size_t)bytes, significant = ae_significant_bytes(&stream->arrays[array], &part);
+    size_t part = (size_t)bytes,
+           significant = stream->arrays ? ae_significant_bytes(&stream->arrays[array], &part) : part;
     for (size_t at = 0; at < (size_t)bytes; at += part)
         write_bytes(stream, array, (uintptr_t)address + at, (const char *)value + at, significant);
 }

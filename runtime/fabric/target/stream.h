@@ -23,7 +23,7 @@ typedef struct {
 /* Of a PE's memory: the least that will do, and as much of `room` as is worth having. */
 size_t ae_stream_least_bytes(void);
 size_t ae_stream_bytes(double room);
-/* `arrays` are the stage's, of which the PE uses only the types. */
+/* `arrays` are the stage's, of which the PE uses only the types; NULL if it names none. */
 AeStream *ae_stream_open(AePe *pe, size_t bytes, const AeArray *arrays);
 /* False, after sending all that is stored, if there is none. */
 bool ae_stream_next_tile(AeStream *stream, int rank, AeTile *tile);

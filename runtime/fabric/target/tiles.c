@@ -287,7 +287,7 @@ bool ae_job_choose_tiles(Job *job, const AeBand *band)
     job->height = machine.height;
     spread(job, band, open);
     const Job spread_out = *job;
-    bool fits = fit(job, open, spans);
+    bool fits = job->stage->execute && fit(job, open, spans);
     job->streamed = !ae_try_panels(job, &spread_out, fits ? ae_tile_work(&job->tiling) : 0, spans) && !fits;
     if (job->streamed)
         spread_streams(job, band, open);

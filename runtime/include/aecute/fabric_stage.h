@@ -148,8 +148,8 @@ typedef struct {
     AeAccess *panels;
     AeInspect *inspect;                                    /* may be NULL */
     double (*weigh)(const void *inputs, ae_index counter); /* an iteration of a ragged batch; else NULL */
-    AeExecute *execute;
-    AeExecuteStreamed *execute_streamed; /* may be NULL */
+    AeExecute *execute;                                    /* NULL if the stage always streams */
+    AeExecuteStreamed *execute_streamed;                   /* may be NULL */
     int inputs_bytes, totals_bytes;
     AeMerge *merge;       /* NULL if there are no totals */
     _Bool allocates_more; /* than `access` can tell: the size of a local array depends on the iteration */
