@@ -74,6 +74,8 @@ static void parse_options(Job *job, int argc, char **argv)
         case 'p':
             job->paired = true;
             break;
+        default:
+            break;
         }
     if (scores_letters && job->scheme.matrix_path)
         errx(EXIT_USAGE, "--matrix replaces --match and --mismatch; give one or the other");

@@ -41,6 +41,8 @@ static Options parse_options(int argc, char **argv)
         case 't':
             options.shows_time = true;
             break;
+        default:
+            break;
         }
     if (argc - optind != 2)
         errx(EXIT_USAGE, "expected two files, IN and OUT; see --help");

@@ -75,6 +75,8 @@ static Options parse_options(int argc, char **argv)
         case 's':
             options.size = number_for("--size", optarg, 1, MOST_PIXELS);
             break;
+        default:
+            break;
         }
     if (argc - optind != 1)
         errx(EXIT_USAGE, "expected one file, OUT; see --help");

@@ -60,6 +60,8 @@ static Options parse_options(int argc, char **argv)
         case 'm':
             options.most_steps = number_for("--max-steps", optarg, 1, INT_MAX);
             break;
+        default:
+            break;
         }
     if (argc - optind != 1)
         errx(EXIT_USAGE, "expected one file, OUT; see --help");
