@@ -141,17 +141,21 @@ static void bound_by_condition(const Model *model, Expr *condition, Expr *index,
     }
 }
 
+static Expr *without_checks(const Model *model, Expr *index)
+{
+    FOR_EACH (Expr, leaf, polynomial_of(ring_new(model->ir), index)->ring->leaves)
+        if (leaf->kind == EXPR_CHECKED)
+            index = expr_subtract(index, leaf);
+    return expr_collected(index);
+}
+
 /* The AE_SHAPE that a subscript is checked against; it need not be affine. */
 static bool shape_of(const Model *model, Expr *index, Interval *shape)
 {
     *shape = (Interval){.nonempty = expr_bool(model->ir, true), .loose = true};
-    const GPtrArray *leaves = polynomial_of(ring_new(model->ir), index)->ring->leaves;
-    FOR_EACH (Expr, leaf, leaves)
-        if (leaf->kind == EXPR_CHECKED)
-            index = expr_subtract(index, leaf);
-    FOR_EACH (Expr, leaf, leaves)
+    FOR_EACH (Expr, leaf, polynomial_of(ring_new(model->ir), index)->ring->leaves)
         if (leaf->kind == EXPR_CHECKED && leaf->check->of_shape)
-            bound_by_condition(model, leaf->operands[1], index, shape);
+            bound_by_condition(model, leaf->operands[1], without_checks(model, index), shape);
     return shape->first && shape->last;
 }
 
@@ -165,6 +169,19 @@ static bool is_range_of_type(const Interval *interval)
     return false;
 }
 
+/* Only then are the bounds that a check puts on a subscript the shape's own, which hold for other accesses too. */
+static bool moves_by_itself(const Model *model, const Access *access, int dimension)
+{
+    Expr *index = without_checks(model, subscript_of(access, dimension).index);
+    for (int d = 0; d < access->array->rank; d++) {
+        Expr *other = without_checks(model, subscript_of(access, d).index);
+        if (is_fixed(model, expr_collected(expr_add(index, other))) ||
+            (d != dimension && is_fixed(model, expr_collected(expr_subtract(index, other)))))
+            return false;
+    }
+    return true;
+}
+
 /* The extent that the user gave the dimension. A parameter's first one binds nobody, so it is only a last resort. */
 static bool declared_range(const Model *model, const Access *access, int dimension, bool last_resort, Interval *range)
 {
@@ -173,7 +190,7 @@ static bool declared_range(const Model *model, const Access *access, int dimensi
         return true;
     /* An access that is known to lie within the shape has no check of its own. */
     FOR_EACH (Access, other, model->accesses)
-        if (last_resort && other->array == access->array &&
+        if (last_resort && other->array == access->array && moves_by_itself(model, other, dimension) &&
             shape_of(model, subscript_of(other, dimension).index, range))
             return true;
     const Expr *base = access->array->base;
