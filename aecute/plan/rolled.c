@@ -45,8 +45,20 @@ static bool is_serial(Draft *draft, const Sweep *sweep)
     return why_in_order(&apart, sweep->loops[COLUMNS]);
 }
 
-/* But integers that move along diagonals, as in the longest common substring, are best kept in the registers of a
- * wavefront, unless a matrix of them has to be stored anyway. */
+/* So the rows are a sequence, and not a few passes over one long row. */
+static bool loads_for_each_row(const Sweep *sweep)
+{
+    FOR_EACH (Access, access, sweep->model->accesses) {
+        const Expr *load = effects_expand(sweep->model->effects, access->expr);
+        if (sweep_part(sweep, access) == PART_CELL && expr_uses(load, sweep->counters[ROWS]->variable) &&
+            !expr_uses(load, sweep->counters[COLUMNS]->variable))
+            return true;
+    }
+    return false;
+}
+
+/* Though a row's cells are parallel, integers that move along diagonals, as in the longest common substring, are best
+ * kept in the registers of a wavefront, unless a matrix of them has to be stored anyway. */
 static bool is_score_along_diagonals(const Sweep *sweep, const GPtrArray *unstored)
 {
     bool has_diagonal = false;
@@ -60,7 +72,7 @@ static bool is_score_along_diagonals(const Sweep *sweep, const GPtrArray *unstor
                 return false;
             has_diagonal |= read->distance[ROWS] && read->distance[COLUMNS];
         }
-    return has_diagonal;
+    return has_diagonal && loads_for_each_row(sweep);
 }
 
 static void replace_core(Draft *draft, const Sweep *sweep, Stmt *body)

@@ -5,6 +5,7 @@
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
 #include "backends/common/batch_parts.h"
+#include "backends/common/nested_recurrences.h"
 
 /* Iterations that are sorted together, and the classes of length that they are sorted into. */
 enum { SORTED = 1024, CLASSES = 64 };

@@ -98,7 +98,3 @@ bool plan_group(GroupCode *code, const Batch *form, const Batch *plain, const Gr
 Stmt *for_lanes(const Batch *batch, const Group *group, Expr *end, const Stmt *rest);
 /* Declares the buffers within `memory`, unless that is NULL; and says how many bytes they take. */
 Stmt *group_memory(const Batch *batch, Expr *memory, Expr **bytes);
-
-/* nested_recurrences.c: in place, for the body of a tile's band. Adds to the lanes and the notes of `tile`. */
-void nest_recurrences(Ir *ir, const Stage *stage, const VectorUnit *unit, MemorySource *source, Stmt *block,
-                      VectorTile *tile);

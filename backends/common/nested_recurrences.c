@@ -1,13 +1,12 @@
-/* Runs a recurrence within one iteration of a tile in lanes along its anti-diagonal. */
+/* Plans a nest within a tile as a stage of its own, and runs that as one tile. */
+#include "backends/common/nested_recurrences.h"
+
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
 #include "aecute/plan/nested.h"
-#include "backends/common/batch_parts.h"
 #include "backends/common/wavefront.h"
 
 enum { BUFFER_BYTES = 32 << 10, LINE_BYTES = 64 };
-/* A smaller matrix is mostly the ramps of its strips. */
-enum { SHORTEST_SIDE = 32 };
 
 static void declare_edges(Ir *ir, const Stage *stage, MemorySource *source, Stmt *sizes, Stmt *block, Expr **allowed)
 {
@@ -35,7 +34,8 @@ static Stmt *as_one_tile(Ir *ir, const Nested *nested, const Stmt *code, MemoryS
     Expr *pays = nested->holds;
     for (const Axis *axis = stage->axes; axis < stage->axes + stage->rank; axis++) {
         Expr *first = expr_variable(axis->first), *end = expr_variable(axis->end);
-        pays = expr_and(expr_binary(OP_GREATER_EQUAL, expr_subtract(end, first), expr_index(ir, SHORTEST_SIDE)), pays);
+        pays = expr_and(expr_binary(OP_GREATER_EQUAL, expr_subtract(end, first), expr_index(ir, SHORTEST_NESTED_SIDE)),
+                        pays);
         stmt_append(run, stmt_declare(axis->tile_first, first));
         stmt_append(run, stmt_declare(axis->tile_end, end));
     }

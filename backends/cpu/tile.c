@@ -46,7 +46,7 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
         if (stage->parts)
             fit_fused_code(ir, stage, tile.code);
         vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
-        stagger_rows(ir, stage, &own, &tile);
+        stagger_rows(ir, stage, &own, unit, batch_workspace, &tile);
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
         code.lanes = MAX(code.lanes, tile.lanes);
         for (int axis = 0; axis < stage->rank; axis++) {

@@ -28,11 +28,12 @@ class LanesTest(ToolTest):
                              ("words", "share them"), ("curves", "16 lanes"), ("summed", "running sums")):
             self.assertIn(text, explained[kernel], kernel)
 
-    def test_rows_that_take_turns_in_any_way_get_lanes(self) -> None:
-        kernels = self.execute(GEN, "--explain", PROGRAM.with_name("recurrence_turns.c")).stdout.split("kernel ")[1:]
-        self.assertEqual(len(kernels), 6)
-        for kernel in kernels:
-            self.assertIn("the anti-diagonals", kernel)
+    def test_rows_that_take_turns_or_differ_in_length_get_lanes(self) -> None:
+        for name, count in (("recurrence_turns.c", 6), ("recurrence_bands.c", 3)):
+            kernels = self.execute(GEN, "--explain", PROGRAM.with_name(name)).stdout.split("kernel ")[1:]
+            self.assertEqual(len(kernels), count)
+            for kernel in kernels:
+                self.assertRegex(kernel, "the anti-diagonals of .* run in")
 
     def test_a_batch_keeps_its_lanes_past_early_exits(self) -> None:
         explained = self.execute(GEN, "--explain", PROGRAM.parents[1] / "edge" / "batch_lanes.c").stdout
