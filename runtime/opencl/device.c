@@ -167,6 +167,7 @@ void ae_cl_open(Device *device)
     device->id = chosen->id;
     memcpy(device->name, chosen->name, sizeof device->name);
     device->shape = shape < 0 ? shape_for(chosen->type) : (AeClShape)shape;
+    device->is_pocl = chosen->type & CL_DEVICE_TYPE_CPU && strcasestr(chosen->vendor, "pocl");
     read_limits(device);
 
     cl_int status;

@@ -27,7 +27,7 @@ typedef struct {
     cl_ulong max_allocation, memory_bytes, local_bytes;
     size_t max_parameter_bytes, max_items[2];
     cl_device_fp_config float_rules, double_rules;
-    bool has_long_atomics;
+    bool has_long_atomics, is_pocl;
 
     Workspace partials, failure, scratch;
 
@@ -70,4 +70,4 @@ void ae_workspace_trim(Workspace *workspace, ae_index most);
 /* Why the device cannot compute as the program must, or NULL. */
 const char *ae_cl_lacks(Device *device, const AeClProgram *program);
 /* Builds it the first time. If that fails, it releases the kernel's data and stops the program with the log. */
-cl_kernel ae_cl_kernel(const Device *device, AeClProgram *program, AeClEntry *entry, AeClShape shape);
+cl_kernel ae_cl_kernel(const Device *device, AeClProgram *program, AeClEntry *entry, AeClShape shape, bool is_team);

@@ -38,14 +38,14 @@ static _Noreturn void stop_with_log(const Device *device, cl_program built, cl_i
             kernel->line, kernel->name, device->name, status, log);
 }
 
-static cl_program build(const Device *device, const AeClProgram *program, AeClShape shape)
+static cl_program build(const Device *device, const AeClProgram *program, AeClShape shape, bool unoptimised)
 {
     static const char *const shapes[] = {"VECTOR", "GROUP", "SINGLE"};
     const char *rounding = rounds_correctly(device) ? "-cl-fp32-correctly-rounded-divide-sqrt"
                            : device->double_rules   ? "-DAE_ROUNDS_THROUGH_DOUBLE"
                                                     : "";
     /* Oclgrind lacks some of the operations that its own optimiser makes. */
-    const char *optimising = strstr(device->name, "Oclgrind") ? "-cl-opt-disable" : "";
+    const char *optimising = unoptimised || strstr(device->name, "Oclgrind") ? "-cl-opt-disable" : "";
     char options[256];
     snprintf(options, sizeof options,
              "-w -cl-std=CL1.2 -DAE_EMBEDDED -DAE_SHAPE_%s -DAE_FLOAT_LANES=%u -DAE_ILOGB_OF_ZERO=%d "
@@ -72,16 +72,19 @@ static cl_program build(const Device *device, const AeClProgram *program, AeClSh
     return built;
 }
 
-cl_kernel ae_cl_kernel(const Device *device, AeClProgram *program, AeClEntry *entry, AeClShape shape)
+cl_kernel ae_cl_kernel(const Device *device, AeClProgram *program, AeClEntry *entry, AeClShape shape, bool is_team)
 {
     if (entry->built[shape])
         return entry->built[shape];
     Startup startup;
     ae_cl_begin_startup(&startup);
-    if (!program->built[shape])
-        program->built[shape] = build(device, program, shape);
+    /* PoCL mistakes which work-items enter a loop, once the optimiser has reshaped a loop around barriers. */
+    bool unoptimised = is_team && device->is_pocl;
+    void **built = &program->built[unoptimised ? AE_CL_SHAPES : shape];
+    if (!*built)
+        *built = build(device, program, shape, unoptimised);
     cl_int status;
-    entry->built[shape] = clCreateKernel(program->built[shape], entry->name, &status);
+    entry->built[shape] = clCreateKernel(*built, entry->name, &status);
     ae_cl_check(device, status, "make a kernel");
     ae_cl_end_startup(device, &startup);
     return entry->built[shape];

@@ -138,9 +138,10 @@ bool ae_job_plan(Job *job)
     if (job->stage->kind == AE_CL_WHOLE_LOOP && !should_run_whole(job))
         return !ae_cl_refuse(job->device, "its stages are worth their launches");
     job->band.work = ae_job_mean_work(job);
-    job->entry = job->shape == AE_CL_GROUP && ae_job_suits_a_team(job) ? &job->version->team : &job->version->usual;
+    bool is_team = job->shape == AE_CL_GROUP && ae_job_suits_a_team(job);
+    job->entry = is_team ? &job->version->team : &job->version->usual;
     job->is_new = !job->entry->built[job->shape];
-    job->kernel = ae_cl_kernel(job->device, job->stage->program, job->entry, job->shape);
+    job->kernel = ae_cl_kernel(job->device, job->stage->program, job->entry, job->shape, is_team);
     job->items[0] = job->items[1] = 1;
     planners[job->shape](job);
     if (job->tiling.total && job->stage->kind == AE_CL_FUSED && !fit_parts(job))

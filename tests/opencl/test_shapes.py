@@ -123,6 +123,10 @@ class Shapes(ToolTest):
             report = self.run_in(shape, 20)["dijkstra"]
             self.assertEqual((report["whole_loops"], report["enqueues"]), (1, 1))
 
+    def test_teams_survive_the_optimiser(self) -> None:
+        self.build(PROGRAMS / "time_tiles.c")
+        self.assertEqual(self.run_in("group", 1, optimised=True)["torus"]["team_stages"], 1)
+
     def test_only_the_regions_of_an_array_cross(self) -> None:
         self.build(self.write("borders.c", BORDERS))
         report = self.run_in("group")["borders"]

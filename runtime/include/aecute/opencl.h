@@ -20,7 +20,7 @@ enum {
 typedef struct {
     const char *source;
     int needs;
-    void *built[AE_CL_SHAPES]; /* the runtime's */
+    void *built[AE_CL_SHAPES + 1]; /* the runtime's */
 } AeClProgram;
 
 /* How the device code reaches an array. A view is a pair of parameters: a buffer, and the offset in it of a base. */
