@@ -52,7 +52,9 @@ static cl_program build(const Device *device, const AeClProgram *program, AeClSh
              "-DAE_ILOGB_OF_NAN=%d %s %s",
              shapes[shape], device->float_lanes, FP_ILOGB0, FP_ILOGBNAN, program->needs & AE_CL_STRICT ? rounding : "",
              optimising);
-    const char *pieces[] = {program->needs & AE_CL_STRICT ? "#pragma OPENCL FP_CONTRACT OFF\n" : "\n",
+    /* Not every driver obeys -w, and some count the warnings on the program's stderr. */
+    const char *pieces[] = {"#ifdef __clang__\n#pragma clang diagnostic ignored \"-Weverything\"\n#endif\n",
+                            program->needs & AE_CL_STRICT ? "#pragma OPENCL FP_CONTRACT OFF\n" : "\n",
                             scalar_header,
                             grid_header,
                             stage_header,
