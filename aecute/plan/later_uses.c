@@ -10,6 +10,9 @@ typedef struct {
     const Sweep *sweep;
     const Channel *channel;
     Effects *effects;
+    GHashTable *flat;    /* the shapes of the arrays whose subscripts were taken apart */
+    GPtrArray *counting; /* Stmt: the loops around the statement in hand that count up from a constant */
+    Expr *holds;         /* what the needs rest on */
     bool passed, repeated;
     bool skipped;                        /* the search has left a branch around the sweep */
     bool sees_earlier_run;               /* a load after the sweep may want what this run of it has not stored */
@@ -19,9 +22,10 @@ typedef struct {
 
 static bool is_scratch(const Planner *planner, const Expr *access)
 {
-    const Expr *base = access->operands[0];
+    Expr *base = access->operands[0];
     base = base->kind == EXPR_ACCESS ? base->operands[0] : base;
-    return g_ptr_array_find_with_equal_func(planner->scratch, base, expr_equal, NULL) ||
+    return g_ptr_array_find_with_equal_func(planner->scratch, effects_expand(planner->effects, base), expr_equal,
+                                            NULL) ||
            (base->kind == EXPR_VARIABLE && base->variable->storage == STORAGE_OBJECT &&
             g_hash_table_contains(planner->effects->changed, base->variable));
 }
@@ -38,29 +42,62 @@ static Expr *corner_of(const Sweep *sweep, const Channel *channel)
     return sweep_at(sweep, channel->own, expr_plus(sweep->end[ROWS], -1), expr_plus(sweep->end[COLUMNS], -1));
 }
 
+/* However its subscripts are written. */
+static bool is_corner(const Search *search, const Expr *load, const Expr *corner)
+{
+    Place place = place_of(load), last = place_of(corner);
+    return load->type == corner->type && place.base->kind == EXPR_VARIABLE && expr_equal(place.base, last.base) &&
+           is_same(search, place_byte_offset(&place), place_byte_offset(&last));
+}
+
+/* A constant that the index is never below, or NULL. */
+static Expr *least_index(const Search *search, Expr *index)
+{
+    FOR_EACH (Stmt, loop, search->counting) {
+        Expr *rest = expr_collected(expr_subtract(index, expr_as_index(expr_variable(loop->variable))));
+        if (rest->kind == EXPR_INTEGER)
+            return expr_add(rest, expr_as_index(loop->value));
+    }
+    return NULL;
+}
+
+/* In a flat array, `h[m * w + j]` lies in the row before if j is small enough. */
+static bool stays_in_last_row(Search *search, const Channel *channel, const Expr *corner, Expr *column)
+{
+    Place place = place_of(corner);
+    Expr *least = least_index(search, column);
+    if (!least || place.rank != 2 || channel->dimension[ROWS] != 0 ||
+        MIN(channel->slope[ROWS], channel->slope[COLUMNS]) < 0)
+        return false;
+    Expr *reach =
+        expr_multiply(expr_subtract(place.subscripts[1].index, least), subscript_stride(&place.subscripts[1]));
+    search->holds = expr_and(search->holds, expr_binary(OP_LESS, reach, subscript_stride(&place.subscripts[0])));
+    return true;
+}
+
 /* Which of the last row and the last column of a matrix the load is certain to lie in: none, one or both. */
-static unsigned lines_of(const Search *search, const Channel *channel, const Expr *load)
+static unsigned lines_of(Search *search, const Channel *channel, const Expr *load)
 {
     if (channel->dimension[ROWS] < 0 || channel->dimension[COLUMNS] < 0)
         return 0;
     const Expr *corner = corner_of(search->sweep, channel);
-    if (!expr_equal(access_shape(load), access_shape(corner))) {
-        Place place = place_of(load), last = place_of(corner);
-        bool is_corner = load->type == corner->type && place.base->kind == EXPR_VARIABLE &&
-                         expr_equal(place.base, last.base) &&
-                         is_same(search, place_byte_offset(&place), place_byte_offset(&last));
-        return is_corner ? NEEDS_LAST_ROW | NEEDS_LAST_COLUMN : 0;
-    }
+    if (is_corner(search, load, corner))
+        return NEEDS_LAST_ROW | NEEDS_LAST_COLUMN;
+    if (!expr_equal(access_shape(load), access_shape(corner)))
+        return 0;
     Expr *indices[MAX_RANK], *last[MAX_RANK];
     access_indices(load, indices);
     access_indices(corner, last);
     int row = channel->dimension[ROWS], column = channel->dimension[COLUMNS];
-    return (is_same(search, indices[row], last[row]) ? NEEDS_LAST_ROW : 0) |
-           (is_same(search, indices[column], last[column]) ? NEEDS_LAST_COLUMN : 0);
+    bool in_row = is_same(search, indices[row], last[row]), in_column = is_same(search, indices[column], last[column]);
+    if (in_row != in_column && g_hash_table_contains(search->flat, access_shape(load)) &&
+        !(in_row ? stays_in_last_row(search, channel, corner, indices[column]) : row < column))
+        return 0;
+    return (in_row ? NEEDS_LAST_ROW : 0) | (in_column ? NEEDS_LAST_COLUMN : 0);
 }
 
 /* The stage's own guard covers the other matrices that it stores, and C's rules of aliasing cover other types. */
-static bool may_be_another_name(const Search *search, const Expr *load)
+static bool may_be_another_name(Search *search, const Expr *load)
 {
     const Type *stored = search->channel->own->type;
     FOR_EACH (Channel, other, search->sweep->channels)
@@ -94,6 +131,13 @@ static bool holds_sweep(const Search *search, const Stmt *stmt)
     return false;
 }
 
+static bool counts_up(const Stmt *loop)
+{
+    return loop->kind == STMT_FOR && loop->value->kind == EXPR_INTEGER && expr_is_integer(loop->step, 1) &&
+           (loop->compare == OP_LESS || loop->compare == OP_LESS_EQUAL) &&
+           loop->variable->type->bytes >= (int)sizeof(int);
+}
+
 static void search_block(Search *search, const Stmt *block)
 {
     FOR_EACH (Stmt, stmt, block->statements) {
@@ -108,11 +152,14 @@ static void search_block(Search *search, const Stmt *block)
                 if (load->kind == EXPR_ACCESS && load != stmt->target && load->type->kind != TYPE_POINTER &&
                     (search->passed || search->repeated))
                     note_load(search, load);
+        if (counts_up(stmt))
+            g_ptr_array_add(search->counting, stmt);
         FOR_EACH_BLOCK (inner, stmt) {
             bool had_passed = search->passed;
             search_block(search, inner);
             search->skipped |= stmt->kind != STMT_BLOCK && search->passed && !had_passed;
         }
+        g_ptr_array_remove(search->counting, stmt);
     }
 }
 
@@ -149,11 +196,21 @@ unsigned later_needs(const Sweep *sweep, const Channel *channel, bool loads_insi
         return NEEDS_ALL;
     Stmt *body = stmt_duplicate(sweep->ir, planner->body);
     widen_indices(sweep->ir, body, &(IndexRules){0});
-    Search search = {.sweep = sweep, .channel = channel, .effects = effects_of(sweep->ir, body, body)};
+    GHashTable *flat = split_subscripts(sweep->ir, body, &(IndexRules){0});
+    Search search = {sweep,
+                     channel,
+                     effects_of(sweep->ir, body, body),
+                     flat,
+                     ir_list(sweep->ir),
+                     .holds = expr_bool(sweep->ir, true)};
     search_block(&search, body);
     if (!search.passed || search.needs & NEEDS_ALL || (search.repeated && !repeats_alike(&search, loads_inside)))
         return NEEDS_ALL;
     /* One row costs less to store than to test. */
-    bool is_row = channel->dimension[ROWS] < 0;
-    return !search.other_names || (!is_row && rule_out_other_names(&search)) ? search.needs : NEEDS_ALL;
+    if (search.other_names && (channel->dimension[ROWS] < 0 || !rule_out_other_names(&search)))
+        return NEEDS_ALL;
+    if (!expr_is_integer(search.holds, true))
+        stmt_append(sweep->setup,
+                    stmt_require(search.holds, "the last row of a scratch matrix is read from before its start"));
+    return search.needs;
 }

@@ -41,6 +41,26 @@ static void from_an_earlier_turn(int count, const int *lengths, int n, const cha
     }
 }
 
+/* With a pitch of n, what looks like the last row's border is the end of the row before. */
+static unsigned along_the_last_lines(int m, int n, int pitch, const char *a, const char *b, int *h)
+{
+    unsigned sum = 0;
+    AE_KERNEL(along_the_last_lines)
+    AE_SCRATCH(h)
+    {
+        for (int i = 1; i <= m; i++) {
+            int left = 0;
+            for (int j = 1; j <= n; j++)
+                h[i * pitch + j] = left = MAX(h[(i - 1) * pitch + j], left) + (a[i - 1] == b[j - 1]);
+        }
+        for (int j = 0; j <= n; j++)
+            sum = sum * 3 + h[m * pitch + j];
+        for (int i = 0; i < m - 1; i++)
+            sum = sum * 3 + h[i * pitch + n];
+    }
+    return sum;
+}
+
 int main(int argc, char **argv)
 {
     int n = size_argument(argc, argv, 70), m = n + 3, lengths[] = {m, m / 2, m - 1, m / 3}, scores[4];
@@ -50,4 +70,6 @@ int main(int argc, char **argv)
     printf("%d\n", through_another_pointer(m, n, a, b, h, random_ints(n + 1, 100)));
     from_an_earlier_turn(4, lengths, n, a, b, allocate(m + 1, sizeof *h), scores);
     PRINT_ARRAY(scores, 4);
+    for (int pitch = n; pitch <= n + 1; pitch++)
+        printf("%u\n", along_the_last_lines(m, n, pitch, a, b, allocate(m + 1, sizeof *h)));
 }
