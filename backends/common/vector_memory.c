@@ -19,12 +19,23 @@ bool accesses_may_overlap(const Expr *a, const Expr *b)
     return !first || !second || first == second || (first->local && second->local);
 }
 
+/* Its row may come from a table that the stage does not write. */
+static bool has_plain_address(const Expr *element)
+{
+    for (int i = 0; i < element->count; i++) {
+        const Expr *operand = element->operands[i];
+        const Array *table = i == 0 && operand->kind == EXPR_ACCESS ? operand->layout->array : NULL;
+        if (table ? table->written || table->local || !has_plain_address(operand) : expr_may_trap(operand))
+            return false;
+    }
+    return true;
+}
+
 /* Whether the element stays the same throughout `scope`, and nothing else there can reach it. */
 static bool is_promotable(Ir *ir, const Expr *element, const Stmt *scope)
 {
-    for (int i = 0; i < element->count; i++)
-        if (expr_may_trap(element->operands[i]))
-            return false;
+    if (!has_plain_address(element))
+        return false;
     FOR_EACH_EXPR (expr, scope)
         if (expr->kind == EXPR_ADDRESS ||
             (expr->kind == EXPR_ACCESS && accesses_may_overlap(expr, element) && !expr_equal(expr, element)))

@@ -55,6 +55,6 @@ class Transformations(ToolTest):
 
     def test_products_are_packed_in_any_order(self) -> None:
         kernels = self.explanations("products.c")
-        for name in "kij", "jki", "layers", "covariance", "shortest":
+        for name in "kij", "jki", "layers", "covariance", "shortest", "in_tables":
             self.assertIn("share the packed operands of 'k'", kernels[name])
         self.assertIn("through 8 turns of 'k' at a time", kernels["transposed"])

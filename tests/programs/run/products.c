@@ -72,6 +72,16 @@ static void shortest(int m, int n, int depth, uint8_t **a, uint8_t **b, int *c)
         }
 }
 
+/* The sums are made in the result itself, whose rows lie behind a table too. */
+static void in_tables(int m, int n, int depth, uint8_t **a, uint8_t **b, int **c)
+{
+    AE_KERNEL(in_tables)
+    for (int i = 0; i < m; i++)
+        for (int j = 0; j < n; j++)
+            for (int k = 0; k < depth; k++)
+                c[i][j] += a[i][k] * b[k][j];
+}
+
 /* A transposed matrix times a vector, by rows and by columns. */
 static void transposed(int n, int depth, const float a[depth][n], const float *x, float *y, float *z)
 {
@@ -111,6 +121,11 @@ static void try_all(int m, int n, int depth)
     int *distances = random_ints((size_t)m * n, 9);
     uint8_t **first = rows_of(m, depth);
     shortest(m, n, depth, first, rows_of(depth, n), distances);
+    PRINT_ARRAY(distances, m * n);
+    int **rows = allocate(m, sizeof *rows);
+    for (int i = 0; i < m; i++)
+        rows[i] = depth ? distances + (size_t)i * n : NULL;
+    in_tables(m, n, depth, first, rows_of(depth, n), rows);
     PRINT_ARRAY(distances, m * n);
     if (!depth)
         return;
