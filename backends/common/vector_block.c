@@ -197,6 +197,12 @@ static Expr *alignment_overlap(const Row *row, Expr *store, Stmt *into)
     Stmt *search = stmt_append(into, with_comment(stmt_if(is_long, NULL, NULL),
                                                   "Blocks after the first store to aligned addresses"))
                        ->body;
+    /* No fewer iterations than this can cover the excess, and mostly they do. */
+    const Expr *step = access_step(store, members->position);
+    if (step && step->kind == EXPR_INTEGER && step->integer > 0) {
+        Expr *fewest = expr_binary(OP_DIVIDE, excess, number(blocking, step->integer * members->count));
+        stmt_append(search, stmt_assign(overlap, expr_binary(OP_MIN, fewest, number(blocking, lanes))));
+    }
     Expr *goes_on = expr_and(expr_binary(OP_LESS, overlap, number(blocking, lanes)),
                              expr_binary(OP_NOT_EQUAL, excess, number(blocking, 0)));
     stmt_append(search, stmt_while(goes_on, stmt_assign(overlap, expr_plus(overlap, 1))));

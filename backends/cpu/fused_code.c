@@ -2,36 +2,40 @@
 #include "backends/cpu/fused_code.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/plan/fusion.h"
 #include "backends/common/vector_tidy.h"
 
 /* A part reads in bursts between the others' work, which the processor's own prefetching is slow to follow. */
-enum { BYTES_AHEAD = 2048 };
+enum { BYTES_AHEAD = 4096 };
 /* Out of the cache, the turns of a window cost as much as its arithmetic. */
 enum { MOST_TURNS = 7, MOST_NODES = 900 };
 
-static bool is_users(const Stage *stage, const Expr *access)
+/* `uncached` lists the user's arrays that no earlier part has touched. */
+static bool is_uncached(const GPtrArray *uncached, const Expr *access)
 {
-    return list_has(stage->arrays, access->layout->array);
+    return list_has(uncached, access->layout->array);
 }
 
-static bool prefetches_own_array(const Stmt *stmt, void *stage)
+static bool prefetches_in_vain(const Stmt *stmt, void *uncached)
 {
     return stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_PREFETCH &&
-           !is_users(stage, stmt->value->operands[0]);
+           !is_uncached(uncached, stmt->value->operands[0]);
 }
 
+/* Of whole vectors, or of the scalars at the ends of a row. */
 static bool is_short_window(const Stmt *loop)
 {
     if (!loop->canonical || loop->stop || stmt_has_loop(loop->body) || loop->value->kind != EXPR_INTEGER ||
         loop->limit->kind != EXPR_INTEGER)
         return false;
     int64_t nodes = 0, turns = loop->limit->integer - loop->value->integer;
-    bool has_whole_loads = false;
+    bool has_whole_loads = false, has_vectors = false;
     FOR_EACH_EXPR (expr, loop->body) {
         has_whole_loads |= vector_op(expr) == VECTOR_LOAD && vector_is_all(expr->operands[0]);
+        has_vectors |= vector_op(expr);
         nodes += expr->count > 0;
     }
-    return has_whole_loads && turns <= MOST_TURNS && nodes * turns <= MOST_NODES;
+    return (has_whole_loads || !has_vectors) && turns <= MOST_TURNS && nodes * turns <= MOST_NODES;
 }
 
 static void unroll(Ir *ir, Stmt *loop)
@@ -43,12 +47,12 @@ static void unroll(Ir *ir, Stmt *loop)
 }
 
 /* For the loads that the first turn of an unrolled window makes from the user's arrays. */
-static void prefetch_along(Ir *ir, const Stage *stage, Stmt *turn)
+static void prefetch_along(Ir *ir, const GPtrArray *uncached, Stmt *turn)
 {
     GHashTable *declared = stmt_changed(ir, turn);
     FOR_EACH_EXPR (load, turn) {
         if (vector_op(load) != VECTOR_LOAD || !vector_is_all(load->operands[0]) ||
-            !is_users(stage, load->operands[1]) || !expr_is_integer(load->operands[2], load->type->bytes) ||
+            !is_uncached(uncached, load->operands[1]) || !expr_is_integer(load->operands[2], load->type->bytes) ||
             expr_uses_any(load, declared))
             continue;
         Place place = place_of(load->operands[1]);
@@ -58,13 +62,24 @@ static void prefetch_along(Ir *ir, const Stage *stage, Stmt *turn)
     }
 }
 
-void fit_fused_code(Ir *ir, const Stage *stage, Stmt *code)
+static void fit_part(Ir *ir, GPtrArray *uncached, Stmt *part)
 {
-    stmt_remove(code, prefetches_own_array, (void *)stage);
-    FOR_EACH_STMT (loop, code)
+    stmt_remove(part, prefetches_in_vain, uncached);
+    FOR_EACH_STMT (loop, part)
         if (is_short_window(loop)) {
             unroll(ir, loop);
             if (!stmt_is_empty(loop))
-                prefetch_along(ir, stage, loop->statements->pdata[0]);
+                prefetch_along(ir, uncached, loop->statements->pdata[0]);
         }
+    FOR_EACH_EXPR (expr, part)
+        if (expr->kind == EXPR_ACCESS)
+            g_ptr_array_remove(uncached, (void *)expr->layout->array);
+}
+
+void fit_fused_code(Ir *ir, const Stage *stage, Stmt *code)
+{
+    GPtrArray *uncached = ir_list(ir);
+    g_ptr_array_extend(uncached, stage->arrays, NULL, NULL);
+    for (guint i = 0; i < stage->parts->len; i++)
+        fit_part(ir, uncached, tile_of_part(stage, code, i));
 }
