@@ -12,6 +12,8 @@
 enum { LEAST_DEPTH = 2, GREATEST_DEPTH = 64 };
 /* Fewer rows than this bring too many new ones into the cache at each step. */
 enum { FEWEST_ROWS = 12 };
+/* With no more along an axis, or for each thread, unequal shares would show. */
+enum { FEW_TILES = 8 };
 enum { USUAL_CACHE_BYTES = 512 << 10, MAX_CUT_LEVELS = AE_MAX_AXES - 1 };
 
 double ae_cache_bytes(void)
@@ -82,15 +84,21 @@ static void add_axis(Slanted *slanted, const Entry *largest, int level)
     slanted->band.axes[slanted->band.rank++] = axis;
 }
 
-/* What a tile uses in one step should fill half the cache. Rows stay whole unless that leaves too few of them. Returns
- * how many axes are cut. */
-static int choose_extents(Slanted *slanted, const Entry *largest)
+/* Near `wanted`, and such that the last tile is no sliver. */
+static ae_index even_extent(const AeAxis *axis, double wanted, ae_index multiple)
+{
+    double length = (double)(axis->end - axis->first), tiles = fmax(round(length / wanted), 1);
+    double multiples = length / tiles / (double)multiple;
+    return ae_max((ae_index)(tiles > FEW_TILES ? round(multiples) : ceil(multiples)), 1) * multiple;
+}
+
+/* What a tile uses in one step should fill half the cache. Rows stay whole unless that leaves too few of them. */
+static void choose_extents(Slanted *slanted, const Entry *largest)
 {
     double bytes = 0, share = 1;
     for (int i = 0; i < slanted->queued->array_count; i++)
         bytes += ae_box_bytes(&slanted->queued->arrays[i]);
     double wanted = ae_cache_bytes() / 2 / bytes; /* of all the iterations */
-    int cut = 0;
     for (int index = slanted->band.rank - 1; index > 0; index--) {
         AeAxis *axis = &slanted->band.axes[index];
         int level = slanted->levels[index];
@@ -103,13 +111,36 @@ static int choose_extents(Slanted *slanted, const Entry *largest)
         double extent =
             is_row ? room / pow(index > 2 ? FEWEST_ROWS * 2 / 3 : FEWEST_ROWS, index - 1) : pow(room, 1.0 / index);
         ae_index multiple = ae_max(largest->code->shape.multiple[largest->axes[level]], 1);
-        ae_index size = ae_max((ae_index)(extent / (double)multiple + 0.5), 1) * multiple;
+        ae_index size = even_extent(axis, extent, multiple);
         if (axis->requested <= 0)
             axis->requested = (double)size < own ? size : axis->end - axis->first;
         share *= fmin((double)axis->requested / own, 1);
-        cut += axis->requested < axis->end - axis->first;
     }
-    return cut;
+}
+
+static ae_index tiles_along(const AeAxis *axis)
+{
+    return (axis->end - axis->first - 1) / axis->requested + 1;
+}
+
+/* A thread walks the last axis, one tile behind its neighbour. So that place goes to the innermost axis which is long
+ * enough for all to be under way at once. Returns how many walks cover the space. */
+static ae_index choose_walk(Slanted *slanted, ae_index threads)
+{
+    AeAxis *axes = slanted->band.axes;
+    int last = slanted->band.rank - 1, walked = last;
+    while (walked > 1 && tiles_along(&axes[walked]) <= ae_max(FEW_TILES, 2 * threads))
+        walked--;
+    AeAxis axis = axes[walked];
+    int level = slanted->levels[walked];
+    axes[walked] = axes[last];
+    slanted->levels[walked] = slanted->levels[last];
+    axes[last] = axis;
+    slanted->levels[last] = level;
+    ae_index walks = 1;
+    for (int index = 1; index < last; index++)
+        walks *= tiles_along(&axes[index]);
+    return walks;
 }
 
 static const Entry *largest_entry(const Queued *queued, int count, double *work)
@@ -130,9 +161,12 @@ void ae_run_queued(AeLaunch *launch, const Queued *queued, int count)
     for (int level = AE_LEVELS - 1; level >= 0 && slanted.band.rank <= MAX_CUT_LEVELS; level--)
         if (largest->axes[level] >= 0 && !queued->uncut[level])
             add_axis(&slanted, largest, level);
-    int cut = choose_extents(&slanted, largest), threads = omp_get_max_threads();
-    /* With one axis cut, only the first gives threads anything to do side by side. */
-    int pieces = cut > 1 ? 1 : threads, rounds = (count - 1) / (pieces * GREATEST_DEPTH) + 1;
+    choose_extents(&slanted, largest);
+    int threads = omp_get_max_threads();
+    ae_index walks = choose_walk(&slanted, threads);
+    /* If the threads cannot share the walks evenly, the launches are divided too. */
+    int pieces = walks % threads == 0 || walks / threads >= FEW_TILES ? 1 : threads;
+    int rounds = (count - 1) / (pieces * GREATEST_DEPTH) + 1;
     int depth = (count - 1) / (pieces * rounds) + 1;
     char no_totals[1];
     if (count == 1 || (pieces > 1 && depth < LEAST_DEPTH)) {
