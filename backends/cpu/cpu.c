@@ -90,6 +90,7 @@ static void define(StageSite *site)
     records->inputs = print_record(printer, ir_format(ir, "%s_inputs", site->prefix), stage->inputs);
     records->totals = print_record(printer, ir_format(ir, "%s_totals", site->prefix), stage->reductions->totals);
     const char *code = print_tile_functions(site, records);
+    keep_in_queue(own->loops, site);
     const char *reduction = print_reduction_functions(site, records);
     records->weight = print_weight(site, records->inputs);
     print_blank(printer);

@@ -174,6 +174,12 @@ bool print_time_loop(const TimeLoops *loops, Printer *printer, const Stmt *stmt)
     return true;
 }
 
+void keep_in_queue(const TimeLoops *loops, StageSite *site)
+{
+    if (site->pays && g_hash_table_contains(loops->queued, site->stage))
+        site->pays = ir_format(site->ir, "(ae_queue.pending || %s)", site->pays);
+}
+
 static void print_touch(StageSite *site, const Touch *touch)
 {
     guint array = 0;

@@ -11,5 +11,7 @@ TimeLoops *find_time_loops(Ir *ir, const Plan *plan);
 void prepare_time_loops(TimeLoops *loops);
 /* As Backend.print_control. */
 bool print_time_loop(const TimeLoops *loops, Printer *printer, const Stmt *stmt);
+/* For `define`: a stage that would rather run as it was written must not empty the queue for that. */
+void keep_in_queue(const TimeLoops *loops, StageSite *site);
 /* For `run`, with ae_inputs declared. If the stage may be queued, prints that as an `if`, whose `else` is left open. */
 bool print_queueing(const TimeLoops *loops, StageSite *site);
