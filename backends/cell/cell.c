@@ -4,6 +4,7 @@
 
 #include "aecute/ir/walk.h"
 #include "aecute/plan/promises.h"
+#include "aecute/plan/single.h"
 #include "aecute/plan/weights.h"
 #include "aecute/plan/windows.h"
 #include "backends/cell/settling.h"
@@ -21,13 +22,7 @@ static void prepare(StageSite *site)
 /* The cache reaches any memory, so what has no plan runs as it is, on one SPE. */
 static const Stage *replan(Ir *ir, const Stage *stage)
 {
-    Stmt *tile = unsettled_original(ir, stage);
-    Stage *single = IR_NEW(ir, Stage, .number = stage->number, .at = stage->at, .original = stage->original,
-                           .setup = stmt_block(ir), .arrays = ir_list(ir), .versions = ir_list(ir),
-                           .reductions = reductions_single(ir, tile), .finish = stmt_block(ir));
-    single->inputs = stmt_free_variables(ir, stage->original);
-    g_ptr_array_add(single->versions, IR_NEW(ir, Version, expr_bool(ir, true), NULL, tile));
-    return single;
+    return single_tile(ir, stage, unsettled_original(ir, stage));
 }
 
 static const char *program_name(Ir *ir, const char *stem)
