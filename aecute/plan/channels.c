@@ -319,10 +319,29 @@ static bool are_parts_apart(const Sweep *sweep, const GPtrArray *in_memory)
     return true;
 }
 
+static Expr *as_bit(Expr *condition)
+{
+    Ir *ir = condition->type->ir;
+    return expr_select(condition, expr_index(ir, 1), expr_index(ir, 0));
+}
+
+static bool pickers_alternate(const Sweep *sweep)
+{
+    Expr *picker = sweep->picker;
+    FOR_EACH (Expr, other, sweep->other_pickers)
+        if (!holds_in_rows(sweep, OP_EQUAL, as_bit(other), as_bit(picker), 0))
+            return false;
+    /* A flag that each row negates, whatever it starts as. */
+    if (picker->kind == EXPR_SELECT && expr_equal(picker->operands[1], expr_not(picker->operands[2])) &&
+        !expr_uses(picker->operands[2], sweep->counters[ROWS]->variable))
+        picker = picker->operands[0];
+    return period_of(sweep, as_bit(picker)) == 2;
+}
+
 bool find_channels(Sweep *sweep)
 {
     Ir *ir = sweep->ir;
-    if (sweep->picker && period_of(sweep, expr_select(sweep->picker, expr_index(ir, 1), expr_index(ir, 0))) != 2)
+    if (sweep->picker && !pickers_alternate(sweep))
         return false;
     FOR_EACH (Access, access, sweep->model->accesses)
         if (access->writes && !access->array->local && sweep_part(sweep, access) == PART_CELL &&

@@ -99,9 +99,9 @@ Sweep *sweep_of(const Draft *draft)
 {
     Ir *ir = draft->planner->ir;
     Sweep *sweep = IR_NEW(ir, Sweep, .ir = ir, .planner = draft->planner, .core = stmt_duplicate(ir, draft->core),
-                          .swapped = ir_list(ir), .successors = ir_table(ir), .setup = stmt_block(ir),
-                          .last_picks = stmt_block(ir), .copies = ir_list(ir), .border_copies = stmt_block(ir),
-                          .channels = ir_list(ir));
+                          .swapped = ir_list(ir), .other_pickers = ir_list(ir), .successors = ir_table(ir),
+                          .setup = stmt_block(ir), .last_picks = stmt_block(ir), .copies = ir_list(ir),
+                          .border_copies = stmt_block(ir), .channels = ir_list(ir));
     Stmt *rows = sweep->core->statements->len == 1 ? sweep->core->statements->pdata[0] : NULL;
     if (!rows || !is_plain_loop(rows) || !stmt_has_loop(rows->body) || !fix_bounds(draft->model->effects, rows))
         return NULL;

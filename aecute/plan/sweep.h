@@ -42,6 +42,7 @@ typedef struct {
     GPtrArray *swapped;                    /* Variable: the pointers that take turns */
     GHashTable *successors;                /* from each of those to the one whose value it has in the next row */
     Expr *picker;                          /* if the rows pick their pointers: whether they pick the successors */
+    GPtrArray *other_pickers;              /* Expr: the same in other words, it seems */
     bool fills;                            /* the cells have taken over a loop that filled the row ahead of them */
     Stmt *last_picks;                      /* assigns the picked pointers that outlive the rows */
     Stmt *setup;                           /* for the draft, should the sweep become a recurrence */

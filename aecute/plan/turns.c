@@ -69,15 +69,16 @@ static void open_branches(Ir *ir, Stmt *prologue)
     prologue->statements = opened->statements;
 }
 
-static bool picks_pointer(const Stmt *stmt)
+static bool picks_pointer(Effects *effects, const Stmt *rows, const Stmt *stmt)
 {
     const Expr *value = stmt->value;
     return is_pointer_value(stmt_defined(stmt)) && value && value->kind == EXPR_SELECT &&
-           value->operands[1]->kind == EXPR_VARIABLE && value->operands[2]->kind == EXPR_VARIABLE;
+           value->operands[1]->kind == EXPR_VARIABLE && value->operands[2]->kind == EXPR_VARIABLE &&
+           expr_uses(effects_expand(effects, value->operands[0]), rows->variable);
 }
 
-/* Returns the pointer that is picked where the sweep's picker is false, or NULL. find_channels proves that the picker
- * alternates. */
+/* Returns the pointer that is picked where the sweep's picker is false, or NULL. find_channels proves that the pickers
+ * agree and alternate. */
 static Expr *add_pick(Sweep *sweep, Effects *effects, const Stmt *rows, const Expr *pick)
 {
     Expr *condition = effects_expand(effects, pick->operands[0]), *const *arms = pick->operands + 1;
@@ -89,9 +90,12 @@ static Expr *add_pick(Sweep *sweep, Effects *effects, const Stmt *rows, const Ex
             !add_successor(sweep, arms[arm]->variable, arms[!arm]->variable))
             return NULL;
     sweep->picker = sweep->picker ? sweep->picker : condition;
-    return expr_equal(condition, sweep->picker)             ? arms[1]
-           : expr_equal(expr_not(condition), sweep->picker) ? arms[0]
-                                                            : NULL;
+    Expr *some_row = expr_index(sweep->ir, 2), *then = expr_replace(sweep->picker, rows->variable, some_row);
+    bool is_opposite = !expr_equal(expr_replace(condition, rows->variable, some_row), then);
+    condition = is_opposite ? expr_not(condition) : condition;
+    if (!expr_equal(condition, sweep->picker))
+        g_ptr_array_add(sweep->other_pickers, condition);
+    return arms[!is_opposite];
 }
 
 /* Makes each pick a plain move, of a pointer that the rows name in no other way. */
@@ -99,8 +103,14 @@ static bool take_picks(Sweep *sweep, Effects *effects, const Stmt *rows)
 {
     Stmt *others = stmt_block(sweep->ir);
     open_branches(sweep->ir, sweep->parts[PART_PROLOGUE]);
+    /* Where a row begins with nothing else, its declarations have been moved into the cell. */
+    FOR_EACH (Stmt, stmt, sweep->parts[PART_CELL]->statements)
+        if (picks_pointer(effects, rows, stmt) && g_hash_table_contains(effects->definitions, stmt->variable)) {
+            g_ptr_array_remove(sweep->parts[PART_CELL]->statements, stmt);
+            stmt_append(sweep->parts[PART_PROLOGUE], stmt);
+        }
     FOR_EACH (Stmt, stmt, sweep->parts[PART_PROLOGUE]->statements)
-        if (!picks_pointer(stmt))
+        if (!picks_pointer(effects, rows, stmt))
             stmt_append(others, stmt);
         else if (!(stmt->value = add_pick(sweep, effects, rows, stmt->value)))
             return false;

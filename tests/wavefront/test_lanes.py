@@ -29,7 +29,7 @@ class LanesTest(ToolTest):
             self.assertIn(text, explained[kernel], kernel)
 
     def test_rows_that_take_turns_or_differ_in_length_get_lanes(self) -> None:
-        for name, count in (("recurrence_turns.c", 6), ("recurrence_bands.c", 3)):
+        for name, count in (("recurrence_turns.c", 8), ("recurrence_bands.c", 3)):
             kernels = self.execute(GEN, "--explain", PROGRAM.with_name(name)).stdout.split("kernel ")[1:]
             self.assertEqual(len(kernels), count)
             for kernel in kernels:

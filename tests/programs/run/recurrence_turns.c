@@ -57,6 +57,28 @@ static int picked(int m, int n, const char *a, const char *b, int *even, int *od
     return row[n];
 }
 
+static int picked_by_flag(int m, int n, const char *a, const char *b, int *one, int *other, _Bool flag)
+{
+    AE_KERNEL(picked_by_flag)
+    for (int i = 0; i < m; i++) {
+        int *row = flag ? one : other, *above = flag ? other : one;
+        for (int j = 1; j <= n; j++)
+            row[j] = a[i] == b[j - 1] ? above[j - 1] + 1 : MAX(above[j], row[j - 1]);
+        flag = !flag;
+    }
+    return flag;
+}
+
+static void picked_by_two_tests(int m, int n, const char *a, const char *b, int *even, int *odd)
+{
+    AE_KERNEL(picked_by_two_tests)
+    for (int i = 1; i <= m; i++) {
+        int *row = i % 2 == 0 ? even : odd, *above = (i - 1) % 2 == 0 ? even : odd;
+        for (int j = 1; j <= n; j++)
+            row[j] = a[i - 1] == b[j - 1] ? above[j - 1] + 1 : MAX(above[j], row[j - 1]);
+    }
+}
+
 static void reset(int m, int n, const float *x, const float *y, float *above, float *row)
 {
     AE_KERNEL(reset)
@@ -108,6 +130,11 @@ static void try_rows(int m, int n)
     modulo_three(m, n, a, b, (void *)rows);
     PRINT_ARRAY(rows, 3 * (n + 1));
     printf("%d\n", picked(m, n, a, b, rows, second));
+    PRINT_ARRAY(rows, 3 * (n + 1));
+    for (int flag = 0; flag < 2; flag++)
+        printf("%d\n", picked_by_flag(m, n, a, b, rows, second, flag));
+    PRINT_ARRAY(rows, 3 * (n + 1));
+    picked_by_two_tests(m, n, a, b, rows, second);
     PRINT_ARRAY(rows, 3 * (n + 1));
     float *costs = random_floats(2 * (n + 1)), *x = random_floats(m);
     reset(m, n, x, random_floats(n), costs, costs + n + 1);
