@@ -27,6 +27,21 @@ if(OPENCV_HEADERS AND OPENCV_CORE AND OPENCV_IMGPROC)
   target_link_libraries(bench PRIVATE bench_opencv)
 endif()
 
+# Adds the calling folder's peers/halide.c to a program, with what its peers/halide_schedule.cpp compiles.
+function(bench_halide_peer program)
+  set(scheduler ${program}-scheduler)
+  add_executable(${scheduler} peers/halide_schedule.cpp)
+  target_include_directories(${scheduler} PRIVATE ${PROJECT_SOURCE_DIR})
+  target_compile_options(${scheduler} PRIVATE -O0)
+  target_link_libraries(${scheduler} PRIVATE bench_halide)
+  add_custom_command(OUTPUT scheduled.o
+                     COMMAND env HL_DEBUG_AUTOSCHEDULE=-1 $<TARGET_FILE:${scheduler}> ${HALIDE_AUTOSCHEDULER} scheduled.o
+                     DEPENDS ${scheduler} COMMENT "Autoscheduling Halide's pipelines for ${program}" VERBATIM)
+  target_sources(${program} PRIVATE peers/halide.c ${CMAKE_CURRENT_BINARY_DIR}/scheduled.o)
+  target_include_directories(${program} SYSTEM PRIVATE ${HALIDE_HEADERS}/halide14)
+  target_link_libraries(${program} PRIVATE ${CMAKE_DL_LIBS})
+endfunction()
+
 find_path(HALIDE_HEADERS halide14/Halide.h)
 find_library(HALIDE_LIBRARY Halide14)
 find_library(HALIDE_AUTOSCHEDULER autoschedule_adams2019 PATH_SUFFIXES halide14)
@@ -34,15 +49,5 @@ if(HALIDE_HEADERS AND HALIDE_LIBRARY AND HALIDE_AUTOSCHEDULER)
   add_library(bench_halide INTERFACE)
   target_include_directories(bench_halide SYSTEM INTERFACE ${HALIDE_HEADERS}/halide14)
   target_link_libraries(bench_halide INTERFACE ${HALIDE_LIBRARY})
-  add_executable(halide_schedule peers/halide_schedule.cpp)
-  target_include_directories(halide_schedule PRIVATE ${PROJECT_SOURCE_DIR})
-  target_compile_options(halide_schedule PRIVATE -O0)
-  target_link_libraries(halide_schedule PRIVATE bench_halide)
-  add_custom_command(OUTPUT halide_pipelines.o
-                     COMMAND env HL_DEBUG_AUTOSCHEDULE=-1 $<TARGET_FILE:halide_schedule> ${HALIDE_AUTOSCHEDULER}
-                             halide_pipelines.o
-                     DEPENDS halide_schedule COMMENT "Autoscheduling Halide's pipelines" VERBATIM)
-  target_sources(bench PRIVATE peers/halide.c ${CMAKE_CURRENT_BINARY_DIR}/halide_pipelines.o)
-  target_include_directories(bench SYSTEM PRIVATE ${HALIDE_HEADERS}/halide14)
-  target_link_libraries(bench PRIVATE ${CMAKE_DL_LIBS})
+  bench_halide_peer(bench)
 endif()

@@ -1,8 +1,6 @@
 /* Has Halide's Adams2019 autoscheduler schedule the pipelines for one core of this machine, into one object file. */
+#include "tests/bench/peers/halide_schedule.h"
 #include "tests/bench/pipelines/sizes.h"
-
-#include <Halide.h>
-#include <unistd.h>
 
 using namespace Halide;
 
@@ -58,29 +56,15 @@ static Module schedule(const std::string &name, Func (*define)(const ImageParam 
     Func out = define(in);
     in.set_estimates({{0, w}, {0, h}});
     out.set_estimates({{border, w - 2 * border}, {border, h - 2 * border}});
-    const Target target = get_host_target().with_feature(Target::NoAsserts).with_feature(Target::NoBoundsQuery);
-    MachineParams machine = MachineParams::generic();
-    machine.parallelism = 1;
-    if (const long cache = sysconf(_SC_LEVEL3_CACHE_SIZE); cache > 0)
-        machine.last_level_cache_size = cache;
-    Pipeline pipeline(out);
-    pipeline.auto_schedule("Adams2019", target, machine);
-    return pipeline.compile_to_module({in}, name, target, LinkageType::External);
+    return auto_schedule(name, out, {in});
 }
 
-int main(int argc, char **argv)
-try {
-    if (argc != 3)
-        throw std::invalid_argument("usage: schedule_pipelines AUTOSCHEDULER_PLUGIN OBJECT_FILE");
-    load_plugin(argv[1]);
+static std::vector<Module> scheduled_modules()
+{
     std::vector<Module> modules;
 #define SCHEDULE(h, w)                                                \
     modules.push_back(schedule("scheduled_blur_" #h, blur, 0, h, w)); \
     modules.push_back(schedule("scheduled_harris_" #h, harris, 2, h, w));
     WITH_EACH_SIZE(SCHEDULE)
-    link_modules("pipelines", modules).compile({{OutputFileType::object, argv[2]}});
-    return 0;
-} catch (const std::exception &error) {
-    fprintf(stderr, "%s\n", error.what());
-    return 1;
+    return modules;
 }
