@@ -1,6 +1,7 @@
 /* Integer polynomials over expressions. */
 #include "aecute/passes/polynomial.h"
 
+#include "aecute/ir/place.h"
 #include "aecute/ir/walk.h"
 
 #include <stdlib.h>
@@ -192,4 +193,20 @@ Expr *expr_slope(Expr *expr, Variable *variable)
     Expr *next = expr_replace(expr, variable, expr_plus(expr_variable(variable), 1));
     Expr *slope = expr_collected(expr_subtract(next, expr));
     return expr_uses(slope, variable) ? NULL : slope;
+}
+
+static Expr *tidy_access(Expr *expr, void *unused)
+{
+    (void)unused;
+    if (expr->kind != EXPR_ACCESS)
+        return expr;
+    Place place = place_of(expr);
+    for (int d = 0; d < place.rank; d++)
+        place.subscripts[d].index = expr_collected(place.subscripts[d].index);
+    return expr_at(expr_access(expr->type, &place), expr->at);
+}
+
+void tidy_subscripts(Stmt *stmt)
+{
+    stmt_rewrite(stmt, tidy_access, NULL);
 }

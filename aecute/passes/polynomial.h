@@ -1,7 +1,7 @@
 /* Integer polynomials whose unknowns, the *leaves*, are expressions of the index type. They are immutable. */
 #pragma once
 
-#include "aecute/ir/expr.h"
+#include "aecute/ir/stmt.h"
 
 enum { MAX_DEGREE = 6 };
 
@@ -45,5 +45,7 @@ const Polynomial *polynomial_of(Ring *ring, Expr *expr);
 Expr *polynomial_expr(const Polynomial *polynomial);
 /* Collects like terms. */
 Expr *expr_collected(Expr *expr);
+/* Collects like terms in every subscript, so that equal places are written alike. */
+void tidy_subscripts(Stmt *stmt);
 /* What `expr` gains when `variable` grows by 1, if that does not depend on `variable`; else NULL. */
 Expr *expr_slope(Expr *expr, Variable *variable);

@@ -3,9 +3,7 @@
 #include "aecute/model/bounds.h"
 #include "aecute/passes/polynomial.h"
 #include "aecute/plan/draft.h"
-
-/* What ae_greatest_index gives at most, and then the values are not known. */
-#define UNKNOWN_INDEX (INT64_C(1) << 40)
+#include "runtime/include/aecute/scalar.h"
 
 typedef struct {
     Model *model;
@@ -89,7 +87,7 @@ static bool bound_subscript(const Scanner *scanner, const Access *access, int di
             continue;
         Expr *factor = expr_index(model->ir, term->coefficient),
              *reach = expr_multiply(factor, greatest_in(scanner, indices));
-        Expr *unknown = expr_binary(OP_EQUAL, greatest_in(scanner, indices), expr_index(model->ir, UNKNOWN_INDEX));
+        Expr *unknown = expr_binary(OP_EQUAL, greatest_in(scanner, indices), expr_index(model->ir, AE_UNKNOWN_INDEX));
         below = expr_add(below, expr_select(unknown, reach, zero));
         above = expr_add(above, reach);
     }

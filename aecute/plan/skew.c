@@ -4,17 +4,6 @@
 #include "aecute/passes/polynomial.h"
 #include "aecute/plan/draft.h"
 
-static Expr *collect_subscripts(Expr *expr, void *unused)
-{
-    (void)unused;
-    if (expr->kind != EXPR_ACCESS)
-        return expr;
-    Place place = place_of(expr);
-    for (int d = 0; d < place.rank; d++)
-        place.subscripts[d].index = expr_collected(place.subscripts[d].index);
-    return expr_at(expr_access(expr->type, &place), expr->at);
-}
-
 Draft *skewed_draft(const Draft *draft, int factor)
 {
     Ir *ir = draft->planner->ir;
@@ -26,7 +15,7 @@ Draft *skewed_draft(const Draft *draft, int factor)
     counter->name = factor == 1 ? ir_format(ir, "%s_plus_%s", counter->name, outer->variable->name)
                                 : ir_format(ir, "%s_plus_%d%s", counter->name, factor, outer->variable->name);
     stmt_replace(inner->body, inner->variable, expr_subtract(expr_variable(counter), slant));
-    stmt_rewrite(inner->body, collect_subscripts, NULL);
+    tidy_subscripts(inner->body);
     inner->variable = counter;
     inner->value = expr_collected(expr_add(inner->value, slant));
     inner->limit = expr_collected(expr_add(inner->limit, slant));

@@ -91,19 +91,3 @@ int64_t index_constant(Expr *index)
     const Polynomial *sum = polynomial_of(ring_new(index->type->ir), index);
     return sum->count && sum->terms[sum->count - 1].degree == 0 ? sum->terms[sum->count - 1].coefficient : 0;
 }
-
-static Expr *tidy_access(Expr *expr, void *unused)
-{
-    (void)unused;
-    if (expr->kind != EXPR_ACCESS)
-        return expr;
-    Place place = place_of(expr);
-    for (int d = 0; d < place.rank; d++)
-        place.subscripts[d].index = expr_collected(place.subscripts[d].index);
-    return expr_at(expr_access(expr->type, &place), expr->at);
-}
-
-void tidy_subscripts(Stmt *stmt)
-{
-    stmt_rewrite(stmt, tidy_access, NULL);
-}

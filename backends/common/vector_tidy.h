@@ -8,8 +8,6 @@
 /* The constant term of an index. */
 int64_t index_constant(Expr *index);
 
-/* Collects like terms in every subscript, so that equal places are written alike. */
-void tidy_subscripts(Stmt *stmt);
 /* Within a stage, distinct arrays do not overlap if one is written. */
 bool accesses_may_overlap(const Expr *a, const Expr *b);
 /* Whether a store to `stored` may change the value of `expr`. */

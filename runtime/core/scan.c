@@ -4,8 +4,6 @@
 #include <stdint.h>
 #include <string.h>
 
-#define UNKNOWN_INDEX (INT64_C(1) << 40)
-
 #ifndef __has_feature
 #define __has_feature(feature) 0
 #endif
@@ -45,9 +43,9 @@ ae_index ae_greatest_index(const void *base, ae_index offset, ae_index stride, a
     if (last < first)
         return 0;
     if (first <= -AE_FAR || last >= AE_FAR)
-        return UNKNOWN_INDEX;
+        return AE_UNKNOWN_INDEX;
     const char *start = (const char *)base + (offset + first * stride);
     ae_index count = last - first + 1;
     uint64_t greatest = bytes == 4 ? greatest_of_32(start, count, stride) : greatest_of_64(start, count, stride);
-    return greatest <= (bytes == 4 ? INT32_MAX : UNKNOWN_INDEX) ? (ae_index)greatest : UNKNOWN_INDEX;
+    return greatest <= (bytes == 4 ? INT32_MAX : AE_UNKNOWN_INDEX) ? (ae_index)greatest : AE_UNKNOWN_INDEX;
 }

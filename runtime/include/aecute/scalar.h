@@ -21,7 +21,8 @@ __attribute__((__noreturn__, __cold__)) void ae_check_failed(const char *where, 
 #define AE_INLINE static __inline__ __attribute__((__always_inline__, __unused__))
 
 /* The greatest of the 4- or 8-byte integers at base + offset + i * stride, for i from first to last; 0 if there are
- * none, and 2^40 if one is negative or as large as that. */
+ * none, and AE_UNKNOWN_INDEX if one is negative or as large as that. */
+#define AE_UNKNOWN_INDEX (1LL << 40)
 ae_index ae_greatest_index(const void *base, ae_index offset, ae_index stride, ae_index first, ae_index last,
                            ae_index bytes);
 
