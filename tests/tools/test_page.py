@@ -60,6 +60,27 @@ class Page(ToolTest):
         self.assertIn("fused or rearranged", document.text)
         self.assertRegex(document.text, r"put, [\d.]+ .s")
 
+    def test_a_loop_that_stays_on_the_fabric_is_drawn(self) -> None:
+        self.write("steps.c", """#include <aecute.h>
+            float a[34][66], b[34][66];
+            int main(void)
+            {
+                AE_KERNEL(steps)
+                for (int t = 0; t < 20; t++) {
+                    for (int y = 1; y < 33; y++)
+                        for (int x = 1; x < 65; x++)
+                            b[y][x] = a[y - 1][x] + a[y][x + 1] + 1;
+                    for (int y = 1; y < 33; y++)
+                        for (int x = 1; x < 65; x++)
+                            a[y][x] = b[y + 1][x] - b[y][x - 1];
+                }
+            }""")
+        self.execute(COMPARE, "--targets=fabric", "--html=page.html", "-O0", "steps.c", AECUTE_FABRIC="4x4")
+        document = self.open_page()
+        self.assertGreater(document.shapes.get("resident", 0), 0)
+        self.assertRegex(document.text, r"loop 2: 64.*has tiles of \d+\s×\s\d+\.")
+        self.assertNotIn("No stage", document.text)
+
     def test_a_stage_that_runs_unplanned_is_surveyed(self) -> None:
         self.execute(CC, "--target=cell", "-DAECUTE_SURVEY", "-fsyntax-only", *STRICT, PROGRAMS / "equalize.c")
 

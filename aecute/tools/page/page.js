@@ -81,10 +81,12 @@ function kernelSection(kernel, place) {
         .map(stage => surveys.filter(survey => likeness(survey) === stage))
         .map(ofStage => stageSection(ofStage, size(ofStage) < size(surveys) / 50));
     const map = targets.map(target => resultOf(target, kernel)?.report.map).find(Boolean);
+    const resident = cards("", targets.map(target => residentCard(resultOf(target, kernel)?.report ?? {})));
     return html("section", {id: `kernel${place}`},
         html("h2", {}, kernel.name, html("small", {}, `${kernel.file}:${kernel.line}, ${number(kernel.launches)} ${kernel.launches === 1 ? "launch" : "launches"}`)),
-        kernelSource(kernel), stages.length ? stages : html("p", {class: "aside"}, "No stage of this kernel ran in tiles."),
-        map && [html("h3", {}, "On the fabric", html("small", {}, "in the kernel's longest pass")), cards("large", routesCard(map), heatCard(map))]);
+        kernelSource(kernel), stages, !stages.length && !resident && html("p", {class: "aside"}, "No stage of this kernel ran in tiles."),
+        map && [html("h3", {}, "On the fabric", html("small", {}, "in the kernel's longest pass")), resident,
+                cards("large", routesCard(map), heatCard(map))]);
 }
 
 function generatedCode() {

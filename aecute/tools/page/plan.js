@@ -55,6 +55,18 @@ function spaceCard(survey) {
         (survey.axes.length > 2 ? `, along ${facts(survey, "axis").join(", ")}.` : "."));
 }
 
+// Control that stays on the fabric launches no stage, so nothing is surveyed; the report has its heaviest stage.
+function residentCard({stays, space = [], tile = []}) {
+    const axes = space.filter(Boolean).map(end => ({first: 0, end})), tile_size = tile.filter((_, index) => space[index]);
+    if (!stays || !axes.length) return null;
+    const survey = {axes, tile_size, facts: axes.flatMap((_, index) => ["axis", `loop ${index + 1}`])};
+    const height = axes.length > 1 ? 180 : 64, drawn = spaceFrame(survey, {x: 20, y: 20, width: 186, height: height - 24});
+    return card("resident", "Tiles that stay on the PEs",
+        picture(210, height, "The bounding box of the heaviest stage, cut into the tiles of the PEs",
+                rectangle(drawn.whole, {fill: colour("wash"), stroke: colour("soft")}), tileEdges(survey, drawn), drawn.labels),
+        `The loops around the stages run on the PEs too. The heaviest stage has tiles of ${shape(tile_size)}.`);
+}
+
 // "i - 1, j" gives [-1, 0]; a predecessor at no fixed distance gives null.
 function offsetsOf(predecessor, counters) {
     const parts = predecessor.split(", ").map(part => part.split(" "));
