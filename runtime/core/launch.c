@@ -30,8 +30,11 @@ void ae_launch_begin(AeLaunch *launch, AeKernel *kernel)
 
 void ae_launch_end(AeLaunch *launch)
 {
-    if (launch->reporting)
+    if (launch->reporting) {
         ae_report_seconds(launch, ae_seconds() - launch->started);
+        if (launch->whole_tiles)
+            ae_report_tiles(launch, launch->whole_tiles);
+    }
     if (launch->temporaries)
         ae_free_temporaries(launch);
     errno = launch->saved_errno;

@@ -41,6 +41,11 @@ static void write_extents(FILE *file, const void *context)
     ae_json_integers(file, extents->values, extents->count);
 }
 
+static ae_index weight_of(const AeBand *band)
+{
+    return band->rank ? (ae_index)fmin(ae_band_iterations(band) * fmax(band->work, 1), (double)AE_FAR) : 0;
+}
+
 void ae_report_tiling(AeLaunch *launch, const AeBand *band, const ae_index *size)
 {
     if (!launch->reporting && !launch->tracing)
@@ -55,9 +60,21 @@ void ae_report_tiling(AeLaunch *launch, const AeBand *band, const ae_index *size
         tile.values[position] = size[axis];
         space.count = tile.count = ae_max_int(tile.count, position + 1);
     }
-    ae_index work = band->rank ? (ae_index)fmin(ae_band_iterations(band) * fmax(band->work, 1), (double)AE_FAR) : 0;
-    ae_report_heaviest(launch, "space", work, write_extents, &space);
-    ae_report_heaviest(launch, "tile", work, write_extents, &tile);
+    ae_report_heaviest(launch, "space", weight_of(band), write_extents, &space);
+    ae_report_heaviest(launch, "tile", weight_of(band), write_extents, &tile);
+}
+
+void ae_report_whole_tile(AeLaunch *launch, const AeBand *band)
+{
+    launch->whole_tiles++;
+    ae_index weight = weight_of(band), size[AE_MAX_AXES];
+    if (weight < launch->record->heaviest_whole)
+        return;
+    launch->record->heaviest_whole = weight + 1;
+    for (int axis = 0; axis < band->rank; axis++)
+        size[axis] = extent_of(&band->axes[axis]);
+    ae_report_tiling(launch, band, size);
+    ae_report_max(launch, "threads", 1);
 }
 
 static void set_size(AeTiling *tiling, int axis, ae_index size)

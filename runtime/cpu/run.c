@@ -146,7 +146,7 @@ __attribute__((noinline)) static void run_in_tiles(AeLaunch *launch, const AeCpu
 /* Whether the launch is so small that choosing its tiles would be much of its time. If so, `tile` is all of it. */
 static bool is_tiny(const AeLaunch *launch, const AeBand *band, AeTile *tile)
 {
-    if (launch->reporting || launch->tracing || launch->verifying || launch->retiled || all_threads)
+    if (launch->tracing || launch->verifying || launch->retiled || all_threads)
         return false;
     double work = band->work;
     for (int axis = 0; axis < band->rank; axis++) {
@@ -173,10 +173,13 @@ void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, c
 {
     AeTileFunction *function = choose_code(stage)->tile;
     AeTile tile;
-    if (is_tiny(launch, band, &tile))
-        function(inputs, &tile, totals);
-    else
+    if (!is_tiny(launch, band, &tile)) {
         run_in_tiles(launch, stage, band, arrays, inputs, totals, NULL);
+        return;
+    }
+    if (launch->reporting)
+        ae_report_whole_tile(launch, band);
+    function(inputs, &tile, totals);
 }
 
 void ae_cpu_run_ragged(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
@@ -193,6 +196,8 @@ void ae_cpu_run_ragged(AeLaunch *launch, const AeCpuStage *stage, const AeBand *
         ae_probe_band(&rest, code, inputs);
     AeTile tile;
     if (is_tiny(launch, &rest, &tile)) {
+        if (launch->reporting)
+            ae_report_whole_tile(launch, band);
         code->tile(inputs, &tile, totals);
         return;
     }

@@ -24,6 +24,7 @@ typedef struct {
     _Bool retiled;   /* AECUTE_TILE names the kernel */
     int saved_errno;
     double started;
+    ae_index whole_tiles;              /* from ae_report_whole_tile, until the clock has stopped */
     struct AeLog *log;                 /* of stores, while a stage is verified */
     const struct AeArray *culprits[2]; /* of the last failed overlap test */
     struct AeTemporary *temporaries;
@@ -131,6 +132,9 @@ typedef struct {
 double ae_band_iterations(const AeBand *band);
 /* Tells the report and the trace the extents of the tiles that run: one for each axis. */
 void ae_report_tiling(AeLaunch *launch, const AeBand *band, const ae_index *size);
+/* Reports a band that ran as one tile on the calling thread. As a rule it takes no lock, which a tiny launch would
+ * feel. Only while launch->reporting. */
+void ae_report_whole_tile(AeLaunch *launch, const AeBand *band);
 /* The extent that AECUTE_TILE or else AE_TILE asks for on an axis, or 0. */
 ae_index ae_tile_request(const AeLaunch *launch, const AeAxis *axis);
 /* Follows requests and `shape`. Cuts the other axes so as to keep the workers evenly busy, but into not many more
@@ -161,8 +165,10 @@ void ae_verify_arrays(AeLaunch *launch, const AeArray *arrays, int count, _Bool 
 /* Where a kernel stands, its variables are copied although some may have no value yet, such as counters that were
  * declared ahead. These keep compilers from warning of that, and from drawing conclusions. */
 #define AE_MAY_BE_UNSET(variable) __asm__("" : "+g"(variable))
-#define AE_CAPTURE_BEGIN \
-    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") AE_NOR_MAYBE
+#define AE_CAPTURE_BEGIN                                                                 \
+    _Pragma("GCC diagnostic push") _Pragma("GCC diagnostic ignored \"-Wuninitialized\"") \
+        _Pragma("GCC diagnostic ignored \"-Wdeclaration-after-statement\"")              \
+            _Pragma("GCC diagnostic ignored \"-Wcast-qual\"") AE_NOR_MAYBE
 #define AE_CAPTURE_END _Pragma("GCC diagnostic pop")
 #ifdef __clang__
 #define AE_NOR_MAYBE
