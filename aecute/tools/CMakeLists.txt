@@ -7,6 +7,18 @@ target_link_libraries(aecute_tool PUBLIC aecute_backend_cpu aecute_backend_fabri
 target_compile_definitions(aecute_tool PUBLIC _DEFAULT_SOURCE PRIVATE AECUTE_VERSION="${PROJECT_VERSION}")
 target_compile_options(aecute_tool PUBLIC ${AECUTE_WARNINGS})
 
+set(link_flags "")
+foreach(target IN LISTS AECUTE_TARGETS)
+  if(TARGET aecute_${target})
+    get_property(flags TARGET aecute_${target} PROPERTY AECUTE_LINK_FLAGS)
+    list(PREPEND flags ${target} -laecute_${target})
+    list(JOIN flags [[", "]] flags)
+    string(APPEND link_flags "    (const char *const[]){\"${flags}\", NULL},\n")
+  endif()
+endforeach()
+file(CONFIGURE OUTPUT link_flags.h CONTENT "static const char *const *const link_flags[] = {\n${link_flags}    NULL};\n")
+set_property(SOURCE targets.c PROPERTY INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR})
+
 add_executable(aecute-gen gen.c)
 target_link_libraries(aecute-gen PRIVATE aecute_tool aecute_frontend)
 # Linked whole, two layers that define one name are an error; otherwise the linker silently takes the first.

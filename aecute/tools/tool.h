@@ -16,6 +16,8 @@ const char *tool_count(Ir *ir, double count);
 
 /* The values of --target and --fp, or their defaults for NULL. They report a wrong value, and return NULL or false. */
 const Backend *tool_backend(const char *target);
+/* Those that go before the flags of the runtime's core, and then NULL. NULL if the runtime was not built. */
+const char *const *tool_link_flags(const Backend *backend);
 bool tool_float_mode(const char *name, FloatMode *mode);
 
 /* In the order of --help. NULL ends them. */

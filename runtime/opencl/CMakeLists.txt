@@ -15,5 +15,5 @@ foreach(name scalar grid stage long_vectors complex wide)
 endforeach()
 file(CONFIGURE OUTPUT device_headers.h CONTENT "${embedded}")
 
-aecute_runtime(aecute_opencl aecute_core OpenCL::OpenCL)
+aecute_runtime(aecute_opencl aecute_core OpenCL::OpenCL ${OpenCL_LIBRARY})
 target_include_directories(aecute_opencl PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
