@@ -107,6 +107,17 @@ static int write_dependencies(const Driver *driver, const Argument *source)
     return run(command);
 }
 
+/* The generated code is C99, so a project that is compiled as C90 gets that for these files. */
+static void raise_standard(const Driver *driver, GPtrArray *command)
+{
+    const char *standard = "";
+    FOR_EACH (Argument, argument, driver->line->arguments)
+        if (g_regex_match_simple("^--?(std=|ansi$)", argument->text, G_REGEX_RAW, 0))
+            standard = argument->text;
+    if (g_regex_match_simple("ansi|89$|90$|199409$", standard, G_REGEX_RAW, 0))
+        command_add(command, strstr(standard, "gnu") ? "-std=gnu99" : "-std=c99", "-fgnu89-inline", NULL);
+}
+
 /* To `object`, or if that is NULL as the command line says. */
 static int compile_generated(const Driver *driver, const Argument *source, const char *generated, const char *object)
 {
@@ -114,6 +125,7 @@ static int compile_generated(const Driver *driver, const Argument *source, const
     GPtrArray *command = compiler_command(driver);
     command_add(command, "-iquote", home, ir_format(driver->ir, "-ffile-prefix-map=%s=%s", temporary, home), NULL);
     command_add_roles(command, driver->line, object ? ROLE_COMPILE : ROLE_COMPILE | ROLE_STOP | ROLE_OUTPUT);
+    raise_standard(driver, command);
     if (object)
         command_add(command, "-c", "-o", object, NULL);
     command_add(command, "-x", "c", generated, NULL);
@@ -141,7 +153,7 @@ static void add_runtime(const Driver *driver, GPtrArray *command)
 {
     command_add(command, ir_format(driver->ir, "-L%s", tool_path(driver->ir, "lib")), "-Wl,--push-state,--as-needed",
                 NULL);
-    for (const char *const *library = driver->backend ? driver->backend->libraries : NULL; library && *library;
+    for (const char *const *library = driver->backend ? tool_link_flags(driver->backend) : NULL; library && *library;
          library++)
         command_add_argument(command, &(Argument){.role = ROLE_INPUT, .text = *library});
     command_add(command, "-laecute_core", "-lm", "-Wl,--pop-state", "-pthread", NULL);

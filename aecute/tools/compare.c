@@ -50,6 +50,13 @@ static GPtrArray *chosen_targets(Ir *ir, const char *list)
     return targets->len ? targets : NULL;
 }
 
+/* The file need not exist yet. */
+static bool is_one_file(const char *first, const char *second)
+{
+    g_autofree char *one = g_canonicalize_filename(first, NULL), *other = g_canonicalize_filename(second, NULL);
+    return g_str_equal(one, other) || tool_is_same_file(first, second);
+}
+
 /* Found out before the runs rather than after them. */
 static bool check_output(const Trial *trial, const char *option, const char *path)
 {
@@ -61,8 +68,10 @@ static bool check_output(const Trial *trial, const char *option, const char *pat
         if (argument->role & (ROLE_SOURCE | ROLE_INPUT) && !output_is_allowed(path, argument->text))
             return false;
     for (char *const *argument = trial->arguments; *argument; argument++)
-        if (g_str_equal(path, *argument) || tool_is_same_file(path, *argument))
+        if (is_one_file(path, *argument))
             return tool_error("%s names '%s', which is among the program's arguments", option, path);
+    if (g_file_test(path, G_FILE_TEST_IS_DIR))
+        return tool_error("cannot write '%s': %s", path, g_strerror(EISDIR));
     g_autofree char *folder = g_path_get_dirname(path);
     return output_is_stream(path) || g_access(folder, W_OK) == 0 ||
            tool_error("cannot write '%s': %s", path, g_strerror(errno));
@@ -120,7 +129,7 @@ static int compare(Trial *trial, Options *options)
         return EXIT_SUCCESS;
     }
     options->json = json_path(trial, options->json);
-    if (options->json && g_strcmp0(options->json, options->html) == 0) {
+    if (options->json && options->html && is_one_file(options->json, options->html)) {
         tool_error("--json and --html each need a file of their own");
         return EXIT_TROUBLE;
     }

@@ -26,6 +26,9 @@ bool trial_open(Trial *trial)
     FOR_EACH (Argument, argument, trial->line->arguments)
         if (argument->role == ROLE_SOURCE && !tool_can_read(argument->text))
             return false;
+        else if (argument->role == ROLE_INPUT && *argument->text != '-' &&
+                 !g_file_test(argument->text, G_FILE_TEST_EXISTS))
+            return tool_error("there is no file '%s'; the program's own arguments go after --", argument->text);
     process_defer_signals();
     return (trial->folder = temporary_folder(trial->ir)) &&
            (trial->replay = replay_new(trial->ir, trial->arguments, trial->folder));

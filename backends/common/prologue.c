@@ -39,6 +39,20 @@ static const char *const clang_warnings[] = {"array-bounds",
                                              "xor-used-as-pow",
                                              NULL};
 
+/* A project's rules of style are for its own text. Both compilers know these. */
+static const char *const style_warnings[] = {"bad-function-cast",
+                                             "cast-align",
+                                             "cast-qual",
+                                             "conversion",
+                                             "declaration-after-statement",
+                                             "double-promotion",
+                                             "float-conversion",
+                                             "float-equal",
+                                             "sign-conversion",
+                                             "switch-default",
+                                             "vla",
+                                             NULL};
+
 static void print_silenced(Printer *printer, const char *const *warnings)
 {
     for (; *warnings; warnings++)
@@ -70,6 +84,7 @@ static void print_gcc_rules(Printer *printer, FloatMode mode)
 void print_prologue(Printer *printer, FloatMode float_mode)
 {
     print_line(printer, "#pragma GCC diagnostic push");
+    print_silenced(printer, style_warnings);
     print_line(printer, "#ifdef __clang__");
     print_clang_rules(printer, float_mode);
     print_silenced(printer, clang_warnings);

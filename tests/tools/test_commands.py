@@ -111,6 +111,30 @@ class Compiler(ToolTest):
         self.assertEqual(self.report("out/program")["scale"]["target"], "fabric")
         self.assertIn("no work to do", self.execute("cmake", "--build", "out").stdout)
 
+    def test_a_project_in_c90_with_rules_of_style(self) -> None:
+        self.write("old.c", """#include <aecute.h>
+            static void scale(int n, const float *in, float *out)
+            {
+                int i;
+                AE_KERNEL(scale)
+                for (i = 0; i < n; i++)
+                    out[i] = 3 * in[i];
+            }
+            int main(void)
+            {
+                float in[3] = {1, 2, 3}, out[3];
+                scale(3, in, out);
+                return (int)out[2];
+            }""")
+        style = ["-Wdeclaration-after-statement", "-Wcast-qual", "-Wconversion", "-Wdouble-promotion", "-Werror"]
+        for compiler, standard, target in [("gcc", "-ansi", "cpu"), ("clang-19", "-std=gnu89", "cpu"), ("gcc", "-std=c90", "fabric"),
+                                           ("gcc", "-std=c89", "cell"), ("gcc", "-std=c11", "opencl")]:
+            with self.subTest(compiler=compiler, target=target):
+                self.execute(CC, f"--cc={compiler}", f"--target={target}", standard, *style, "-c", "old.c")
+                if target == "cpu":
+                    self.execute(CC, "old.o", "-o", "old")
+                    self.execute("./old", status=9)
+
     def test_shared_library(self) -> None:
         self.execute(CC, "-shared", "-fPIC", "source/scale.c", "-o", "libscale.so")
         self.execute("gcc", "main.c", "./libscale.so")

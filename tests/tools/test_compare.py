@@ -45,6 +45,11 @@ class Compare(ToolTest):
         self.assertEqual((cell["seconds"], cell["speedup"], cell["cycles"] > 0), (None, None, True))
         self.assertEqual(self.files(), {"scale.c", "main.c", "r.json"})
 
+    def test_tiny_launches_are_counted(self) -> None:
+        body = "for (int n = 0; n < 9; n++) { AE_KERNEL(few) for (int i = 0; i < n * 4 % 9; i++) out[i] += in[i]; }"
+        report = self.compare(body, targets="cpu")["cpu"]["kernels"][0]["report"]
+        self.assertEqual([report[field] for field in ("launches", "tiles", "space", "tile", "threads")], [9, 8, [8], [8], 1])
+
     def test_a_false_promise_is_caught_though_nothing_is_printed(self) -> None:
         body = "AE_KERNEL(scatter) for (int i = 0; i < 999; i++) { AE_INDEPENDENT(); out[place[i]] = out[place[i]] / 2 + i; }"
         cpu = self.compare(body, status=1, targets="cpu")["cpu"]
@@ -93,6 +98,8 @@ class Compare(ToolTest):
                     "no C source file": [], "cannot read 'absent.c'": ["absent.c"],
                     "unknown target 'gpu'": ["--targets=cpu,gpu", "p.c"], "strict, contract or fast": ["--fp=x", "p.c"],
                     "not that of C source": ["--html", "p.c"], "cannot write 'absent/p.html'": ["--html=absent/p.html", "p.c"],
+                    "cannot write '.'": ["--html=.", "p.c"], "a file of their own": ["--html=r", "--json=./r", "p.c"],
+                    "no file '512'; the program's own arguments go after --": ["p.c", "512"],
                     "among the program's arguments": ["--json=./data", "p.c", "--", "data"],
                     "does not build for the target plain": ["--targets=cpu", self.write("bad.c", "int main(")],
                     "launched no kernel": ["--targets=cpu", self.write("idle.c", FRAME % "")]}
