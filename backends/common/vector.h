@@ -33,6 +33,10 @@ typedef enum {
     VECTOR_EXTRACT, /* varying value, index: its scalar in that lane */
     /* first, second, then a constant for each lane: that lane of the two joined. They are not masks */
     VECTOR_SHUFFLE,
+    /* sums, terms, and for 16-bit lanes factors: the sums with all terms added, as unsigned bytes or as signed
+     * products. Sums have the type of the narrow lanes, but their bits are words that only VECTOR_TOTAL reads */
+    VECTOR_ADD_UP,
+    VECTOR_TOTAL,    /* sums: their total, a uniform integer */
     VECTOR_QUOTIENT, /* dividend, divisor: of 32-bit integers. It does not trap */
     VECTOR_STREAM,   /* as a store, then a uniform bool: whether to bypass the cache where alignment allows */
     VECTOR_PREFETCH, /* access, and on x86 `true` for one to be stored: fetches that place, which need not exist; no

@@ -17,6 +17,8 @@ enum { MIN_ALIGNED_BLOCKS = 12 };
 enum { PREFETCH_BYTES = 1280 };
 /* Fewer iterations of a body that has no loop take less time as scalars than setting up a mask does. */
 enum { MIN_MASKED_ITERATIONS = 4 };
+/* What a load that waits for a masked store costs each lane. */
+enum { STALL_COST = 24 };
 
 /* The variables that track the progress along a row. */
 typedef struct {
@@ -313,10 +315,25 @@ static void append_scalars(const Row *row, Expr *at, Stmt *into)
                                                                   : "The rest, one iteration at a time"));
 }
 
+/* A single vector that updates every other real number waits for the store of the one before. */
+static bool single_vectors_stall(const Blocking *blocking)
+{
+    const Costs *costs = &blocking->costs;
+    if (costs->lanes == 1 || code_cost(costs, blocking->loop->body) > STALL_COST)
+        return false;
+    Stmt *code = vector_body(blocking, &blocking->single, NULL);
+    return updates_in_gaps(costs->unit, code) &&
+           vector_stored(code->statements->pdata[code->statements->len - 1])->type->bytes >= 4;
+}
+
 static void append_rest_of_row(const Row *row, Stmt *into)
 {
     const Blocking *blocking = row->blocking;
     Expr *at = stmt_let(into, "at", row->done);
+    if (single_vectors_stall(blocking)) {
+        append_scalars(row, at, into);
+        return;
+    }
     int fewest = blocking->is_short || stmt_has_loop(blocking->loop->body) ? 1 : MIN_MASKED_ITERATIONS;
     bool masked = blocking->costs.lanes > 1 && append_masked_vectors(row, at, fewest, into);
     if (!masked && blocking->costs.lanes > 1 && (blocking->rows * blocking->vectors > 1 || blocking->repeats) &&

@@ -35,6 +35,7 @@ typedef struct {
 
     const Reductions *reductions;  /* of the scalars that the loop assigns; NULL if there are none */
     GPtrArray *shares[MAX_COPIES]; /* for each vector of a block, Variable: its own partials */
+    GPtrArray *unpacked;           /* if the shares are packed sums: the wide Variable that each replaces; else NULL */
     Expr *streaming;               /* whether results should bypass the cache */
 } Blocking;
 
@@ -59,6 +60,11 @@ void keep_fixed_loads(Ir *ir, const VectorUnit *unit, Stmt *code);
 /* Has the block's vector code load from tables what it would pick. Appends their declarations, and what fills them for
  * one phase. */
 void tabulate_picks(const Blocking *blocking, Stmt *code, Stmt *declarations, Stmt *fill);
+
+/* Whether all partials are sums that lanes of `bytes`, 1 or 2, could add to, if their terms are small. */
+bool can_pack_sums(const Blocking *blocking, int bytes);
+/* Turns the updates of `unpacked` into a VECTOR_ADD_UP of the first share, which narrow_lanes must then accept. */
+void pack_sums(const Blocking *blocking, Stmt *code);
 
 /* Has the loads that share_loads left with several uses stay in registers. */
 void keep_shared_loads(Stmt *code);

@@ -33,9 +33,9 @@ static Stmt *if_it_runs(Stmt *loop, Expr *holds, Stmt *into)
         ->body;
 }
 
-static bool take_invariants(Effects *tile, Stmt *loop, Stmt *into)
+static bool take_invariants(Effects *tile, const Stmt *whole, Stmt *loop, Stmt *into)
 {
-    bool opened = hoist_invariants(tile, loop, into);
+    bool opened = hoist_invariants(tile, whole, loop, into);
     open_unsigned_guards(tile->ir, loop);
     widen_indices(tile->ir, stmt_as_block(tile->ir, loop), &(IndexRules){0});
     drop_dead_code(tile->ir, loop->body, NULL);
@@ -61,7 +61,7 @@ static bool append_core(const Finder *finder, Core *core, Stmt *into)
     Stmt *loop = core->loop;
     Expr *guards = assume_guards(ir, finder->unit, loop);
     into = if_it_runs(loop, guards, into);
-    bool gains = take_invariants(finder->tile, loop, into);
+    bool gains = take_invariants(finder->tile, finder->whole, loop, into);
     Expr *checks = assume_checks(ir, loop);
     into = if_it_runs(loop, checks, into);
     Expr *apart = loop->parallel ? expr_bool(ir, true) : independence_condition(finder->tile, loop);
@@ -118,7 +118,7 @@ bool find_core(Effects *tile, const VectorUnit *unit, const Stmt *loop, const St
     Finder finder = {tile, unit, outer, stmt_copy(ir, loop), most_turns(tile, loop), NULL};
     *core = (Core){.code = stmt_block(ir), .before = stmt_block(ir)};
     Stmt *runs = if_it_runs(finder.whole, expr_bool(ir, true), core->code);
-    bool gains = take_invariants(together(tile, finder.whole), finder.whole, runs);
+    bool gains = take_invariants(together(tile, finder.whole), finder.whole, finder.whole, runs);
     if (declares_pointer(finder.whole))
         return false;
     finder.tile = core->tile = together(tile, runs);

@@ -31,8 +31,9 @@ void narrow_to_outcome(Ir *ir, Stmt *loop, Expr *condition, bool outcome);
 void open_unsigned_guards(Ir *ir, Stmt *loop);
 
 /* vector_invariants.c. Moves to `out` the values and loads that each iteration of `loop` has alike, so it must run at
- * least once. Returns whether that took a load out of a subscript. */
-bool hoist_invariants(Effects *tile, Stmt *loop, Stmt *out);
+ * least once. `out` stands ahead of all iterations of `whole`, of which `loop` may be a part. Returns whether that took
+ * a load out of a subscript. */
+bool hoist_invariants(Effects *tile, const Stmt *whole, Stmt *loop, Stmt *out);
 
 /* vector_sliding.c. Has the core, of at most `turns`, load from arrays what is dear and depends only on the position in
  * a window that `outer` slides. Appends to `into`, which is in the core's code, what extends those arrays. */

@@ -1,4 +1,4 @@
-/* Strided stores. Those that together fill an element, such as a pixel's colours, become stores of whole vectors. */
+/* Strided loads and stores. Those that together cover an element, such as a pixel's colours, move whole vectors. */
 #include "aecute/ir/walk.h"
 #include "aecute/model/array.h"
 #include "backends/common/vector_tidy.h"
@@ -6,6 +6,7 @@
 
 /* How many statements lie between the first store of a group and its last, at most. */
 enum { MAX_GROUP = 8, MAX_SPREAD = 200 };
+enum { MAX_LOADS = 32 };
 
 typedef struct {
     Ir *ir;
@@ -13,17 +14,21 @@ typedef struct {
     GHashTable *assigned;
 } Grouper;
 
-/* In elements, if the statement stores all lanes at a short stride; else 0. */
-static int stride_of(const Stmt *stmt)
+/* In elements, if the operation moves all lanes at a short stride; else 0. */
+static int short_stride(const Expr *operation)
 {
-    const Expr *store = stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_STORE ? stmt->value : NULL;
-    if (!store || !vector_is_all(store->operands[0]) || store->operands[1]->type->kind == TYPE_BOOL)
+    if (!vector_is_all(operation->operands[0]) || operation->operands[1]->type->kind == TYPE_BOOL)
         return 0;
-    const Expr *step = movement_step(store);
-    int bytes = store->operands[1]->type->bytes;
+    const Expr *step = movement_step(operation);
+    int bytes = operation->operands[1]->type->bytes;
     bool is_short = step->kind == EXPR_INTEGER && step->integer % bytes == 0 && step->integer > bytes &&
                     step->integer <= (int64_t)MAX_GROUP * bytes;
     return is_short ? (int)step->integer / bytes : 0;
+}
+
+static int stride_of(const Stmt *stmt)
+{
+    return stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_STORE ? short_stride(stmt->value) : 0;
 }
 
 /* Whether the two move alike, and their first lanes lie so many `*elements` apart. */
@@ -187,6 +192,98 @@ void group_stores(Ir *ir, int lanes, Stmt *code)
                 FOR_EACH (Stmt, step, store_together(&grouper, block, last, stores, stride)->statements)
                     g_ptr_array_insert(block->statements, (int)++last, step);
         }
+}
+
+/* Of an array that does not change, at a place that does not either. */
+static bool is_fixed_load(const Grouper *grouper, const Expr *expr)
+{
+    if (vector_op(expr) != VECTOR_LOAD || !short_stride(expr) || expr_uses_any(expr, grouper->assigned))
+        return false;
+    const Expr *access = expr->operands[1];
+    for (int i = 0; i < access->count; i++)
+        if (expr_may_trap(access->operands[i]))
+            return false;
+    return access->layout->array && !access->layout->array->written && !access->layout->array->local;
+}
+
+typedef struct {
+    const Grouper *grouper;
+    GPtrArray *loads;   /* Expr: the fixed ones that the block certainly makes */
+    GHashTable *pieces; /* from the load of a first member to an array of Expr */
+    Stmt *into;
+} LoadGrouper;
+
+static bool is_loaded(const LoadGrouper *grouper, const Expr *load, int64_t elements)
+{
+    int64_t distance;
+    FOR_EACH (Expr, other, grouper->loads)
+        if (lie_in_step(load, other, &distance) && distance == elements)
+            return true;
+    return false;
+}
+
+static Expr **pieces_from(const LoadGrouper *grouper, Expr *first, int count)
+{
+    Ir *ir = grouper->grouper->ir;
+    Expr **pieces = g_hash_table_lookup(grouper->pieces, first), *access = first->operands[1];
+    if (pieces)
+        return pieces;
+    g_hash_table_insert(grouper->pieces, first, pieces = ir_alloc(ir, count * sizeof *pieces));
+    Place place = place_of(access);
+    for (int piece = 0; piece < count;
+         piece++, place.offset += (int64_t)grouper->grouper->lanes * access->type->bytes) {
+        Expr *operands[] = {vector_all(ir), expr_access(access->type, &place), expr_index(ir, access->type->bytes)};
+        pieces[piece] = stmt_let(grouper->into, "piece", vector_call(VECTOR_LOAD, first->type, 3, operands));
+    }
+    return pieces;
+}
+
+static Expr *member_of_pieces(const LoadGrouper *grouper, Expr *const *pieces, int count, int member)
+{
+    int lanes = grouper->grouper->lanes, sources[lanes];
+    Expr *value = pieces[0];
+    for (int piece = 1; piece < count; piece++) {
+        for (int lane = 0; lane < lanes; lane++) {
+            int element = lane * count + member;
+            sources[lane] = element / lanes == piece ? lanes + element % lanes : piece == 1 ? element % lanes : lane;
+        }
+        value = shuffled(grouper->grouper, value, pieces[piece], sources, grouper->into);
+    }
+    return value;
+}
+
+static Expr *load_with_group(Expr *load, void *context)
+{
+    const LoadGrouper *grouper = context;
+    if (!is_fixed_load(grouper->grouper, load))
+        return load;
+    int count = short_stride(load);
+    int64_t member;
+    FOR_EACH (Expr, first, grouper->loads)
+        if (lie_in_step(first, load, &member) && member >= 0 && member < count && is_loaded(grouper, first, count - 1))
+            return member_of_pieces(grouper, pieces_from(grouper, first, count), count, (int)member);
+    return load;
+}
+
+void group_loads(Ir *ir, int lanes, Stmt *code)
+{
+    Grouper grouper = {ir, lanes, vector_assigned(ir, code)};
+    FOR_EACH_STMT (block, code) {
+        if (block->kind != STMT_BLOCK)
+            continue;
+        LoadGrouper loads = {&grouper, ir_list(ir), ir_table(ir), stmt_block(ir)};
+        FOR_EACH (Stmt, stmt, block->statements)
+            if (!stmt->body && stmt->value)
+                FOR_EACH_PART (part, stmt->value)
+                    if (loads.loads->len < MAX_LOADS && is_fixed_load(&grouper, part) && part->type->bytes < 4)
+                        g_ptr_array_add(loads.loads, part);
+        FOR_EACH (Stmt, stmt, block->statements) {
+            if (!stmt->body && stmt->value && loads.loads->len)
+                stmt->value = expr_rewrite(stmt->value, load_with_group, &loads);
+            stmt_append(loads.into, stmt);
+        }
+        block->statements = loads.into->statements;
+    }
 }
 
 bool updates_in_gaps(const VectorUnit *unit, const Stmt *code)

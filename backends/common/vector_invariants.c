@@ -4,7 +4,7 @@
 #include "backends/common/vector_tidy.h"
 
 typedef struct {
-    Effects *loop;
+    Effects *loop, *whole;
     GHashTable *hoisted; /* from each load or pointer to its variable */
     Stmt *out;
     bool has_integers;
@@ -12,7 +12,8 @@ typedef struct {
 
 static bool is_invariant(const Hoister *hoister, const Expr *expr)
 {
-    return !expr_uses_any(expr, hoister->loop->changed) && effects_is_stable(hoister->loop, expr);
+    return !expr_uses_any(expr, hoister->loop->changed) && effects_is_stable(hoister->loop, expr) &&
+           effects_is_stable(hoister->whole, expr);
 }
 
 static Expr *use_hoisted(Expr *expr, void *hoisted)
@@ -67,10 +68,10 @@ static void hoist_pointers(const Hoister *hoister, Stmt *loop)
         }
 }
 
-bool hoist_invariants(Effects *tile, Stmt *loop, Stmt *out)
+bool hoist_invariants(Effects *tile, const Stmt *whole, Stmt *loop, Stmt *out)
 {
     Ir *ir = tile->ir;
-    Hoister hoister = {effects_of(ir, loop, tile->root), expr_table(ir), out, false};
+    Hoister hoister = {effects_of(ir, loop, tile->root), effects_of(ir, whole, tile->root), expr_table(ir), out, false};
     hoist_pointers(&hoister, loop);
     FOR_EACH (Stmt, stmt, loop->body->statements) {
         if (stmt->target)

@@ -2,6 +2,7 @@
 #include "aecute/ir/walk.h"
 #include "backends/common/vector_block.h"
 #include "backends/common/vector_narrow.h"
+#include "backends/common/vector_widen.h"
 
 /* `merge`, from `partials` into `totals`, which are lists of Variable. */
 static Stmt *merged(const Blocking *blocking, const GPtrArray *totals, const GPtrArray *partials, bool in_lanes)
@@ -55,6 +56,8 @@ static void merge_lane(const Blocking *blocking, Expr *lane, Stmt *into)
 static void merge_lanes(const Blocking *blocking, Stmt *into)
 {
     Ir *ir = blocking->ir;
+    for (int copy = 1; copy < blocking->vectors; copy++)
+        stmt_extend(into, merged(blocking, blocking->shares[0], blocking->shares[copy], true));
     bool has_masks = false;
     FOR_EACH (Variable, share, blocking->shares[0])
         has_masks |= share->type->kind == TYPE_BOOL;
@@ -68,6 +71,17 @@ static void merge_lanes(const Blocking *blocking, Stmt *into)
     }
 }
 
+static void merge_packed_sums(const Blocking *blocking, Stmt *into)
+{
+    const GPtrArray *partials = blocking->reductions->partials;
+    for (int copy = 0; copy < blocking->vectors; copy++)
+        for (guint i = 0; i < partials->len; i++) {
+            Expr *partial = expr_variable(partials->pdata[i]), *sums = expr_variable(blocking->shares[copy]->pdata[i]);
+            stmt_append(into,
+                        stmt_assign(partial, expr_add(partial, vector_call(VECTOR_TOTAL, partial->type, 1, &sums))));
+        }
+}
+
 Stmt *with_shares(const Blocking *blocking, Stmt *code)
 {
     Ir *ir = blocking->ir;
@@ -77,17 +91,18 @@ Stmt *with_shares(const Blocking *blocking, Stmt *code)
         stmt_append(into, stmt_evaluate(vector_call(VECTOR_SHAPE, type_void(ir), 2, shape)));
     const GPtrArray *partials = blocking->reductions ? blocking->reductions->partials : NULL;
     for (int copy = 0; partials && copy < blocking->vectors; copy++)
-        for (guint i = 0; i < partials->len; i++)
-            stmt_append(
-                into, stmt_declare(blocking->shares[copy]->pdata[i], vector_splat(expr_variable(partials->pdata[i]))));
+        for (guint i = 0; i < partials->len; i++) {
+            Variable *share = blocking->shares[copy]->pdata[i];
+            stmt_append(into,
+                        stmt_declare(share, blocking->unpacked ? vector_zero(share->type->lane)
+                                                               : vector_splat(expr_variable(partials->pdata[i]))));
+        }
     stmt_extend(into, stmt_as_block(ir, code));
     if (!partials)
         return into;
 
     guint first = into->statements->len;
-    for (int copy = 1; copy < blocking->vectors; copy++)
-        stmt_extend(into, merged(blocking, blocking->shares[0], blocking->shares[copy], true));
-    merge_lanes(blocking, into);
+    (blocking->unpacked ? merge_packed_sums : merge_lanes)(blocking, into);
     ((Stmt *)into->statements->pdata[first])->reason = "Merge the lanes' partial results";
     return into;
 }

@@ -4,6 +4,7 @@
 
 #include "aecute/ir/walk.h"
 #include "backends/common/vector_tidy.h"
+#include "backends/common/vector_varying.h"
 
 #include <string.h>
 
@@ -78,6 +79,11 @@ static Interval binary_interval(Op op, Interval a, Interval b, Interval otherwis
     }
 }
 
+static bool is_abs(const Expr *expr)
+{
+    return expr->kind == EXPR_CALL && strcmp(expr->function, "abs") == 0;
+}
+
 static Interval interval_of(GHashTable *variables, const Expr *expr);
 
 static Interval exact_interval(GHashTable *variables, const Expr *expr)
@@ -95,7 +101,7 @@ static Interval exact_interval(GHashTable *variables, const Expr *expr)
         return binary_interval(expr->op, interval_of(variables, expr->operands[0]),
                                interval_of(variables, expr->operands[1]), whole(expr->type));
     bool negates = expr->kind == EXPR_UNARY && expr->op == OP_NEGATE;
-    if (!negates && !(expr->kind == EXPR_CALL && strcmp(expr->function, "abs") == 0))
+    if (!negates && !is_abs(expr))
         return whole(expr->type);
     Interval operand = interval_of(variables, expr->operands[0]);
     return negates ? (Interval){-operand.high, -operand.low} : (Interval){0, MAX(operand.high, -operand.low)};
@@ -160,6 +166,8 @@ static void step_through(Narrower *narrower, const Stmt *stmt)
                                                 : (Interval){0, 0};
         if (stmt->kind == STMT_DECLARE)
             g_hash_table_remove(narrower->now, defined);
+        else if (!g_hash_table_contains(narrower->now, defined))
+            value = whole(defined->type); /* it comes in with a value of its own */
         set_interval(narrower, defined, value);
     }
     if (stmt_is_loop(stmt)) {
@@ -216,6 +224,14 @@ static bool suits_bytes(const Expr *expr)
     return !expr->type->lane || !scales;
 }
 
+static bool terms_fit(const Narrower *narrower, const Expr *sum)
+{
+    for (int i = 1; i < sum->count; i++)
+        if (!within(interval_of(narrower->ever, sum->operands[i]), whole(narrow_type(narrower, narrower->bytes == 2))))
+            return false;
+    return true;
+}
+
 static bool can_narrow(const Narrower *narrower, const Expr *expr)
 {
     if (expr_is_binary(expr, OP_SHIFT_LEFT) || expr_is_binary(expr, OP_SHIFT_RIGHT))
@@ -224,6 +240,8 @@ static bool can_narrow(const Narrower *narrower, const Expr *expr)
     VectorOp op = vector_op(expr);
     if (op == VECTOR_EACH || op == VECTOR_SCATTER || (narrower->bytes == 1 && !suits_bytes(expr)))
         return false;
+    if (op == VECTOR_ADD_UP)
+        return terms_fit(narrower, expr);
     if (!is_wide(narrower, expr))
         return op != VECTOR_STORE || !is_wide(narrower, expr->operands[2]);
     return expr->type->kind == TYPE_INTEGER && expr->type->bytes == 4 &&
@@ -234,6 +252,11 @@ static bool can_narrow(const Narrower *narrower, const Expr *expr)
 /* A wide value becomes a narrow unsigned one that has the same low bits. */
 static Expr *narrow(Narrower *narrower, Expr *expr)
 {
+    /* The distance between two bytes fits one, though their difference does not. */
+    if (narrower->bytes == 1 && expr->type->lane && is_abs(expr) && expr_is_binary(expr->operands[0], OP_SUBTRACT)) {
+        Expr *const *ends = expr->operands[0]->operands;
+        expr = expr_subtract(expr_binary(OP_MAX, ends[0], ends[1]), expr_binary(OP_MIN, ends[0], ends[1]));
+    }
     narrower->failed |= !can_narrow(narrower, expr);
     const Type *result = is_wide(narrower, expr) ? narrow_type(narrower, false) : expr->type;
     if (narrower->failed || (!expr->type->lane && !vector_op(expr)))
@@ -261,14 +284,38 @@ static Expr *narrow(Narrower *narrower, Expr *expr)
     return node.type == result ? expr_node(node) : expr_convert(result, expr_node(node));
 }
 
+static Expr *use_distance(Expr *expr, void *declaration)
+{
+    Stmt *stmt = declaration;
+    Expr *difference = expr_variable(stmt->variable);
+    if (!expr_is_binary(expr, OP_MAX) || !expr_equal(expr->operands[0], difference) ||
+        !expr_equal(expr->operands[1], expr_unary(OP_NEGATE, difference)))
+        return expr;
+    stmt->value = expr_call(expr->type, "abs", 1, &stmt->value);
+    return difference;
+}
+
+/* abs(a - b) arrives as `d = a - b` and max(d, -d), of which intervals know less. */
+static void restore_distances(Ir *ir, Stmt *code)
+{
+    GHashTable *assigned = vector_assigned(ir, code);
+    const Type *ints = type_vector(type_integer(ir, 4, true));
+    FOR_EACH_STMT (stmt, code)
+        if (stmt->kind == STMT_DECLARE && stmt->variable->type == ints && stmt->value &&
+            expr_is_binary(stmt->value, OP_SUBTRACT) && !g_hash_table_contains(assigned, stmt->variable) &&
+            stmt_reads(code, stmt->variable) == 2)
+            stmt_rewrite(code, use_distance, stmt);
+}
+
 bool narrow_lanes(Ir *ir, int bytes, Stmt *code)
 {
     FOR_EACH_EXPR (expr, code)
         if (expr->type->lane && (expr->type->kind == TYPE_FLOAT || expr->type->bytes > 4))
             return false;
     Narrower narrower = {ir, bytes, ir_table(ir), ir_table(ir), ir_table(ir), ir_list(ir), 0, false};
-    step_through(&narrower, code);
     Stmt *copy = stmt_duplicate(ir, code);
+    restore_distances(ir, copy);
+    step_through(&narrower, copy);
     FOR_EACH_STMT (stmt, copy) {
         if (stmt->kind == STMT_DECLARE && is_wide(&narrower, expr_variable(stmt->variable))) {
             Variable *variable = variable_new(narrow_type(&narrower, false), stmt->variable->name);

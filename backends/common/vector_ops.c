@@ -10,7 +10,8 @@ static const char *const op_names[] = {
     [VECTOR_SCATTER] = "ae_scatter",   [VECTOR_LANE] = "ae_lane",         [VECTOR_PICK] = "ae_pick",
     [VECTOR_EXTRACT] = "ae_extract",   [VECTOR_QUOTIENT] = "ae_quotient", [VECTOR_STREAM] = "ae_stream",
     [VECTOR_PREFETCH] = "ae_prefetch", [VECTOR_KEEP] = "ae_keep",         [VECTOR_RARELY] = "ae_rarely",
-    [VECTOR_SHAPE] = "ae_shape",       [VECTOR_SHUFFLE] = "ae_shuffle",
+    [VECTOR_SHAPE] = "ae_shape",       [VECTOR_SHUFFLE] = "ae_shuffle",   [VECTOR_ADD_UP] = "ae_add_up",
+    [VECTOR_TOTAL] = "ae_total",
 };
 
 VectorOp vector_op(const Expr *expr)

@@ -232,6 +232,13 @@ static const char *quotient_text(const Dialect *dialect, const Expr *expr)
     return from_signed(dialect, expr->type, text);
 }
 
+/* The words in which a register of narrow lanes holds its sums. */
+static const char *words_name(const Dialect *dialect, const Expr *sums)
+{
+    int bytes = 8 / sums->type->bytes;
+    return TEXT(dialect, "ae_u%dx%d", 8 * bytes, dialect->unit->bytes / bytes);
+}
+
 static const char *any_text(const Dialect *dialect, const Expr *mask)
 {
     const char *text = vector_text(dialect, mask);
@@ -286,6 +293,12 @@ static const char *operation_text(const Dialect *dialect, const Expr *expr)
         return pick_text(dialect, expr);
     case VECTOR_SHUFFLE:
         return shuffle_text(dialect, expr);
+    case VECTOR_ADD_UP:
+        return TEXT(dialect, "ae_add_%s(%s, %s, %s)", expr->count == 2 ? "bytes" : "products",
+                    held_name(dialect, expr->type), words_name(dialect, operands[0]), arguments_text(dialect, expr));
+    case VECTOR_TOTAL:
+        return TEXT(dialect, "((%s)ae_total(%s, %s))", expr->type->spelling, words_name(dialect, operands[0]),
+                    arguments_text(dialect, expr));
     case VECTOR_QUOTIENT:
         return quotient_text(dialect, expr);
     default:

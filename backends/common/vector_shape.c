@@ -52,7 +52,7 @@ static Lanes lanes_of(const Blocking *blocking, const LaneBody *body, Expr *acti
         g_hash_table_insert(lanes.spread, body->members.member, expr_variable(body->member_lanes));
     for (guint i = 0; blocking->reductions && i < blocking->reductions->partials->len; i++)
         g_hash_table_insert(lanes.spread, blocking->reductions->partials->pdata[i],
-                            expr_variable(blocking->shares[0]->pdata[i]));
+                            expr_variable((blocking->unpacked ? blocking->unpacked : blocking->shares[0])->pdata[i]));
     return lanes;
 }
 
@@ -74,12 +74,16 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
         gather_words(blocking->ir, code);
     }
     drop_dead_code(blocking->ir, code, NULL);
+    if (blocking->unpacked)
+        pack_sums(blocking, code);
     if (blocking->widest <= 2)
         narrow_lanes(blocking->ir, blocking->widest, code);
     /* On a device, members may lie in buffers of their own. */
     if (blocking->costs.lanes && unit->isa != ISA_OPENCL)
         group_stores(blocking->ir, blocking->costs.lanes, code);
     keep_fixed_loads(blocking->ir, blocking->costs.unit, code);
+    if (blocking->costs.lanes && unit->isa == ISA_AVX512 && blocking->widest == 2)
+        group_loads(blocking->ir, blocking->costs.lanes, code);
     return code;
 }
 
@@ -271,12 +275,45 @@ static int narrowest_lane(const Blocking *blocking)
     return bytes;
 }
 
+/* In lanes of `packed`, or with NULL of the partials' own types. */
+static void new_shares(Blocking *blocking, const Type *packed)
+{
+    blocking->unpacked = packed ? blocking->shares[0] : NULL;
+    for (int copy = 0; blocking->reductions && copy < MAX_VECTORS; copy++) {
+        blocking->shares[copy] = ir_list(blocking->ir);
+        FOR_EACH (Variable, partial, blocking->reductions->partials)
+            g_ptr_array_add(blocking->shares[copy],
+                            variable_new(type_vector(packed ? packed : partial->type), partial->name));
+    }
+}
+
+/* As plan_widths, or NULL. */
+static Stmt *plan_packed_sums(Blocking *blocking)
+{
+    for (int bytes = 1; bytes <= 2; bytes++) {
+        if (!can_pack_sums(blocking, bytes))
+            continue;
+        new_shares(blocking, type_integer(blocking->ir, bytes, false));
+        blocking->widest = blocking->mask_bytes = bytes;
+        Stmt *code = vector_body(blocking, &blocking->single, NULL);
+        if (fits_lanes(blocking, code)) {
+            blocking->costs.lanes = blocking->costs.unit->bytes / bytes;
+            return code;
+        }
+        new_shares(blocking, NULL);
+    }
+    return NULL;
+}
+
 /* Returns the body as vector code, for no particular number of lanes. */
 static Stmt *plan_widths(Blocking *blocking)
 {
     const VectorUnit *unit = blocking->costs.unit;
-    int narrowest = narrowest_lane(blocking);
     blocking->costs.lanes = 0;
+    Stmt *packed = plan_packed_sums(blocking);
+    if (packed)
+        return packed;
+    int narrowest = narrowest_lane(blocking);
     blocking->widest = MAX(narrowest, 4);
     Stmt *code = vector_body(blocking, &blocking->single, NULL);
     if (narrowest == 1 && has_avx2(unit) && narrow_lanes(blocking->ir, 1, code))
@@ -312,11 +349,7 @@ const char *plan_lanes(Blocking *blocking)
         return ir_format(ir, "several iterations may add to one element of '%s'", contended->name);
     const Stmt *row_loop = blocking->row_loop;
     start_plan(blocking);
-    for (int copy = 0; blocking->reductions && copy < MAX_VECTORS; copy++) {
-        blocking->shares[copy] = ir_list(ir);
-        FOR_EACH (Variable, partial, blocking->reductions->partials)
-            g_ptr_array_add(blocking->shares[copy], variable_new(type_vector(partial->type), partial->name));
-    }
+    new_shares(blocking, NULL);
     blocking->block = blocking->single = interior_body(blocking, &blocking->interior);
     Lanes lanes = lanes_of(blocking, &blocking->single, NULL);
     const char *obstacle = vector_obstacle(ir, blocking->single.members.body, &lanes);

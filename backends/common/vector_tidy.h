@@ -20,6 +20,8 @@ void promote_elements(Ir *ir, Stmt *block);
 void share_loads(Ir *ir, Stmt *block);
 /* Stores whole vectors, shuffled, where strided stores leave no gap between them. */
 void group_stores(Ir *ir, int lanes, Stmt *code);
+/* Loads whole vectors, to be shuffled, where narrow strided loads take the first and the last member of an element. */
+void group_loads(Ir *ir, int lanes, Stmt *code);
 /* Whether the last statement, and no other, stores at a stride to an array that the code loads. The next vector's
  * loads then span that store, and wait for it, unless delay_stores moves the stores of a block to its end. */
 bool updates_in_gaps(const VectorUnit *unit, const Stmt *code);

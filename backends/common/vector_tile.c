@@ -17,7 +17,7 @@ static const double MARGIN = 1.25;
 enum { MAX_VECTOR_NODES = 6000 };
 /* The width of a tile whose rows share columns, in blocks. */
 enum { STRIP_BLOCKS = 2 };
-enum { LONGEST_SHORT_LOOP = 512 };
+enum { LONGEST_SHORT_LOOP = 512, FEWEST_WORTH_MERGING = 16 };
 
 typedef struct {
     Ir *ir;
@@ -88,7 +88,7 @@ static double blocked_cost(const Chooser *chooser, const Stmt *loop, const Block
     if (turns >= 0 && turns < 2 * (int64_t)lanes && uses_local_array(loop))
         return G_MAXDOUBLE;
     if (blocking->reductions && axis_of(chooser, loop) < 0)
-        cost += 3.0 * lanes * blocking->reductions->partials->len;
+        cost += 3.0 * MIN(lanes, FEWEST_WORTH_MERGING) * blocking->reductions->partials->len;
     return cost;
 }
 
@@ -255,7 +255,7 @@ static Stmt *with_own_reductions(const Blocking *blocking, const Stmt *loop, Stm
     for (size_t i = 0; i < G_N_ELEMENTS(steps); i++)
         stmt_extend(split, steps[i]);
     Expr *is_long = expr_binary(OP_GREATER_EQUAL, expr_collected(loop_trips(loop)),
-                                expr_index(blocking->ir, blocking->costs.lanes));
+                                expr_index(blocking->ir, MIN(blocking->costs.lanes, FEWEST_WORTH_MERGING)));
     return stmt_if(is_long, split, stmt_duplicate(blocking->ir, loop));
 }
 

@@ -62,21 +62,21 @@ static bool pieces_meet(const Piece *a, const Piece *b, ae_index *budget)
     return ae_boxes_meet(a->array, b->array, b->origin - a->origin, budget);
 }
 
-/* Widens the hull of one row to that of all. Returns whether each row lies wholly after the one before. */
+/* Widens the hull of one row to that of all. Returns whether each row lies wholly outside the hull of those before. */
 static bool span_rows(const AeArray *array, Hull *hull)
 {
     Hull relative = *hull;
-    bool ascending = true;
+    bool apart = true;
     *hull = (Hull){INT64_MAX, INT64_MIN};
     for (ae_index row = array->dimensions[0].first; row <= array->dimensions[0].last; row++) {
         const char *base = ae_row_base(array, row);
         if (!base)
             continue;
         Hull next = placed(relative, base);
-        ascending &= next.begin >= hull->end;
+        apart &= !hulls_meet(next, *hull);
         *hull = (Hull){ae_min(hull->begin, next.begin), ae_max(hull->end, next.end)};
     }
-    return ascending;
+    return apart;
 }
 
 static ae_index count_pieces(const AeArray *array)

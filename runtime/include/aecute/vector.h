@@ -181,6 +181,19 @@ AE_VECTOR(i, 8, signed char, 64)
 #define ae_round(name, mode, T, vector) \
     AE_RESULT_IN("x", T, name " {$" #mode ", %1, %0|%0, %1, " #mode "}", "x"(vector))
 
+/* `sums` holds Words, each of which takes in the lanes that lie over it: 8 unsigned bytes, or 2 signed products. */
+#define ae_add_bytes(T, Words, sums, terms) ((T)((Words)(sums) + ae_instruction2("vpsadbw", Words, terms, (T){0})))
+#define ae_add_products(T, Words, sums, terms, factors) \
+    ((T)((Words)(sums) + ae_instruction2("vpmaddwd", Words, terms, factors)))
+#define ae_total(Words, sums)                                            \
+    __extension__({                                                      \
+        Words ae_words = (Words)(sums);                                  \
+        AE_LANE_TYPE(Words) ae_sum = 0;                                  \
+        for (int ae_word = 0; ae_word < AE_LANE_COUNT(Words); ae_word++) \
+            ae_sum += ae_words[ae_word];                                 \
+        ae_sum;                                                          \
+    })
+
 /* gcc converts between widths in many steps, and loads a value again for each use rather than keep it. */
 #ifdef __clang__
 #define ae_convert_by(name, T, vector) ae_convert(T, vector)
