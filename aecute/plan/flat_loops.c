@@ -66,6 +66,8 @@ static Stage *on_grid(Ir *ir, const Stage *flat, const Grid *grid, int shortest_
     Stmt *core = stmt_block(ir), *body = core;
     for (int d = 0; d < grid->rank; whole = grid->strides[d++]) {
         Expr *count = quotient(ir, whole, grid->strides[d]);
+        if (expr_is_integer(count, 1))
+            return NULL; /* It is a border. */
         Expr *fits =
             expr_and(expr_binary(OP_EQUAL, expr_multiply(count, grid->strides[d]), whole),
                      expr_binary(OP_GREATER_EQUAL, count, expr_index(ir, d + 1 < grid->rank ? 1 : shortest_row)));

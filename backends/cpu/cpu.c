@@ -106,7 +106,7 @@ static void run(StageSite *site)
     const TileRecords *records = &own->records;
     print_line(printer, "%s ae_inputs = %s;", records->inputs->type, c_record_value(printer, records->inputs));
     print_line(printer, "%s ae_totals = %s;", records->totals->type, c_record_value(printer, records->totals));
-    bool may_queue = print_queueing(own->loops, site);
+    bool may_queue = print_queueing(own->loops, site, records->inputs);
     print_line(printer, "ae_cpu_run%s(&ae_launch, &%s, &ae_band, ae_arrays, &ae_inputs, &ae_totals%s%s);",
                records->weight ? "_ragged" : "", site->prefix, records->weight ? ", " : "",
                records->weight ? records->weight : "");
@@ -117,7 +117,7 @@ static void run(StageSite *site)
 
 static void prepare(StageSite *site)
 {
-    prepare_time_loops(site->data = find_time_loops(site->ir, site->plan));
+    prepare_time_loops(site->data = find_time_loops(site->ir, site->plan), (Plan *)site->plan);
 }
 
 static bool print_control(StageSite *site, const Stmt *stmt)

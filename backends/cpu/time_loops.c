@@ -5,13 +5,16 @@
 #include "aecute/ir/walk.h"
 #include "backends/common/announce.h"
 #include "backends/common/locals.h"
-#include "backends/cpu/touches.h"
+#include "backends/cpu/enqueue.h"
+#include "backends/cpu/points.h"
 
 struct TimeLoops {
     Ir *ir;
     GPtrArray *loops;       /* Stmt */
     GHashTable *footprints; /* from the stages that may be queued to their Footprint */
     GHashTable *queued;     /* those of them that are in such a loop, and the fused stages that give way to them */
+    GHashTable *sides;      /* from some of the former to their Sides */
+    GPtrArray *points;      /* Stage: those of points.h */
 };
 
 static bool has_arrays_of_its_own(const Stmt *code)
@@ -56,11 +59,22 @@ static bool gives_way(const Stage *stage)
     return !stage->draft && !has_contracted_arrays(stage);
 }
 
-static const Footprint *footprint_for(TimeLoops *loops, const Stage *stage)
+static Footprint *footprint_for(TimeLoops *loops, const Stage *stage)
 {
     if (!g_hash_table_contains(loops->footprints, stage))
-        g_hash_table_insert(loops->footprints, (void *)stage, footprint_of(loops->ir, stage));
+        g_hash_table_insert(loops->footprints, (void *)stage,
+                            footprint_of(loops->ir, stage, stage->draft->model->accesses));
     return g_hash_table_lookup(loops->footprints, stage);
+}
+
+/* That of the stages which sweep the grid. Those of a lower one set its borders. */
+static int rank_of_sweeps(const Stmt *loop)
+{
+    int rank = 0;
+    FOR_EACH_STMT (stmt, loop)
+        if (stmt->kind == STMT_STAGE && !why_not_queued(stmt->stage))
+            rank = MAX(rank, stmt->stage->rank);
+    return rank;
 }
 
 /* A stage under a condition, such as a test of convergence now and then, may be of any kind. */
@@ -72,10 +86,7 @@ static const char *why_not_tiled(TimeLoops *loops, const Stmt *loop)
     FOR_EACH (Stmt, stmt, loop->body->statements)
         if (stmt->kind == STMT_STAGE && !gives_way(stmt->stage) && why_not_queued(stmt->stage))
             return ir_format(ir, "stage %d %s", stmt->stage->number, why_not_queued(stmt->stage));
-    int rank = 0;
-    FOR_EACH_STMT (stmt, loop)
-        if (stmt->kind == STMT_STAGE && !why_not_queued(stmt->stage))
-            rank = MAX(rank, stmt->stage->rank);
+    int rank = rank_of_sweeps(loop);
     FOR_EACH_STMT (stmt, loop)
         if (stmt->kind == STMT_STAGE && stmt->stage->rank == rank && !why_not_queued(stmt->stage) &&
             !footprint_for(loops, stmt->stage)->is_local)
@@ -117,7 +128,7 @@ static void search(TimeLoops *loops, const Stmt *block)
 
 TimeLoops *find_time_loops(Ir *ir, const Plan *plan)
 {
-    TimeLoops *loops = IR_NEW(ir, TimeLoops, ir, ir_list(ir), ir_table(ir), ir_table(ir));
+    TimeLoops *loops = IR_NEW(ir, TimeLoops, ir, ir_list(ir), ir_table(ir), ir_table(ir), ir_table(ir), ir_list(ir));
     search(loops, plan->control);
     return loops;
 }
@@ -134,7 +145,7 @@ static void announce(Stmt *code)
     announce_accesses(code, "ae_cpu_before_load", "ae_cpu_before_store");
 }
 
-static void prepare_stage(TimeLoops *loops, Stage *stage)
+static void prepare_stage(TimeLoops *loops, Stage *stage, int sweep_rank)
 {
     wait_before(loops->ir, stage->original);
     if (stage->obstacle)
@@ -146,18 +157,32 @@ static void prepare_stage(TimeLoops *loops, Stage *stage)
     g_hash_table_add(loops->queued, stage);
     if (stage->draft)
         footprint_for(loops, stage);
+    if (stage->draft && stage->rank < sweep_rank)
+        g_hash_table_insert(loops->sides, stage, split_into_sides(loops->ir, stage));
     wait_before(loops->ir, stage->inspect = stage->inspect ? stmt_as_block(loops->ir, stage->inspect) : NULL);
     announce(stage->setup);
     announce(stage->finish);
 }
 
-void prepare_time_loops(TimeLoops *loops)
+/* A point walks no level: it lies where its slant puts it. */
+static void add_points(TimeLoops *loops, Plan *plan, Stmt *loop)
+{
+    FOR_EACH (Stage, point, stand_in_for_points(loops->ir, plan, loop)) {
+        g_ptr_array_add(loops->points, point);
+        for (int level = 0; level < QUEUE_LEVELS && !why_not_queued(point); level++)
+            footprint_for(loops, point)->axes[level] = -1;
+    }
+}
+
+void prepare_time_loops(TimeLoops *loops, Plan *plan)
 {
     FOR_EACH (Stmt, loop, loops->loops) {
+        int sweep_rank = rank_of_sweeps(loop);
+        add_points(loops, plan, loop);
         announce(loop);
         FOR_EACH_STMT (stmt, loop)
             if (stmt->kind == STMT_STAGE)
-                prepare_stage(loops, stmt->stage);
+                prepare_stage(loops, stmt->stage, sweep_rank);
     }
 }
 
@@ -176,24 +201,13 @@ bool print_time_loop(const TimeLoops *loops, Printer *printer, const Stmt *stmt)
 
 void keep_in_queue(const TimeLoops *loops, StageSite *site)
 {
-    if (site->pays && g_hash_table_contains(loops->queued, site->stage))
+    if (list_has(loops->points, site->stage))
+        site->pays = "ae_queue.pending";
+    else if (site->pays && g_hash_table_contains(loops->queued, site->stage))
         site->pays = ir_format(site->ir, "(ae_queue.pending || %s)", site->pays);
 }
 
-static void print_touch(StageSite *site, const Touch *touch)
-{
-    guint array = 0;
-    g_ptr_array_find(site->stage->arrays, touch->array, &array);
-    g_autoptr(GString) reaches = g_string_new(touch->array->rank ? NULL : "{0, 0, 0, 0}");
-    for (int d = 0; d < touch->array->rank; d++)
-        g_string_append_printf(reaches, "%s{%d, %d, %s, %s}", d ? ", " : "", touch->axes[d], touch->scales[d],
-                               c_expr(site->printer, touch->reach[d].least),
-                               c_expr(site->printer, touch->reach[d].most));
-    print_line(site->printer, "    {%u, %d, {%s}}, %s", array, touch->writes, reaches->str,
-               c_comment(site->ir, touch->array->name));
-}
-
-bool print_queueing(const TimeLoops *loops, StageSite *site)
+bool print_queueing(const TimeLoops *loops, StageSite *site, const Record *inputs)
 {
     Printer *printer = site->printer;
     const Stage *stage = site->stage;
@@ -208,15 +222,11 @@ bool print_queueing(const TimeLoops *loops, StageSite *site)
     if (!footprint->touches->len)
         return false;
     print_open(printer, "if (%s)", wanted);
-    print_line(printer, "const AeTouch ae_touches[] = {");
-    FOR_EACH (Touch, touch, footprint->touches)
-        print_touch(site, touch);
-    print_line(printer, "};");
-    const int *axes = footprint->axes;
-    print_line(printer,
-               "ae_cpu_enqueue(&ae_queue, &(AeSweep){&%s, &ae_band, ae_arrays, &ae_inputs, ae_touches, %u, {%d, %d, "
-               "%d, %d, %d}});",
-               site->prefix, footprint->touches->len, axes[0], axes[1], axes[2], axes[3], axes[4]);
+    const Sides *sides = g_hash_table_lookup(loops->sides, stage);
+    if (sides)
+        print_sides(site, sides, inputs);
+    else
+        print_enqueue(site, footprint);
     print_reopen(printer, "else");
     return true;
 }

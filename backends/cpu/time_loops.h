@@ -8,10 +8,10 @@ typedef struct TimeLoops TimeLoops;
 /* Also leaves remarks on the stages, for explanations. */
 TimeLoops *find_time_loops(Ir *ir, const Plan *plan);
 /* Has the host's code in those loops wait for the queued launches that it depends on. */
-void prepare_time_loops(TimeLoops *loops);
+void prepare_time_loops(TimeLoops *loops, Plan *plan);
 /* As Backend.print_control. */
 bool print_time_loop(const TimeLoops *loops, Printer *printer, const Stmt *stmt);
-/* For `define`: a stage that would rather run as it was written must not empty the queue for that. */
+/* For `define`: while launches are pending, it pays to queue even what would otherwise run as it was written. */
 void keep_in_queue(const TimeLoops *loops, StageSite *site);
 /* For `run`, with ae_inputs declared. If the stage may be queued, prints that as an `if`, whose `else` is left open. */
-bool print_queueing(const TimeLoops *loops, StageSite *site);
+bool print_queueing(const TimeLoops *loops, StageSite *site, const Record *inputs);

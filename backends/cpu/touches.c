@@ -5,7 +5,15 @@
 #include "aecute/passes/polynomial.h"
 
 /* A clamped subscript has no slope, so the usual numbers of channels are tried. */
-enum { MOST_CHANNELS = 4, GREATEST_SCALE = 64 };
+enum { MOST_CHANNELS = 4, GREATEST_SCALE = 1 << 24 };
+
+/* NULL if it varies within the stage, or only memory can tell. */
+static Expr *value_at_launch(const Stage *stage, Expr *index)
+{
+    Expr *fixed = effects_outside_form(stage->draft->model->effects, index);
+    return fixed && !expr_contains(fixed, EXPR_ACCESS) && !expr_contains(fixed, EXPR_CHECKED) ? expr_speculated(fixed)
+                                                                                              : NULL;
+}
 
 static bool follow_axis(const Stage *stage, const Access *access, int d, Touch *touch)
 {
@@ -20,11 +28,16 @@ static bool follow_axis(const Stage *stage, const Access *access, int d, Touch *
     for (int scale = is_linear ? (int)slope->integer : 1; scale <= (is_linear ? slope->integer : MOST_CHANNELS);
          scale++) {
         Expr *distance = expr_subtract(index, expr_multiply(expr_index(model->ir, scale), expr_variable(counter)));
-        if (find_reach(model, access, distance, stage->rank, &touch->reach[d])) {
-            touch->axes[d] = axis;
-            touch->scales[d] = scale;
-            return true;
+        if (!find_reach(model, access, distance, stage->rank, &touch->reach[d])) {
+            Expr *far = value_at_launch(stage, expr_collected(distance));
+            if (!far)
+                continue;
+            touch->reach[d] = (Reach){far, far};
+            touch->far |= 1U << d;
         }
+        touch->axes[d] = axis;
+        touch->scales[d] = scale;
+        return true;
     }
     return false;
 }
@@ -34,9 +47,9 @@ static Touch touch_of(const Stage *stage, const Access *access)
     const Array *array = access->array;
     Touch touch = {.array = array, .writes = access->writes};
     for (int d = 0; d < array->rank; d++) {
-        Expr *fixed = effects_outside_form(stage->draft->model->effects, index_on(access->expr, d));
-        if (fixed && !expr_contains(fixed, EXPR_ACCESS) && !expr_contains(fixed, EXPR_CHECKED))
-            touch.reach[d].least = touch.reach[d].most = expr_speculated(fixed);
+        Expr *fixed = value_at_launch(stage, index_on(access->expr, d));
+        if (fixed)
+            touch.reach[d] = (Reach){fixed, fixed};
         else if (!follow_axis(stage, access, d, &touch))
             touch.reach[d] = (Reach){expr_variable(array->first[d]), expr_variable(array->last[d])};
     }
@@ -45,7 +58,7 @@ static Touch touch_of(const Stage *stage, const Access *access)
 
 static bool absorb(Touch *known, const Touch *touch)
 {
-    bool alike = known->array == touch->array && known->writes == touch->writes;
+    bool alike = known->array == touch->array && known->writes == touch->writes && !known->far && !touch->far;
     for (int d = 0; alike && d < touch->array->rank; d++)
         alike = known->axes[d] == touch->axes[d] && known->scales[d] == touch->scales[d] &&
                 (touch->scales[d] || expr_equal(known->reach[d].least, touch->reach[d].least));
@@ -57,7 +70,7 @@ static bool absorb(Touch *known, const Touch *touch)
 static bool walks(const Touch *touch, int axis)
 {
     for (int d = 0; d < touch->array->rank; d++)
-        if (touch->scales[d] && touch->axes[d] == axis)
+        if (touch->scales[d] && touch->axes[d] == axis && !(touch->far & 1U << d))
             return true;
     return false;
 }
@@ -74,12 +87,11 @@ static void assign_levels(Footprint *footprint, const Touch *touch)
     }
 }
 
-Footprint *footprint_of(Ir *ir, const Stage *stage)
+Footprint *footprint_of(Ir *ir, const Stage *stage, const GPtrArray *accesses)
 {
     Footprint *footprint = IR_NEW(ir, Footprint, ir_list(ir), {-1, -1, -1, -1, -1}, false);
-    const Model *model = stage->draft->model;
     int outermost = -1;
-    FOR_EACH (Access, access, model->accesses) {
+    FOR_EACH (Access, access, accesses) {
         if (!access->writes || access->array->local || outermost >= 0)
             continue;
         Touch touch = touch_of(stage, access);
@@ -88,7 +100,7 @@ Footprint *footprint_of(Ir *ir, const Stage *stage)
             outermost = footprint->axes[level] >= 0 ? footprint->axes[level] : outermost;
     }
     footprint->is_local = outermost >= 0;
-    FOR_EACH (Access, access, model->accesses) {
+    FOR_EACH (Access, access, accesses) {
         if (access->array->local)
             continue;
         Touch touch = touch_of(stage, access);

@@ -9,6 +9,7 @@ enum { QUEUE_LEVELS = 5 };
 typedef struct {
     const Array *array;
     bool writes;
+    unsigned far; /* a bit for each dimension that follows its axis at a distance, as in `a[(h - 1) * w + x]` */
     int axes[QUEUE_LEVELS], scales[QUEUE_LEVELS]; /* of each dimension; the scale is 0 if it follows no axis */
     Reach reach[QUEUE_LEVELS];
 } Touch;
@@ -19,5 +20,5 @@ typedef struct {
     bool is_local;          /* each iteration stays near its own place along the outermost level */
 } Footprint;
 
-/* For a stage with a draft, whose arrays have at most QUEUE_LEVELS dimensions. */
-Footprint *footprint_of(Ir *ir, const Stage *stage);
+/* Of some of the model's accesses, for a stage with a draft whose arrays have at most QUEUE_LEVELS dimensions. */
+Footprint *footprint_of(Ir *ir, const Stage *stage, const GPtrArray *accesses);

@@ -133,7 +133,9 @@ static bool enrol_arrays(AeCpuQueue *queue, const AeSweep *sweep, Entry *entry)
             continue;
         AeTouch *own = &entry->touches[entry->touch_count++];
         *own = *touch;
-        if ((own->array = enrol(queued, array, &grew)) < 0)
+        AeDimension box[AE_LEVELS];
+        AeArray touched = ae_in_queued_terms(queued, array, entry, own, box);
+        if ((own->array = enrol(queued, &touched, &grew)) < 0)
             return false;
     }
     if (grew && !ae_arrays_disjoint(queue->launch, queued->arrays, queued->array_count))

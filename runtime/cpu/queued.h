@@ -39,6 +39,10 @@ static inline ae_index ae_entry_end(const Entry *entry, int level)
     return entry->axes[level] < 0 ? 1 : entry->band.axes[entry->axes[level]].end;
 }
 
+/* flat_touches.c: the array of one of the entry's touches. If it is flat but the queue knows its rows, the touch is
+ * rewritten for those, and the result has `box` for its dimensions. */
+AeArray ae_in_queued_terms(const Queued *queued, const AeArray *array, Entry *entry, AeTouch *touch, AeDimension *box);
+
 /* slant.c: gives the entry after the first `count` the least shifts with which, on every level, none of its iterations
  * lies before one that it must follow. False, with nothing else changed, if tiles would then gain nothing. */
 bool ae_slant(Queued *queued, int count, Entry *entry);

@@ -8,11 +8,6 @@ typedef struct {
     ae_index first, last;
 } Range;
 
-static ae_index floor_divide(ae_index dividend, ae_index divisor)
-{
-    return dividend / divisor - (dividend % divisor < 0);
-}
-
 static Range elements_of(const Entry *entry, const AeReach *reach)
 {
     if (!reach->scale)
@@ -55,8 +50,8 @@ static Range iterations_of(const Conflict *conflict, int side, int level)
         const AeReach *reach = &conflict->touches[side]->reach[d];
         if (!follows(conflict, side, d, level))
             continue;
-        range.first = ae_max(range.first, -floor_divide(reach->most - conflict->shared[d].first, reach->scale));
-        range.last = ae_min(range.last, floor_divide(conflict->shared[d].last - reach->least, reach->scale));
+        range.first = ae_max(range.first, -ae_floor_divide(reach->most - conflict->shared[d].first, reach->scale));
+        range.last = ae_min(range.last, ae_floor_divide(conflict->shared[d].last - reach->least, reach->scale));
     }
     return range;
 }
@@ -68,7 +63,7 @@ static ae_index greatest_lead(const Conflict *conflict, int level)
     for (int d = 0; d < conflict->rank; d++) {
         const AeReach *earlier = &conflict->touches[0]->reach[d], *later = &conflict->touches[1]->reach[d];
         if (follows(conflict, 0, d, level) && follows(conflict, 1, d, level) && earlier->scale == later->scale)
-            lead = ae_min(lead, floor_divide(later->most - earlier->least, later->scale));
+            lead = ae_min(lead, ae_floor_divide(later->most - earlier->least, later->scale));
     }
     return lead;
 }

@@ -53,6 +53,14 @@ class Transformations(ToolTest):
         for name, report in reports.items():
             self.assertGreaterEqual(report.get("time_tiled", 0), 7, name)
 
+    def test_borders_and_points_stay_in_the_queue(self) -> None:
+        # A launch that is alone in the queue is not counted, and a tile through all steps is slanted by each of them.
+        steps, side = 30, 600
+        reports = self.reports("time_borders.c", "cpu", side, OMP_NUM_THREADS="1", AECUTE_TIME_TILING="always")
+        for name, launches in {"opposite": 5, "flat": 5, "constant": 5, "points": 4, "ends": 3}.items():
+            self.assertEqual(reports[name]["time_tiled"], steps * launches, name)
+            self.assertGreaterEqual(reports[name]["space"][0], side + steps - 3, name)
+
     def test_products_are_packed_in_any_order(self) -> None:
         kernels = self.explanations("products.c")
         for name in "kij", "jki", "layers", "covariance", "shortest", "in_tables":
