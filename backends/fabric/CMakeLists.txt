@@ -1,4 +1,1 @@
 aecute_layer(aecute_backend_fabric aecute_backend)
-
-find_library(AECUTE_BOOST_CONTEXT boost_context REQUIRED)
-target_compile_definitions(aecute_backend_fabric PRIVATE AECUTE_BOOST_CONTEXT="${AECUTE_BOOST_CONTEXT}")

@@ -182,7 +182,6 @@ const Backend fabric_backend = {
     .name = "fabric",
     .fusion = FUSE_TILES,
     .headers = (const char *const[]){"aecute/fabric_residence.h", "aecute/fabric_wavefront.h", NULL},
-    .libraries = (const char *const[]){"-laecute_fabric", AECUTE_BOOST_CONTEXT, NULL},
     .copies_arrays = true,
     .replan = as_one_stream,
     .prepare = prepare,
