@@ -133,7 +133,6 @@ static void leave_remarks(Ir *ir, const Plan *plan)
 const Backend cpu_backend = {
     .name = "cpu",
     .headers = (const char *const[]){"aecute/cpu_queue.h", "aecute/cpu_workspace.h", "aecute/vector.h", NULL},
-    .libraries = (const char *const[]){"-laecute_cpu", "-L" AECUTE_OPENMP_DIRECTORY, "-l" AECUTE_OPENMP_NAME, NULL},
     .fusion = FUSE_CACHED,
     .runs_in_line = runs_in_line,
     .prepare = prepare,
