@@ -213,17 +213,26 @@ static bool is_positive(Expr *value)
     return value->kind == EXPR_INTEGER && value->integer > 0;
 }
 
+/* The last one that stores all it reads, as a clearing of the whole image does; or else the first. */
+static void choose_definer(const Pipeline *pipeline, Use *use, const GPtrArray *definers)
+{
+    for (guint i = definers->len; i-- > 0 && (!use->definer || reads_borders(use));) {
+        use->definer = definers->pdata[i];
+        find_overreach(pipeline, use);
+    }
+}
+
 static bool measure_flow(Pipeline *pipeline, Flow *flow)
 {
-    const Use *definer = NULL;
+    GPtrArray *definers = ir_list(pipeline->ir);
     FOR_EACH (Use, use, flow->uses) {
         if (!measure_use(pipeline, use))
             return refuse(pipeline, "an iteration of the loop at line %d uses distant elements of '%s'",
                           use->member->stage->at.line, name_of(pipeline, flow));
         if (use->defines)
-            definer = use;
-        else if ((use->definer = definer))
-            find_overreach(pipeline, use);
+            g_ptr_array_add(definers, use);
+        else
+            choose_definer(pipeline, use, definers);
     }
     return true;
 }

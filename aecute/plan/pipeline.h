@@ -44,7 +44,7 @@ struct Use {
     Member *member;
     const Array *array; /* the member's */
     bool defines;       /* each iteration stores all the elements that it owns, and needs none of their old values */
-    const Use *definer; /* otherwise: the last use before it that does, or NULL */
+    const Use *definer; /* otherwise: a use before it that does, or NULL */
     /* On each dimension, whether it may reach below and above what the definer stores, and must then read memory. */
     bool overreaches[MAX_RANK][2];
     Margins reach; /* the iterations whose elements one of its own touches; set only where that matters */

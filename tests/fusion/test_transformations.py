@@ -19,7 +19,8 @@ class Transformations(ToolTest):
     def test_pipelines_are_fused_and_contracted(self) -> None:
         kernels = self.explanations("fused_pipelines.c")
         contracted = {"box": "'rows'", "edges": "'slope->rows'", "derive": "'a', 'b'", "points": "'square'",
-                      "frames": "'tmp'", "flat": "'rows', 'both'", "helpers": "'out'"}
+                      "frames": "'tmp'", "flat": "'rows', 'both'", "helpers": "'out'",
+                      "cleared": "'slope'"}
         for name, arrays in contracted.items():
             self.assertIn(f"contracted, and never stored: {arrays}", kernels[name])
         self.assertIn("still stored, as not AE_SCRATCH or perhaps read later: 'sums'", kernels["colours"])

@@ -1,5 +1,6 @@
 /* Pipelines in the many ways that people write them, each of which is fused. */
 #include <aecute.h>
+#include <string.h>
 
 #include "../support.h"
 
@@ -179,6 +180,22 @@ static void helpers(const Plane *in, const Plane *tmp, const Plane *out)
     }
 }
 
+/* The intermediate is cleared for the sake of its border. */
+static void cleared(int h, int w, const float *in, float *slope, float *out)
+{
+    AE_KERNEL(cleared)
+    AE_SCRATCH(slope)
+    {
+        memset(slope, 0, sizeof *slope * h * w);
+        for (int y = 1; y < h - 1; y++)
+            for (int x = 1; x < w - 1; x++)
+                slope[y * w + x] = in[y * w + x + 1] - in[(y - 1) * w + x];
+        for (int y = 1; y < h - 1; y++)
+            for (int x = 1; x < w - 1; x++)
+                out[y * w + x] = slope[(y - 1) * w + x - 1] + slope[(y + 1) * w + x + 1];
+    }
+}
+
 int main(int argc, char **argv)
 {
     int h = size_argument(argc, argv, 45), w = 2 * h + 7;
@@ -214,6 +231,9 @@ int main(int argc, char **argv)
 
     frames(2, h, w, random_floats(2 * n), (void *)other, (void *)out);
     PRINT_ARRAY(out, 2 * n);
+
+    cleared(h, w, random_floats(n), other, out);
+    PRINT_ARRAY(out, n);
 
     Plane source = {h, w, random_floats(n)};
     flat(h, w, source.pixels, twice, random_floats(n), out);
