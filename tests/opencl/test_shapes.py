@@ -99,7 +99,7 @@ class Shapes(ToolTest):
 
     def test_a_failed_check_stops_vectors_and_teams(self) -> None:
         self.build(self.write("rows.c", ROWS))
-        for shape, runner in (("vector", []), ("group", OCLGRIND)):
+        for shape, runner in (("vector", ()), ("group", tuple(OCLGRIND))):
             self.assert_one_error("which the AE_SHAPE on line 6 does not cover", *runner, "./program", "63",
                                   AECUTE_OPENCL_SHAPE=shape, **UNOPTIMISED)
 
