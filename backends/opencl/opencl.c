@@ -251,7 +251,6 @@ const Backend opencl_backend = {
     .name = "opencl",
     .fusion = FUSE_TILES,
     .headers = (const char *const[]){"aecute/opencl.h", NULL},
-    .libraries = (const char *const[]){"-laecute_opencl", "-lOpenCL", NULL},
     .wants_inspection = "ae_cl_wants_inspection",
     .prepare = prepare,
     .explain = explain_shapes,
