@@ -130,7 +130,7 @@ static bool join(Field *field, Use *use, const AeArray *array, const AeSpan *own
         return false;
     ae_keep_array(&field->kept, &grown.array);
     use->field = field;
-    whole->flags |= array->flags & AE_ARRAY_SCRATCH;
+    field->is_needed |= !(array->flags & AE_ARRAY_SCRATCH);
     whole->flags |= use_is(use, AE_REGION_WRITTEN) ? AE_ARRAY_WRITTEN : 0;
     field->marked |= use_is(use, AE_REGION_MARKED);
     for (int d = 0; use_is(use, AE_REGION_READ) && d < whole->rank; d++)

@@ -227,13 +227,14 @@ static size_t read_field(int x, int y, void *memory, size_t bytes, void *context
     return total;
 }
 
+/* The control may have stored between the scratch arrays that share a field. */
 static void read_fields(Transfer *transfer)
 {
     Stay *stay = transfer->stay;
     note_whole_stores(stay, &transfer->outcome);
     for (int i = 0; i < stay->field_count; i++) {
         transfer->field = stay->fields[i];
-        if (!(transfer->field->kept.array.flags & AE_ARRAY_SCRATCH) || !stay->residence->is_last)
+        if (transfer->field->is_needed || transfer->field->has_cells || !stay->residence->is_last)
             ae_fabric_read_with(stay->device->fabric, mesh_rectangle(&stay->mesh), transfer->field->symbol, read_field,
                                 transfer);
     }

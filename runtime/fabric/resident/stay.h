@@ -31,6 +31,7 @@ typedef struct {
     KeptArray kept;
     char symbol[64];
     bool marked;
+    bool is_needed;            /* one of the arrays that lie in it is not AE_SCRATCH */
     bool has_cells, straddled; /* the control has used an element; or bytes that are not one, from the host's copy */
     AeSpan read[FIELD_RANK];
     AeSpan extent[FIELD_RANK]; /* the box, and its ghosts */
