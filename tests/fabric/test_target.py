@@ -35,7 +35,7 @@ int main(int count, char **arguments)
 }
 """
 
-# The cycles for each further iteration, counted from the source and the table in docs/fabric.md.
+# The cycles for each further iteration, counted from the source and the table in docs/simulator.md.
 COUNTS = {
     "f[i] = s * g[i] + t": 1 + 1 / 4,
     "f[i] = fmaxf(g[i] - s, t)": 1 / 4 + 1 / 4,

@@ -1,5 +1,5 @@
 /* The modelled fabric: its limits, and the one table of costs for generated and hand-written programs alike.
- * docs/fabric.md gives the basis of each entry. Change one only for a published figure. */
+ * docs/simulator.md gives the basis of each entry. Change one only for a published figure. */
 #pragma once
 
 enum {
