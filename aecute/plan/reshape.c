@@ -196,8 +196,7 @@ static bool is_part(const Stmt *stmt)
     return stmt->kind != STMT_DECLARE;
 }
 
-/* How many parts the loop has: 1 if they hand on scalars. */
-static guint count_parts(Ir *ir, const Stmt *body)
+guint count_parts(Ir *ir, const Stmt *body)
 {
     guint parts = 0;
     FOR_EACH (Stmt, stmt, body->statements) {

@@ -15,5 +15,8 @@ typedef struct {
     GHashTable *parts;
 } Reshaper;
 
+/* How many parts a loop with this body has, one for each statement but the declarations: 1 if they hand on scalars. */
+guint count_parts(Ir *ir, const Stmt *body);
+
 /* In place. `code` is a copy of some of the plan's control. */
 void reshape_stages(const Plan *plan, Stmt *code, const Reshaper *reshaper);

@@ -62,6 +62,15 @@ static void prefetch_along(Ir *ir, const GPtrArray *uncached, Stmt *turn)
     }
 }
 
+/* The turns of an unrolled window become one block, in which they can share loads. */
+static void flatten(Ir *ir, Stmt *window)
+{
+    Stmt *turns = stmt_block(ir);
+    FOR_EACH (Stmt, turn, window->statements)
+        stmt_extend(turns, turn);
+    *window = *turns;
+}
+
 static void fit_part(Ir *ir, GPtrArray *uncached, Stmt *part)
 {
     stmt_remove(part, prefetches_in_vain, uncached);
@@ -70,6 +79,7 @@ static void fit_part(Ir *ir, GPtrArray *uncached, Stmt *part)
             unroll(ir, loop);
             if (!stmt_is_empty(loop))
                 prefetch_along(ir, uncached, loop->statements->pdata[0]);
+            flatten(ir, loop);
         }
     FOR_EACH_EXPR (expr, part)
         if (expr->kind == EXPR_ACCESS)

@@ -4,25 +4,15 @@
 
 #include "aecute/ir/walk.h"
 #include "aecute/plan/pipeline.h"
+#include "aecute/plan/reshape.h"
 
-enum { MOST_SIDES = 12 };
-
-static bool is_side(const Stmt *stmt)
+/* Every side repeats the declarations, by when an earlier one may have changed what they load. */
+static bool declares_a_load(const Stmt *body)
 {
-    return stmt->kind != STMT_DECLARE;
-}
-
-/* 0 if they cannot run separately. Every side repeats the declarations. */
-static int count_sides(Ir *ir, const Stmt *body)
-{
-    int count = 0;
-    FOR_EACH (Stmt, stmt, body->statements) {
-        if (is_side(stmt) ? stmt_assigned_variables(ir, stmt)->len
-                          : stmt->variable->storage == STORAGE_OBJECT || (stmt->value && expr_may_trap(stmt->value)))
-            return 0;
-        count += is_side(stmt);
-    }
-    return count;
+    FOR_EACH (Stmt, stmt, body->statements)
+        if (stmt->kind == STMT_DECLARE && stmt->value && expr_may_trap(stmt->value))
+            return true;
+    return false;
 }
 
 static bool makes_access(const Stmt *code, const Access *access)
@@ -46,15 +36,15 @@ static GPtrArray *accesses_of_side(const Model *model, const Stmt *body, const S
 Sides *split_into_sides(Ir *ir, Stage *stage)
 {
     Stmt *body = loop_of_axis(((const Version *)stage->versions->pdata[0])->tile, stage->rank - 1)->body;
-    int count = count_sides(ir, body);
-    if (count < 2 || count > MOST_SIDES || stage->versions->len > 1)
+    guint count = count_parts(ir, body);
+    if (count < 2 || declares_a_load(body) || stage->versions->len > 1)
         return NULL;
     Expr *chosen = stmt_let(stage->setup, "sides", expr_index(ir, (1 << count) - 1));
     Sides *sides = IR_NEW(ir, Sides, chosen->variable, ir_list(ir));
     g_ptr_array_add(stage->inputs, sides->chosen);
     Stmt *split = stmt_block(ir);
     FOR_EACH (Stmt, stmt, body->statements) {
-        if (!is_side(stmt)) {
+        if (stmt->kind == STMT_DECLARE) {
             stmt_append(split, stmt);
             continue;
         }

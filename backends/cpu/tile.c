@@ -8,6 +8,7 @@
 #include "backends/common/vector_print.h"
 #include "backends/common/wavefront.h"
 #include "backends/cpu/fused_code.h"
+#include "backends/cpu/shifted_loads.h"
 #include "backends/cpu/summation.h"
 #include "backends/cpu/workspace.h"
 
@@ -43,8 +44,10 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
         VectorTile tile = stage->recurrence ? vectorize_recurrence(ir, stage, unit, RECURRENCE_BUFFER_BYTES)
                                             : vectorize_parts(vectorize_with_sums, ir, stage, &own, unit,
                                                               expr_variable(code.streaming));
-        if (stage->parts)
+        if (stage->parts) {
             fit_fused_code(ir, stage, tile.code);
+            shift_loads(ir, unit, tile.code);
+        }
         vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
         stagger_rows(ir, stage, &own, unit, batch_workspace, &tile);
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));

@@ -196,6 +196,27 @@ static void cleared(int h, int w, const float *in, float *slope, float *out)
     }
 }
 
+/* Windows along a row: with gaps, starting a sum, and of two types. */
+static void windows(int h, int w, const double *in, double *wide, int *counts, double *out)
+{
+    AE_KERNEL(windows)
+    {
+        for (int y = 0; y < h; y++)
+            for (int x = 0; x < w - 19; x++) {
+                double sum = in[y * w + x];
+                for (int t = 1; t < 4; t++)
+                    sum += t * in[y * w + x + t];
+                wide[y * w + x] = sum - in[y * w + x + 8] * in[y * w + x + 9] + in[y * w + x + 19];
+                counts[y * w + x] = (int)(9 * sum);
+            }
+        for (int y = 0; y < h; y++)
+            for (int x = 0; x < w - 24; x++) {
+                out[y * w + x] += wide[y * w + x] - wide[y * w + x + 2] * wide[y * w + x + 5];
+                out[y * w + x] *= counts[y * w + x] + 2 * counts[y * w + x + 1] - counts[y * w + x + 3];
+            }
+    }
+}
+
 int main(int argc, char **argv)
 {
     int h = size_argument(argc, argv, 45), w = 2 * h + 7;
@@ -222,6 +243,12 @@ int main(int argc, char **argv)
 
     double *filtered = random_doubles(n);
     printf("counter %d\n", derive((int)n, random_doubles(n), filtered));
+    PRINT_ARRAY(filtered, n);
+
+    double *wide = random_doubles(n);
+    int *counts = random_ints(n, 9);
+    windows(h, w, random_doubles(n), wide, counts, filtered);
+    PRINT_ARRAY(wide, n);
     PRINT_ARRAY(filtered, n);
 
     float *twice = random_floats(n);
