@@ -47,7 +47,8 @@ typedef struct Stage {
     Stmt *original; /* right however the pointers overlap */
 
     /* Why nothing below was worked out, or NULL. It names the AE_SHAPE to add, if one would help. A target that shares
-     * the host's memory runs `original` as the stage's only tile, as it may whenever the rank is 0; others fall back.
+     * the host's memory runs `original` as the stage's only tile, as it may whenever the rank is 0; others run
+     * what Backend.replan gives, or fall back.
      */
     const char *obstacle;
 

@@ -11,8 +11,10 @@ void abea_trace(int count, const Read reads[count], const float *events, const f
     AE_KERNEL(traceback)
     for (int r = 0; r < count; r++) {
         Read read = reads[r];
+        // NOLINTBEGIN(clang-analyzer-deadcode.DeadStores): only the regions use the last ones
         int last_event = read.first_event + read.events - 1, last_kmer = read.first_base + read.kmers - 1;
         int last_band = read.first_band + band_count(&read) - 1;
+        // NOLINTEND(clang-analyzer-deadcode.DeadStores)
         AE_SPACE(r);
         AE_INDEPENDENT();
         AE_READS(events[AE_SPAN(read.first_event, last_event)], mean[AE_SPAN(read.first_base, last_kmer)],

@@ -149,7 +149,7 @@ static void add_setting(GStrvBuilder *words, const Setup *setup, const Recipe *r
 {
     static const char *const fabrics[] = {NULL, "4x2", "3x5", "7x3", [EXTRA_SETTING] = "1x1"};
     static const char *const shapes[] = {NULL, "vector", "group", "single", [EXTRA_SETTING] = "group"};
-    static const int spes[SETTINGS] = {0, 1, 6, 8};
+    static const int spes[EXTRA_SETTING + 1] = {0, 1, 6, 8};
     g_strv_builder_add_many(words, "AECUTE_FALLBACK=error", "OMP_WAIT_POLICY=passive",
                             "POCL_WORK_GROUP_SPECIALIZATION=0", NULL);
     add_word(words, "AECUTE_CPU=%s", setup->instruction_set);

@@ -1,5 +1,6 @@
 /* Runs a corpus program several times in one process, and prints on stderr the least time that each kernel took in a
  * run. Its arguments are the program's size and the number of runs. */
+#define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier)
 #include "stopwatch.h"
 
 #include <stdio.h>
