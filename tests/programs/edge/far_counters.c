@@ -46,13 +46,13 @@ static void wrapping_steps(int n, uint64_t *out)
     AE_KERNEL(wrapping_steps)
     {
         for (int i = 0; i < n; i++) {
-            wide = (int)(wide + 2000000000L);
+            wide = (int)(wide + 2000000000LL);
             out[i] += wide;
         }
         for (int i = 0; i < n; i++) {
             if (narrow < 0)
                 out[i + 1] += out[i];
-            narrow = (int)(narrow + 1000000007L);
+            narrow = (int)(narrow + 1000000007LL);
         }
     }
     printf("%d %ld\n", narrow, wide);
