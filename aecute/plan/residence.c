@@ -34,18 +34,30 @@ static bool is_plain(const Stmt *code)
     return true;
 }
 
+static const char *why_stage_cannot_reside(const Stage *stage)
+{
+    bool carries = stage->recurrence;
+    for (int axis = 0; axis < stage->rank; axis++)
+        carries |= stage->axes[axis].carries;
+    if (stage->obstacle)
+        return "has no plan";
+    if (carries)
+        return "has tiles that depend on each other";
+    if (stage->guesses || stmt_has_loop(stage->setup) || stmt_has_loop(stage->finish) || !is_plain(stage->setup) ||
+        !is_plain(stage->finish))
+        return "needs work on the host at each launch";
+    FOR_EACH (Array, array, stage->arrays) {
+        if (array->summed || array->temporary)
+            return "adds into an array, or needs a temporary one";
+        if (array->rank > MOST_DIMENSIONS)
+            return "has an array of too many dimensions";
+    }
+    return NULL;
+}
+
 bool stage_can_reside(const Stage *stage)
 {
-    if (stage->obstacle || stage->guesses || stage->recurrence || stmt_has_loop(stage->setup) ||
-        stmt_has_loop(stage->finish) || !is_plain(stage->setup) || !is_plain(stage->finish))
-        return false;
-    for (int axis = 0; axis < stage->rank; axis++)
-        if (stage->axes[axis].carries)
-            return false;
-    FOR_EACH (Array, array, stage->arrays)
-        if (array->summed || array->temporary || array->rank > MOST_DIMENSIONS)
-            return false;
-    return true;
+    return !why_stage_cannot_reside(stage);
 }
 
 static bool is_optional(const Stmt *stmt, void *unused)
@@ -138,7 +150,8 @@ static bool never_repeats(const Stmt *stmt, const Visit *visit)
     return false;
 }
 
-static bool find_visits(const Finder *finder, Residence *residence)
+/* Returns why there can be no residence, or NULL. */
+static const char *find_visits(const Finder *finder, Residence *residence)
 {
     Ir *ir = finder->ir;
     int count = 0;
@@ -151,16 +164,17 @@ static bool find_visits(const Finder *finder, Residence *residence)
                                 IR_NEW(ir, Unwrapped, stmt->stage, stage_regions_apart(ir, stmt->stage)));
         Visit *visit =
             visit_stage(ir, stmt->stage, known_regions(ir, finder->regions, stmt->stage)->regions, residence->varying);
-        if (!visit || never_repeats(residence->code, visit))
-            return false;
-        FOR_EACH (Expr, key, visit->key)
-            if (expr_uses_any(key, residence->unknown))
-                return false;
+        bool follows_data = !visit;
+        for (guint i = 0; visit && i < visit->key->len; i++)
+            follows_data |= expr_uses_any(visit->key->pdata[i], residence->unknown);
+        if (follows_data || never_repeats(residence->code, visit))
+            return ir_format(ir, "the elements that line %d uses depend on %s", stmt->stage->at.line,
+                             follows_data ? "data" : "the loop's counter");
         visit->is_part = is_part;
         g_hash_table_insert(residence->visits, stmt->stage, visit);
         count++;
     }
-    return count > 1 || (count && stmt_has_loop(residence->code));
+    return count > 1 || (count && stmt_has_loop(residence->code)) ? NULL : "there is only one launch";
 }
 
 /* What the run declares is declared ahead of it instead. */
@@ -177,8 +191,7 @@ static void hoist_declarations(Stmt *place, Stmt *ahead)
     }
 }
 
-/* Appends to `into` the block that stands for the run, if that can be resident. */
-static Residence *try_run(const Finder *finder, Stmt *run, Stmt *into)
+static Residence *draft_residence(const Finder *finder, Stmt *run)
 {
     Ir *ir = finder->ir;
     Residence *residence = IR_NEW(ir, Residence, .line = ((const Stmt *)run->statements->pdata[0])->at.line,
@@ -187,7 +200,14 @@ static Residence *try_run(const Finder *finder, Stmt *run, Stmt *into)
     stmt_remove(residence->code, is_optional, NULL);
     reshape_stages(finder->plan, residence->code, &finder->reshaper);
     find_varying(ir, residence);
-    if (!find_visits(finder, residence))
+    return residence;
+}
+
+/* Appends to `into` the block that stands for the run, if that can be resident. */
+static Residence *try_run(const Finder *finder, Stmt *run, Stmt *into)
+{
+    Residence *residence = draft_residence(finder, run);
+    if (find_visits(finder, residence))
         return NULL;
     hoist_declarations(run, into);
     stmt_append(into, run);
@@ -272,4 +292,18 @@ GPtrArray *find_residences(Ir *ir, const Plan *plan, GHashTable *regions)
     FOR_EACH (Residence, residence, finder.residences)
         residence->is_last = is_last(plan->control, residence->place);
     return finder.residences;
+}
+
+const char *why_not_resident(Ir *ir, const Plan *plan, Stmt *loop)
+{
+    FOR_EACH_STMT (stmt, loop) {
+        const char *reason =
+            stmt->kind == STMT_STAGE && !stmt->stage->optional ? why_stage_cannot_reside(stmt->stage) : NULL;
+        if (reason)
+            return ir_format(ir, "stage %d %s", stmt->stage->number, reason);
+    }
+    if (!is_plain(loop))
+        return "it has local arrays or large values, or scans memory";
+    Finder finder = {ir, plan, ir_table(ir), {ir_table(ir), ir_table(ir)}, NULL};
+    return find_visits(&finder, draft_residence(&finder, stmt_as_block(ir, loop)));
 }

@@ -38,6 +38,8 @@ const Unwrapped *known_regions(Ir *ir, GHashTable *known, const Stage *stage);
 /* Gathers each part into a block of the control. A loop within a longer part is also one by itself, which comes later
  * in the list. */
 GPtrArray *find_residences(Ir *ir, const Plan *plan, GHashTable *regions);
+/* Of a loop of the control that holds stages, as a clause. NULL if it can be resident. */
+const char *why_not_resident(Ir *ir, const Plan *plan, Stmt *loop);
 
 /* keys.c: NULL if the stage's elements depend on something that no key can hold. */
 Visit *visit_stage(Ir *ir, const Stage *stage, const GPtrArray *regions, GHashTable *varying);

@@ -159,23 +159,48 @@ static GPtrArray *explain(Ir *ir, const Stage *stage)
     return sentences;
 }
 
+/* On each stage that is not among those `told` yet. */
+static void remark_on_stages(Ir *ir, const Stmt *code, const char *remark, GHashTable *told)
+{
+    FOR_EACH_STMT (stmt, code) {
+        Stage *stage = stmt->kind == STMT_STAGE ? stmt->stage : NULL;
+        if (!stage || stage->optional || !g_hash_table_add(told, stage))
+            continue;
+        stage->remarks = stage->remarks ? stage->remarks : ir_list(ir);
+        g_ptr_array_add(stage->remarks, (char *)remark);
+    }
+}
+
+static void remark_on_host_loops(Ir *ir, const Plan *plan, const GPtrArray *residences)
+{
+    GHashTable *resident = ir_table(ir), *told = ir_table(ir);
+    FOR_EACH (Residence, residence, residences)
+        FOR_EACH_STMT (stmt, residence->place)
+            g_hash_table_add(resident, stmt);
+    FOR_EACH_STMT (loop, plan->control) {
+        bool is_on_host =
+            stmt_is_loop(loop) && stmt_contains(loop, STMT_STAGE) && !g_hash_table_contains(resident, loop);
+        const char *reason = is_on_host ? why_not_resident(ir, plan, loop) : NULL;
+        if (reason)
+            remark_on_stages(
+                ir, loop, ir_format(ir, "the loop at line %d runs on the host, since %s", loop->at.line, reason), told);
+    }
+}
+
 /* On a copy of the control, which the search rearranges. */
 static void leave_remarks(Ir *ir, const Plan *plan)
 {
     Plan copy = *plan;
     copy.control = stmt_duplicate(ir, plan->control);
+    const GPtrArray *residences = find_residences(ir, &copy, ir_table(ir));
+    remark_on_host_loops(ir, &copy, residences);
     GHashTable *told = ir_table(ir);
-    FOR_EACH (Residence, residence, find_residences(ir, &copy, ir_table(ir)))
-        FOR_EACH_STMT (stmt, residence->place) {
-            Stage *stage = stmt->kind == STMT_STAGE ? stmt->stage : NULL;
-            if (!stage || stage->optional || !g_hash_table_add(told, stage))
-                continue;
-            stage->remarks = stage->remarks ? stage->remarks : ir_list(ir);
-            g_ptr_array_add(stage->remarks,
-                            ir_format(ir,
-                                      "the control from line %d runs on the PEs, and the arrays stay there if they fit",
-                                      residence->line));
-        }
+    FOR_EACH (Residence, residence, residences)
+        remark_on_stages(ir, residence->place,
+                         ir_format(ir,
+                                   "the control from line %d runs on the PEs, and the arrays stay there if they fit",
+                                   residence->line),
+                         told);
 }
 
 const Backend fabric_backend = {

@@ -131,6 +131,14 @@ class MovementTest(FabricCase):
     def test_the_explanation_names_what_stays(self) -> None:
         explanation = self.execute(GEN, "--explain", "--target=fabric", PROGRAMS / "run" / "fdtd.c").stdout
         self.assertEqual(explanation.count("the control from line 16 runs on the PEs"), 4)
+        self.assertNotIn("runs on the host", explanation)
+
+    def test_the_explanation_says_why_a_loop_does_not_stay(self) -> None:
+        for name, reason in (("seidel", "stage 1 has tiles that depend on each other"),
+                             ("lu", "depend on the loop's counter"), ("dijkstra", "depend on data")):
+            with self.subTest(name):
+                explanation = self.execute(GEN, "--explain", "--target=fabric", PROGRAMS / "run" / f"{name}.c").stdout
+                self.assertRegex(explanation, f"the loop at line [0-9]+ runs on the host, since .*{reason}")
 
     def test_a_stage_without_a_plan_streams_and_is_no_fallback(self) -> None:
         self.build(self.write("chase.c", CHASE), *SANITIZED)
