@@ -159,6 +159,15 @@ static bool all_exist(const Finder *finder, const GPtrArray *uses)
     return true;
 }
 
+/* Such a place need not be loaded, so it need not exist either until it is stored to. */
+static bool is_only_stored(const GPtrArray *uses)
+{
+    FOR_EACH (Use, use, uses)
+        if (!use->stores)
+            return false;
+    return true;
+}
+
 Expr *peeked(const Expr *access)
 {
     Ir *ir = access->type->ir;
@@ -184,7 +193,8 @@ static GPtrArray *uses_of_cell(const Finder *finder, const Expr *access)
     /* One row of a table would become an array of its own, which overlaps the table's. */
     if (shared && (written || access->type->kind == TYPE_POINTER))
         return NULL;
-    return all_exist(finder, uses) || (!written && decides_addresses(finder, access)) ? uses : NULL;
+    return all_exist(finder, uses) || is_only_stored(uses) || (!written && decides_addresses(finder, access)) ? uses
+                                                                                                              : NULL;
 }
 
 /* The condition that one of the uses is reached: of all of them, or of the stores. NULL unless that is certain, if it
@@ -248,8 +258,9 @@ static bool hoist_round(Ir *ir, Stmt *block, Stmt *before, Stmt *after, GPtrArra
             continue;
         const Type *type = first->access->type;
         Expr *used = any_reached(ir, uses, false);
-        Expr *load = expr_select(used, all_exist(&finder, uses) ? first->access : peeked(first->access),
-                                 expr_convert(type, expr_index(ir, 0)));
+        Expr *load = expr_convert(type, expr_index(ir, 0));
+        if (!is_only_stored(uses))
+            load = expr_select(used, all_exist(&finder, uses) ? first->access : peeked(first->access), load);
         Expr *scalar = stmt_let(before, describe_expr(first->access), load), *stored = any_reached(ir, uses, true);
         if (!stored) {
             stored = stmt_let(before, ir_format(ir, "%s_stored", scalar->variable->name), expr_bool(ir, false));

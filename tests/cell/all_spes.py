@@ -21,7 +21,6 @@ IN_ORDER = {
     "by_levels": "a vertex is visited only if no earlier edge has reached it",
     "by_queue": "the same, and the queue grows as it is read",
     "automaton": "each state follows from the last",
-    "count_matches": "so does the length of the match",
     "welford": "each mean follows from the last",
     "solve": "each row needs those before it, and its floating-point sum keeps its order",
     "coordinates": "floating-point sums into places that data decides keep their order",
