@@ -7,6 +7,7 @@
 #include "aecute/model/bounds.h"
 #include "aecute/model/symbols.h"
 #include "aecute/passes/polynomial.h"
+#include "aecute/plan/floors.h"
 #include "aecute/plan/loads.h"
 
 #include <isl/map.h>
@@ -49,6 +50,15 @@ static GHashTable *readable_for(const Summariser *summariser, const Access *acce
     return readable;
 }
 
+/* For any value of one symbol, but those below its floor. */
+static isl_set *without_symbol(const Model *model, isl_set *set, int position)
+{
+    int64_t least = floor_in(model->root, set_symbol(set, position)->expr);
+    if (least != NO_FLOOR)
+        set = isl_set_lower_bound_si(set, isl_dim_param, position, (int)least);
+    return isl_set_project_out(set, isl_dim_param, position, 1);
+}
+
 /* For any values of the symbols that are not known at the top of the iteration, from those `loads`. */
 static isl_set *known_at_top(const Summariser *summariser, isl_set *set, GHashTable *loads)
 {
@@ -57,7 +67,7 @@ static isl_set *known_at_top(const Summariser *summariser, isl_set *set, GHashTa
         const Symbol *symbol = set_symbol(set, i);
         if (symbol && (symbol->depth > 1 || !loads_only(symbol->expr, loads) ||
                        !symbol_is_fixed_in(summariser->model, symbol, summariser->loop)))
-            set = isl_set_project_out(set, isl_dim_param, i, 1);
+            set = without_symbol(summariser->model, set, i);
     }
     return model_keep(summariser->model, set);
 }

@@ -36,14 +36,15 @@ typedef enum {
     /* sums, terms, and for 16-bit lanes factors: the sums with all terms added, as unsigned bytes or as signed
      * products. Sums have the type of the narrow lanes, but their bits are words that only VECTOR_TOTAL reads */
     VECTOR_ADD_UP,
-    VECTOR_TOTAL,    /* sums: their total, a uniform integer */
-    VECTOR_QUOTIENT, /* dividend, divisor: of 32-bit integers. It does not trap */
-    VECTOR_STREAM,   /* as a store, then a uniform bool: whether to bypass the cache where alignment allows */
-    VECTOR_PREFETCH, /* access, and on x86 `true` for one to be stored: fetches that place, which need not exist; no
-                        value */
-    VECTOR_KEEP,     /* variable: has it stay in a register rather than be loaded again; no value */
-    VECTOR_RARELY,   /* uniform bool: that, which is true about once for each entry into the loop around it */
-    VECTOR_SHAPE,    /* two constants: the number of lanes from here on, and the bytes of a mask's; no value */
+    VECTOR_TOTAL,        /* sums: their total, a uniform integer */
+    VECTOR_HIGH_PRODUCT, /* two factors in 16-bit lanes: the upper half of their product as signed numbers */
+    VECTOR_QUOTIENT,     /* dividend, divisor: of 32-bit integers. It does not trap */
+    VECTOR_STREAM,       /* as a store, then a uniform bool: whether to bypass the cache where alignment allows */
+    VECTOR_PREFETCH,     /* access, and on x86 `true` for one to be stored: fetches that place, which need not exist; no
+                            value */
+    VECTOR_KEEP,         /* variable: has it stay in a register rather than be loaded again; no value */
+    VECTOR_RARELY,       /* uniform bool: that, which is true about once for each entry into the loop around it */
+    VECTOR_SHAPE,        /* two constants: the number of lanes from here on, and the bytes of a mask's; no value */
 } VectorOp;
 
 VectorOp vector_op(const Expr *expr);

@@ -223,6 +223,9 @@ static Stmt *blocks_along(const Row *row, Stmt *code, Expr **requirement)
     *requirement = expr_and(*requirement, expr_binary(OP_LESS_EQUAL, row->first, last));
     Expr *overlap = overlaps ? alignment_overlap(row, stream_results(blocking, code), into) : NULL;
 
+    if (blocking->rows == 1)
+        name_row_pointers(blocking, code, into);
+
     Stmt *loop = stmt_while(
         overlaps ? expr_binary(OP_LESS, row->done, row->end) : expr_binary(OP_LESS_EQUAL, row->done, last), NULL);
     const char *comment = blocking->costs.lanes == 1

@@ -57,6 +57,8 @@ bool is_repeatable(const Blocking *blocking);
 
 /* Has vector code load only once what is dear to load and does not change in an inner loop. */
 void keep_fixed_loads(Ir *ir, const VectorUnit *unit, Stmt *code);
+/* Declares in `into` the pointers to rows that every block would load again after its stores. One block must run. */
+void name_row_pointers(const Blocking *blocking, Stmt *code, Stmt *into);
 /* Has the block's vector code load from tables what it would pick. Appends their declarations, and what fills them for
  * one phase. */
 void tabulate_picks(const Blocking *blocking, Stmt *code, Stmt *declarations, Stmt *fill);

@@ -1,9 +1,12 @@
-/* Keeps dear loads that do not change in an inner loop. Each lane loads when it first needs to, since the element may
- * not exist otherwise. */
+/* Keeps loads that do not change in a loop: dear vectors, and the pointers to rows. Each lane of such a vector loads
+ * when it first needs to, since the element may not exist otherwise. */
 #include "aecute/ir/walk.h"
+#include "aecute/model/array.h"
 #include "backends/common/vector_block.h"
 #include "backends/common/vector_tidy.h"
 #include "backends/common/vector_widen.h"
+
+#include <string.h>
 
 /* Each takes two registers. */
 enum { MAX_KEPT = 8 };
@@ -78,4 +81,46 @@ void keep_fixed_loads(Ir *ir, const VectorUnit *unit, Stmt *code)
         }
         block->statements = rebuilt->statements;
     }
+}
+
+typedef struct {
+    GHashTable *changed, *names;
+    Stmt *into;
+} Namer;
+
+static Expr *use_row_pointer(Expr *expr, void *context)
+{
+    const Namer *namer = context;
+    if (expr->kind != EXPR_ACCESS || expr->type->kind != TYPE_POINTER || !expr->layout->array ||
+        expr->layout->array->written || expr->layout->array->local || expr_uses_any(expr, namer->changed))
+        return expr;
+    if (!g_hash_table_contains(namer->names, expr))
+        g_hash_table_insert(namer->names, expr, stmt_let(namer->into, "row", expr));
+    return g_hash_table_lookup(namer->names, expr);
+}
+
+/* Only whole vectors are certain to use their row. */
+static Expr *use_row_pointers(Expr *expr, void *namer)
+{
+    VectorOp op = vector_op(expr);
+    if ((op != VECTOR_LOAD && op != VECTOR_STORE && op != VECTOR_STREAM) || !vector_is_all(expr->operands[0]))
+        return expr;
+    Expr *operands[expr->count];
+    memcpy(operands, expr->operands, sizeof operands);
+    Place place = place_of(operands[1]);
+    place.base = use_row_pointer(place.base, namer);
+    operands[1] = expr_at(expr_access(operands[1]->type, &place), operands[1]->at);
+    return expr_with_operands(expr, operands);
+}
+
+void name_row_pointers(const Blocking *blocking, Stmt *code, Stmt *into)
+{
+    const Members *members = &blocking->block.members;
+    if (members->count > 1)
+        return;
+    Namer namer = {stmt_changed(blocking->ir, code), expr_table(blocking->ir), into};
+    g_hash_table_add(namer.changed, members->position);
+    FOR_EACH (Stmt, stmt, code->statements)
+        if (!stmt->body && stmt->value)
+            stmt->value = expr_rewrite(stmt->value, use_row_pointers, &namer);
 }

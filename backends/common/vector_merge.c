@@ -21,7 +21,7 @@ static Stmt *merged(const Blocking *blocking, const GPtrArray *totals, const GPt
     merge = vectorize(blocking->ir, merge, &(Lanes){.spread = values});
     /* Narrow partials are extremes, which always fit. */
     if (blocking->widest <= 2)
-        narrow_lanes(blocking->ir, blocking->widest, merge);
+        narrow_lanes(blocking->ir, blocking->costs.unit, blocking->widest, merge);
     return merge;
 }
 

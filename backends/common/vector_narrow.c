@@ -3,183 +3,18 @@
 #include "backends/common/vector_narrow.h"
 
 #include "aecute/ir/walk.h"
+#include "backends/common/vector_intervals.h"
 #include "backends/common/vector_tidy.h"
 #include "backends/common/vector_varying.h"
 
-#include <string.h>
-
-/* Statements that the analysis may step through. */
-enum { MAX_STEPS = 8192 };
-
-typedef struct {
-    int64_t low, high;
-} Interval;
-
 typedef struct {
     Ir *ir;
+    const VectorUnit *unit;
     int bytes;
-    GHashTable *now, *ever; /* from each variable to the Interval that it lies in at this point, and at any */
-    GHashTable *narrowed;   /* from variables to their replacements */
-    GPtrArray *grown;       /* Variable: those whose intervals assignments have enlarged */
-    int steps;
+    GHashTable *intervals; /* of the variables */
+    GHashTable *narrowed;  /* from variables to their replacements */
     bool failed;
 } Narrower;
-
-static Interval whole(const Type *type)
-{
-    if (type_is_integral(type) && type->bytes <= 4)
-        return (Interval){type_min(type), type_max(type)};
-    return (Interval){-(INT64_C(1) << 33), INT64_C(1) << 33}; /* more than any narrower type holds */
-}
-
-static bool within(Interval inner, Interval outer)
-{
-    return inner.low >= outer.low && inner.high <= outer.high;
-}
-
-static Interval hull(Interval a, Interval b)
-{
-    return (Interval){MIN(a.low, b.low), MAX(a.high, b.high)};
-}
-
-static Interval product(Interval a, Interval b)
-{
-    int64_t corners[] = {a.low * b.low, a.low * b.high, a.high * b.low, a.high * b.high};
-    Interval all = {corners[0], corners[0]};
-    for (int i = 1; i < 4; i++)
-        all = hull(all, (Interval){corners[i], corners[i]});
-    return all;
-}
-
-static Interval binary_interval(Op op, Interval a, Interval b, Interval otherwise)
-{
-    const Interval moderate = {INT32_MIN, INT32_MAX};
-    bool by_constant = b.low == b.high && b.low > 0;
-    switch (op) {
-    case OP_ADD:
-        return (Interval){a.low + b.low, a.high + b.high};
-    case OP_SUBTRACT:
-        return (Interval){a.low - b.high, a.high - b.low};
-    case OP_MULTIPLY:
-        return within(a, moderate) && within(b, moderate) ? product(a, b) : otherwise;
-    case OP_DIVIDE:
-        return by_constant ? (Interval){a.low / b.low, a.high / b.low} : otherwise;
-    case OP_SHIFT_LEFT:
-        return by_constant && b.low < 16 ? product(a, (Interval){1 << b.low, 1 << b.low}) : otherwise;
-    case OP_SHIFT_RIGHT:
-        return by_constant && b.low < 32 ? (Interval){a.low >> b.low, a.high >> b.low} : otherwise;
-    case OP_BIT_AND:
-        return b.low >= 0 ? (Interval){0, b.high} : otherwise;
-    case OP_MIN:
-        return (Interval){MIN(a.low, b.low), MIN(a.high, b.high)};
-    case OP_MAX:
-        return (Interval){MAX(a.low, b.low), MAX(a.high, b.high)};
-    default:
-        return otherwise;
-    }
-}
-
-static bool is_abs(const Expr *expr)
-{
-    return expr->kind == EXPR_CALL && strcmp(expr->function, "abs") == 0;
-}
-
-static Interval interval_of(GHashTable *variables, const Expr *expr);
-
-static Interval exact_interval(GHashTable *variables, const Expr *expr)
-{
-    const Interval *known = expr->kind == EXPR_VARIABLE ? g_hash_table_lookup(variables, expr->variable) : NULL;
-    if (known)
-        return *known;
-    if (expr->kind == EXPR_INTEGER)
-        return (Interval){expr->integer, expr->integer};
-    if (expr->kind == EXPR_CONVERT || vector_op(expr) == VECTOR_SPLAT)
-        return interval_of(variables, expr->operands[0]);
-    if (expr->kind == EXPR_SELECT)
-        return hull(interval_of(variables, expr->operands[1]), interval_of(variables, expr->operands[2]));
-    if (expr->kind == EXPR_BINARY)
-        return binary_interval(expr->op, interval_of(variables, expr->operands[0]),
-                               interval_of(variables, expr->operands[1]), whole(expr->type));
-    bool negates = expr->kind == EXPR_UNARY && expr->op == OP_NEGATE;
-    if (!negates && !is_abs(expr))
-        return whole(expr->type);
-    Interval operand = interval_of(variables, expr->operands[0]);
-    return negates ? (Interval){-operand.high, -operand.low} : (Interval){0, MAX(operand.high, -operand.low)};
-}
-
-static Interval interval_of(GHashTable *variables, const Expr *expr)
-{
-    if (expr->type->kind != TYPE_INTEGER || (expr->type->bytes > 4 && expr->kind != EXPR_INTEGER))
-        return whole(expr->type);
-    Interval interval = exact_interval(variables, expr);
-    return within(interval, whole(expr->type)) ? interval : whole(expr->type);
-}
-
-/* Returns whether the interval grew. */
-static bool include(Narrower *narrower, GHashTable *intervals, Variable *variable, Interval value)
-{
-    Interval *interval = g_hash_table_lookup(intervals, variable);
-    if (!interval)
-        return g_hash_table_insert(intervals, variable, ir_copy(narrower->ir, &value, sizeof value));
-    bool grows = !within(value, *interval);
-    *interval = hull(*interval, value);
-    return grows;
-}
-
-static void set_interval(Narrower *narrower, Variable *variable, Interval value)
-{
-    if (include(narrower, narrower->now, variable, value))
-        g_ptr_array_add(narrower->grown, variable);
-    include(narrower, narrower->ever, variable, value);
-}
-
-static void step_through(Narrower *narrower, const Stmt *stmt);
-
-/* A loop of unknown length gives up on the intervals that its second turn still enlarges. */
-static void step_through_loop(Narrower *narrower, const Stmt *loop)
-{
-    const Expr *turns = loop->canonical ? expr_collected(loop_trips(loop)) : NULL;
-    bool unknown = !turns || turns->kind != EXPR_INTEGER;
-    GPtrArray *carried = stmt_assigned_variables(narrower->ir, loop);
-    bool grew = true;
-    for (int64_t turn = 0; grew && !narrower->failed && (unknown || turn < MAX(turns->integer, 1)); turn++) {
-        guint before = narrower->grown->len;
-        step_through(narrower, loop->body);
-        grew = false;
-        for (guint i = before, end = narrower->grown->len; i < end; i++) {
-            Variable *variable = narrower->grown->pdata[i];
-            grew |= list_has(carried, variable);
-            if (unknown && turn > 0 && list_has(carried, variable))
-                set_interval(narrower, variable, whole(variable->type));
-        }
-    }
-}
-
-/* Assignments only add to an interval, so a branch may be taken as if it always ran. */
-static void step_through(Narrower *narrower, const Stmt *stmt)
-{
-    narrower->failed |= ++narrower->steps > MAX_STEPS;
-    Variable *defined = stmt_defined(stmt);
-    if (defined) {
-        Interval value = stmt->kind == STMT_FOR ? whole(defined->type)
-                         : stmt->value          ? interval_of(narrower->now, stmt->value)
-                                                : (Interval){0, 0};
-        if (stmt->kind == STMT_DECLARE)
-            g_hash_table_remove(narrower->now, defined);
-        else if (!g_hash_table_contains(narrower->now, defined))
-            value = whole(defined->type); /* it comes in with a value of its own */
-        set_interval(narrower, defined, value);
-    }
-    if (stmt_is_loop(stmt)) {
-        step_through_loop(narrower, stmt);
-    } else if (stmt->kind == STMT_IF) {
-        step_through(narrower, stmt->body);
-        step_through(narrower, stmt->otherwise);
-    } else if (stmt->kind == STMT_BLOCK) {
-        FOR_EACH (Stmt, inner, stmt->statements)
-            step_through(narrower, inner);
-    }
-}
 
 static const Type *narrow_type(const Narrower *narrower, bool is_signed)
 {
@@ -189,12 +24,13 @@ static const Type *narrow_type(const Narrower *narrower, bool is_signed)
 /* The narrow type that holds all the operands, and the result. */
 static const Type *fitting_type(Narrower *narrower, const Expr *expr)
 {
-    Interval all = interval_of(narrower->ever, expr->operands[0]);
-    all = hull(all, interval_of(narrower->ever, expr->operands[expr->count - 1]));
-    Interval signed_range = whole(narrow_type(narrower, true));
+    Interval all = interval_of(narrower->intervals, expr->operands[0]);
+    all = interval_hull(all, interval_of(narrower->intervals, expr->operands[expr->count - 1]));
+    Interval signed_range = type_interval(narrow_type(narrower, true));
     signed_range.low += expr->kind == EXPR_CALL;
-    bool is_signed = within(all, signed_range);
-    narrower->failed |= !is_signed && (expr->kind == EXPR_CALL || !within(all, whole(narrow_type(narrower, false))));
+    bool is_signed = interval_within(all, signed_range);
+    narrower->failed |=
+        !is_signed && (expr->kind == EXPR_CALL || !interval_within(all, type_interval(narrow_type(narrower, false))));
     return narrow_type(narrower, is_signed);
 }
 
@@ -227,7 +63,8 @@ static bool suits_bytes(const Expr *expr)
 static bool terms_fit(const Narrower *narrower, const Expr *sum)
 {
     for (int i = 1; i < sum->count; i++)
-        if (!within(interval_of(narrower->ever, sum->operands[i]), whole(narrow_type(narrower, narrower->bytes == 2))))
+        if (!interval_within(interval_of(narrower->intervals, sum->operands[i]),
+                             type_interval(narrow_type(narrower, narrower->bytes == 2))))
             return false;
     return true;
 }
@@ -235,7 +72,7 @@ static bool terms_fit(const Narrower *narrower, const Expr *sum)
 static bool can_narrow(const Narrower *narrower, const Expr *expr)
 {
     if (expr_is_binary(expr, OP_SHIFT_LEFT) || expr_is_binary(expr, OP_SHIFT_RIGHT))
-        if (!within(interval_of(narrower->ever, expr->operands[1]), (Interval){0, 15}))
+        if (!interval_within(interval_of(narrower->intervals, expr->operands[1]), (Interval){0, 15}))
             return false;
     VectorOp op = vector_op(expr);
     if (op == VECTOR_EACH || op == VECTOR_SCATTER || (narrower->bytes == 1 && !suits_bytes(expr)))
@@ -249,14 +86,48 @@ static bool can_narrow(const Narrower *narrower, const Expr *expr)
            (expr->kind != EXPR_VARIABLE || g_hash_table_contains(narrower->narrowed, expr->variable));
 }
 
+static Expr *narrow(Narrower *narrower, Expr *expr);
+
+/* As in fixed point, where a product of 16-bit values has more bits until it is shifted. */
+static bool is_scaled_product(const Narrower *narrower, const Expr *expr)
+{
+    if (narrower->bytes != 2 || !has_avx2(narrower->unit) || !is_wide(narrower, expr) || !expr->type->is_signed ||
+        !expr_is_binary(expr, OP_SHIFT_RIGHT) || !expr_is_binary(expr->operands[0], OP_MULTIPLY))
+        return false;
+    const Expr *product = expr->operands[0];
+    Interval shift = interval_of(narrower->intervals, expr->operands[1]),
+             range = type_interval(narrow_type(narrower, true));
+    Interval exact = interval_of(narrower->intervals, product);
+    return shift.low == shift.high && shift.low > 0 && shift.low < 16 && !interval_within(exact, range) &&
+           !interval_within(exact, type_interval(narrow_type(narrower, false))) &&
+           interval_within(interval_of(narrower->intervals, product->operands[0]), range) &&
+           interval_within(interval_of(narrower->intervals, product->operands[1]), range);
+}
+
+static Expr *scaled_product(Narrower *narrower, Expr *expr)
+{
+    Expr *factors[] = {narrow(narrower, expr->operands[0]->operands[0]),
+                       narrow(narrower, expr->operands[0]->operands[1])};
+    if (narrower->failed)
+        return expr;
+    const Type *type = narrow_type(narrower, false);
+    int64_t shift = interval_of(narrower->intervals, expr->operands[1]).low;
+    Expr *high = vector_call(VECTOR_HIGH_PRODUCT, type, 2, factors), *low = expr_multiply(factors[0], factors[1]);
+    return expr_binary(OP_BIT_OR, expr_binary(OP_SHIFT_LEFT, high, vector_splat(expr_integer(type->lane, 16 - shift))),
+                       expr_binary(OP_SHIFT_RIGHT, low, vector_splat(expr_integer(type->lane, shift))));
+}
+
 /* A wide value becomes a narrow unsigned one that has the same low bits. */
 static Expr *narrow(Narrower *narrower, Expr *expr)
 {
     /* The distance between two bytes fits one, though their difference does not. */
-    if (narrower->bytes == 1 && expr->type->lane && is_abs(expr) && expr_is_binary(expr->operands[0], OP_SUBTRACT)) {
+    if (narrower->bytes == 1 && expr->type->lane && expr_is_abs(expr) &&
+        expr_is_binary(expr->operands[0], OP_SUBTRACT)) {
         Expr *const *ends = expr->operands[0]->operands;
         expr = expr_subtract(expr_binary(OP_MAX, ends[0], ends[1]), expr_binary(OP_MIN, ends[0], ends[1]));
     }
+    if (is_scaled_product(narrower, expr))
+        return scaled_product(narrower, expr);
     narrower->failed |= !can_narrow(narrower, expr);
     const Type *result = is_wide(narrower, expr) ? narrow_type(narrower, false) : expr->type;
     if (narrower->failed || (!expr->type->lane && !vector_op(expr)))
@@ -307,15 +178,16 @@ static void restore_distances(Ir *ir, Stmt *code)
             stmt_rewrite(code, use_distance, stmt);
 }
 
-bool narrow_lanes(Ir *ir, int bytes, Stmt *code)
+bool narrow_lanes(Ir *ir, const VectorUnit *unit, int bytes, Stmt *code)
 {
     FOR_EACH_EXPR (expr, code)
         if (expr->type->lane && (expr->type->kind == TYPE_FLOAT || expr->type->bytes > 4))
             return false;
-    Narrower narrower = {ir, bytes, ir_table(ir), ir_table(ir), ir_table(ir), ir_list(ir), 0, false};
     Stmt *copy = stmt_duplicate(ir, code);
     restore_distances(ir, copy);
-    step_through(&narrower, copy);
+    Narrower narrower = {ir, unit, bytes, variable_intervals(ir, copy), ir_table(ir), false};
+    if (!narrower.intervals)
+        return false;
     FOR_EACH_STMT (stmt, copy) {
         if (stmt->kind == STMT_DECLARE && is_wide(&narrower, expr_variable(stmt->variable))) {
             Variable *variable = variable_new(narrow_type(&narrower, false), stmt->variable->name);

@@ -5,13 +5,16 @@
 #include <string.h>
 
 static const char *const op_names[] = {
-    [VECTOR_SPLAT] = "ae_splat",       [VECTOR_OFFSETS] = "ae_offsets",   [VECTOR_ANY] = "ae_any",
-    [VECTOR_LOAD] = "ae_load",         [VECTOR_STORE] = "ae_store",       [VECTOR_EACH] = "ae_each",
-    [VECTOR_SCATTER] = "ae_scatter",   [VECTOR_LANE] = "ae_lane",         [VECTOR_PICK] = "ae_pick",
-    [VECTOR_EXTRACT] = "ae_extract",   [VECTOR_QUOTIENT] = "ae_quotient", [VECTOR_STREAM] = "ae_stream",
-    [VECTOR_PREFETCH] = "ae_prefetch", [VECTOR_KEEP] = "ae_keep",         [VECTOR_RARELY] = "ae_rarely",
-    [VECTOR_SHAPE] = "ae_shape",       [VECTOR_SHUFFLE] = "ae_shuffle",   [VECTOR_ADD_UP] = "ae_add_up",
-    [VECTOR_TOTAL] = "ae_total",
+    [VECTOR_SPLAT] = "ae_splat",       [VECTOR_OFFSETS] = "ae_offsets",
+    [VECTOR_ANY] = "ae_any",           [VECTOR_LOAD] = "ae_load",
+    [VECTOR_STORE] = "ae_store",       [VECTOR_EACH] = "ae_each",
+    [VECTOR_SCATTER] = "ae_scatter",   [VECTOR_LANE] = "ae_lane",
+    [VECTOR_PICK] = "ae_pick",         [VECTOR_EXTRACT] = "ae_extract",
+    [VECTOR_QUOTIENT] = "ae_quotient", [VECTOR_STREAM] = "ae_stream",
+    [VECTOR_PREFETCH] = "ae_prefetch", [VECTOR_KEEP] = "ae_keep",
+    [VECTOR_RARELY] = "ae_rarely",     [VECTOR_SHAPE] = "ae_shape",
+    [VECTOR_SHUFFLE] = "ae_shuffle",   [VECTOR_ADD_UP] = "ae_add_up",
+    [VECTOR_TOTAL] = "ae_total",       [VECTOR_HIGH_PRODUCT] = "ae_high_product",
 };
 
 VectorOp vector_op(const Expr *expr)

@@ -137,10 +137,34 @@ static const char *shift_count_text(const Dialect *dialect, const Expr *shift)
     return TEXT(dialect, "(int)(%s & %d)", c_operand(dialect->printer, count->operands[0]), largest);
 }
 
+static const char *arguments_text(const Dialect *dialect, const Expr *call)
+{
+    GString *text = g_string_new(NULL);
+    for (int i = 0; i < call->count; i++)
+        g_string_append_printf(text, "%s%s", i ? ", " : "", vector_text(dialect, call->operands[i]));
+    return ir_own_string(dialect->ir, text);
+}
+
+static const char *instruction_text(const Dialect *dialect, const char *instruction, const Expr *expr)
+{
+    return TEXT(dialect, "ae_instruction%d(\"%s\", %s, %s)", expr->count, instruction, held_name(dialect, expr->type),
+                arguments_text(dialect, expr));
+}
+
+/* gcc would multiply 16-bit lanes by a constant in a long run of shifts and sums. */
+static bool is_uneven_factor(const Expr *factor)
+{
+    const Expr *scalar = vector_op(factor) == VECTOR_SPLAT ? factor->operands[0] : factor;
+    return scalar->kind == EXPR_INTEGER && (scalar->integer & (scalar->integer - 1));
+}
+
 static const char *binary_text(const Dialect *dialect, const Expr *expr)
 {
     const Expr *left = expr->operands[0], *right = expr->operands[1];
     const char *spelling = expr->op == OP_AND ? "&" : expr->op == OP_OR ? "|" : op_spelling(expr->op);
+    if (expr->op == OP_MULTIPLY && has_avx2(dialect->unit) && held_format(dialect, expr->type).bytes == 2 &&
+        (is_uneven_factor(left) || is_uneven_factor(right)))
+        return instruction_text(dialect, "vpmullw", expr);
     switch (expr->op) {
     case OP_MIN:
     case OP_MAX:
@@ -164,14 +188,6 @@ static const char *binary_text(const Dialect *dialect, const Expr *expr)
     const char *mask = TEXT(dialect, "((%s)(%s %s %s))", format_name(dialect, own), signed_text(dialect, left),
                             spelling, signed_text(dialect, right));
     return converted_text(dialect, held_format(dialect, expr->type), own, mask);
-}
-
-static const char *arguments_text(const Dialect *dialect, const Expr *call)
-{
-    GString *text = g_string_new(NULL);
-    for (int i = 0; i < call->count; i++)
-        g_string_append_printf(text, "%s%s", i ? ", " : "", vector_text(dialect, call->operands[i]));
-    return ir_own_string(dialect->ir, text);
 }
 
 /* The immediate operand of the instructions that round, which also keeps them from raising "inexact". */
@@ -220,8 +236,7 @@ static const char *call_text(const Dialect *dialect, const Expr *call)
     if (call->count == 1 && !g_str_has_prefix(function, "sqrt"))
         return TEXT(dialect, "ae_round(\"%s\", %d, %s, %s)", instruction, rounding_mode(function), name,
                     arguments_text(dialect, call));
-    return TEXT(dialect, "ae_instruction%d(\"%s\", %s, %s)", call->count, instruction, name,
-                arguments_text(dialect, call));
+    return instruction_text(dialect, instruction, call);
 }
 
 static const char *quotient_text(const Dialect *dialect, const Expr *expr)
@@ -299,6 +314,8 @@ static const char *operation_text(const Dialect *dialect, const Expr *expr)
     case VECTOR_TOTAL:
         return TEXT(dialect, "((%s)ae_total(%s, %s))", expr->type->spelling, words_name(dialect, operands[0]),
                     arguments_text(dialect, expr));
+    case VECTOR_HIGH_PRODUCT:
+        return instruction_text(dialect, "vpmulhw", expr);
     case VECTOR_QUOTIENT:
         return quotient_text(dialect, expr);
     default:

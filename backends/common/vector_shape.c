@@ -77,7 +77,7 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
     if (blocking->unpacked)
         pack_sums(blocking, code);
     if (blocking->widest <= 2)
-        narrow_lanes(blocking->ir, blocking->widest, code);
+        narrow_lanes(blocking->ir, blocking->costs.unit, blocking->widest, code);
     /* On a device, members may lie in buffers of their own. */
     if (blocking->costs.lanes && unit->isa != ISA_OPENCL)
         group_stores(blocking->ir, blocking->costs.lanes, code);
@@ -316,9 +316,10 @@ static Stmt *plan_widths(Blocking *blocking)
     int narrowest = narrowest_lane(blocking);
     blocking->widest = MAX(narrowest, 4);
     Stmt *code = vector_body(blocking, &blocking->single, NULL);
-    if (narrowest == 1 && has_avx2(unit) && narrow_lanes(blocking->ir, 1, code))
+    if (narrowest == 1 && has_avx2(unit) && narrow_lanes(blocking->ir, blocking->costs.unit, 1, code))
         blocking->widest = 1;
-    else if (narrowest <= 2 && !moves_pixel_bytes(unit, code) && narrow_lanes(blocking->ir, 2, code))
+    else if (narrowest <= 2 && !moves_pixel_bytes(unit, code) &&
+             narrow_lanes(blocking->ir, blocking->costs.unit, 2, code))
         blocking->widest = 2;
     else
         blocking->widest = MAX(blocking->widest, widest_lane(code));

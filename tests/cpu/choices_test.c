@@ -95,8 +95,16 @@ static void lanes_are_narrow_only_where_values_fit(void **state)
 {
     expect(state, LINE "q[i] = (p[i] * 256 + p[i + 1]) >> 9;", "32 lanes");
     expect(state, LINE "q[i] = (p[i] * 257 + p[i + 1]) >> 9;", "16 lanes");
+    expect(state, LINE "q[i] = p[i] * (short)k >> 9;", "32 lanes");
     expect(state, LINE "q[i] = p[i] > p[i + 1] ? p[i] - p[i + 1] : 0;", "64 lanes");
     expect(state, LINE "q[i] = p[i] + p[i + 1] > 200 ? 255 : 0;", "32 lanes");
+}
+
+static void small_terms_keep_a_sum_narrow(void **state)
+{
+    expect(state, "{ " LINE "k += __builtin_abs(p[i] - q[i]); x[0] = k; }", "64 lanes");
+    expect(state, "{ " LINE "k += p[i] * q[i]; x[0] = k; }", "32 lanes");
+    expect(state, "{ " LINE "k += p[i] * q[i] * p[i + 1]; x[0] = k; }", "16 lanes");
 }
 
 #define STEPS "int top = 0; for (int i = 1; i < n; i++) { top += a[i - 1][0] < a[i - 1][9]; "
@@ -136,6 +144,7 @@ int main(void)
         READING_TEST(products_are_blocked_in_any_loop_order),
         READING_TEST(like_members_become_adjacent_lanes),
         READING_TEST(lanes_are_narrow_only_where_values_fit),
+        READING_TEST(small_terms_keep_a_sum_narrow),
         READING_TEST(a_steered_window_has_a_core_and_keeps_its_gathers),
         READING_TEST(halved_subscripts_pair_their_iterations),
         READING_TEST(refusals_name_their_cause),

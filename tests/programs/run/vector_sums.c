@@ -1,4 +1,4 @@
-/* Sums of small integers, which need no lanes as wide as the sum, and some that look like them but do. */
+/* Sums and products of small integers, which need no lanes as wide as they are, and some that look like them but do. */
 #include <aecute.h>
 
 #include "../support.h"
@@ -47,6 +47,14 @@ static void products(int n, const int16_t *a, const int16_t *b, const int8_t *c)
     printf("%u %u %d %lld\n", dot, too_large, signs, wide);
 }
 
+/* Products that are wide only until they are shifted. */
+static void fixed_point(int n, int16_t gain, const int16_t *a, const int16_t *b, int16_t *out)
+{
+    AE_KERNEL(fixed_point)
+    for (int i = 0; i < n; i++)
+        out[i] = (int16_t)((a[i] * gain >> 15) + (a[i] * b[i] >> 3) - ((b[i] & 255) * 23170 >> 9 > 5000));
+}
+
 static void row_distances(int h, int w, const uint8_t *a, const uint8_t *b, int *out)
 {
     AE_KERNEL(row_distances)
@@ -66,6 +74,9 @@ int main(int argc, char **argv)
     left[0] = left[1] = right[0] = right[1] = INT16_MIN;
     distances(n, a, b);
     products(n, left, right, (const int8_t *)a);
+    int16_t *scaled = allocate(n, sizeof *scaled);
+    fixed_point(n, -23170, left, right, scaled);
+    PRINT_ARRAY(scaled, n);
     int *rows = allocate(h, sizeof *rows);
     row_distances(h, w, a, b, rows);
     PRINT_ARRAY(rows, h);
