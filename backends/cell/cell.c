@@ -211,7 +211,6 @@ const Backend cell_backend = {
     .name = "cell",
     .fusion = FUSE_TILES,
     .headers = (const char *const[]){"aecute/cell.h", NULL},
-    .libraries = (const char *const[]){"-laecute_cell", NULL},
     .copies_arrays = true,
     .prepare = prepare,
     .replan = replan,

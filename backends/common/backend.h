@@ -31,9 +31,8 @@ typedef struct StageSite {
 } StageSite;
 
 typedef struct {
-    const char *name;             /* as in --target */
-    const char *const *headers;   /* that the host file includes, such as "aecute/cpu.h"; NULL ends them */
-    const char *const *libraries; /* link flags, such as "-laecute_cpu", that go before those of the runtime's core */
+    const char *name;           /* as in --target */
+    const char *const *headers; /* that the host file includes, such as "aecute/cpu.h"; NULL ends them */
 
     FusionStyle fusion;
 
