@@ -6,7 +6,7 @@ set_target_properties(measured_on_fabric measured_plain PROPERTIES LINKER_LANGUA
 target_link_libraries(measured_on_fabric PRIVATE aecute_fabric m)
 target_link_libraries(measured_plain PRIVATE m)
 
-bench_section(fabric SOURCES main.c LIBRARIES aecute_fabric)
-add_dependencies(bench-fabric measured_on_fabric measured_plain)
-target_compile_definitions(bench-fabric PRIVATE ON_FABRIC="$<TARGET_FILE:measured_on_fabric>"
-                                                PLAIN="$<TARGET_FILE:measured_plain>")
+bench_section(fabric-bounds SOURCES main.c LIBRARIES aecute_fabric)
+add_dependencies(bench-fabric-bounds measured_on_fabric measured_plain)
+target_compile_definitions(bench-fabric-bounds PRIVATE ON_FABRIC="$<TARGET_FILE:measured_on_fabric>"
+                                                       PLAIN="$<TARGET_FILE:measured_plain>")
