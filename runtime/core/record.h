@@ -35,7 +35,7 @@ typedef struct AeRecord {
     const Settings *settings;
     ae_index tile[MAX_TILE_EXTENTS]; /* from AECUTE_TILE; -1 where it says nothing */
     atomic_bool noted;               /* a fallback, on stderr */
-    _Atomic ae_index heaviest_whole; /* one more than the work of what ae_report_whole_tile has reported */
+    atomic_long heaviest_whole;      /* one more than the work of what ae_report_whole_tile has reported */
     /* The rest is guarded by the report's lock. */
     struct AeRecord *next;
     double seconds;

@@ -2,6 +2,7 @@
 #include "runtime/core/json.h"
 #include "runtime/core/record.h"
 
+#include <limits.h>
 #include <math.h>
 
 static ae_index divide_up(ae_index dividend, ae_index divisor)
@@ -67,7 +68,8 @@ void ae_report_tiling(AeLaunch *launch, const AeBand *band, const ae_index *size
 void ae_report_whole_tile(AeLaunch *launch, const AeBand *band)
 {
     launch->whole_tiles++;
-    ae_index weight = weight_of(band), size[AE_MAX_AXES];
+    long weight = (long)ae_min(weight_of(band), LONG_MAX - 1); /* a 32-bit PPE has no wider atomics */
+    ae_index size[AE_MAX_AXES];
     if (weight < launch->record->heaviest_whole)
         return;
     launch->record->heaviest_whole = weight + 1;
