@@ -70,7 +70,7 @@ static void compare_recurrences(void)
 {
     enum { LONG = 3000, SIDE = 4000, SHORT = 1000 };
     g_autoptr(GRand) random = g_rand_new_with_seed(1);
-    g_autofree char *a = random_letters(random, LONG, DNA), *b = mutated(random, a, LONG, DNA);
+    g_autofree char *a = random_letters(random, SIDE, DNA), *b = mutated(random, a, SIDE, DNA);
     g_autofree float *series = random_floats(random, (size_t)2 * LONG),
                      *image = random_floats(random, (size_t)SIDE * SIDE);
     Table *table = table_new("Recurrences, billions of cells a second",
