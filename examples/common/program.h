@@ -22,6 +22,14 @@ static inline int next_option(int argc, char **argv, const struct option *known,
     return option;
 }
 
+/* The one file that follows the options. It ends the program if there is none, or more. */
+static inline const char *output_operand(int argc, char **argv)
+{
+    if (argc - optind != 1)
+        errx(EXIT_USAGE, "expected one file, OUT; see --help");
+    return argv[optind];
+}
+
 /* Stops the program with a message unless `text` is a number in the range. */
 static inline int number_for(const char *option, const char *text, int least, int most)
 {

@@ -78,9 +78,7 @@ static Options parse_options(int argc, char **argv)
         default:
             break;
         }
-    if (argc - optind != 1)
-        errx(EXIT_USAGE, "expected one file, OUT; see --help");
-    options.output = argv[optind];
+    options.output = output_operand(argc, argv);
     int most_levels = (int)(log((double)MOST_SEGMENTS / SIDES) / log(options.pattern->parts));
     options.levels = number_for("--levels", levels, 0, most_levels);
     return options;

@@ -63,9 +63,7 @@ static Options parse_options(int argc, char **argv)
         default:
             break;
         }
-    if (argc - optind != 1)
-        errx(EXIT_USAGE, "expected one file, OUT; see --help");
-    options.output = argv[optind];
+    options.output = output_operand(argc, argv);
     return options;
 }
 
