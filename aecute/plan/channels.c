@@ -1,8 +1,6 @@
 /* Finds the cell that stored each element which a sweep's cells load. */
 #include "aecute/ir/walk.h"
-#include "aecute/model/affine.h"
 #include "aecute/model/dependences.h"
-#include "aecute/model/symbols.h"
 #include "aecute/passes/polynomial.h"
 #include "aecute/plan/regions.h"
 #include "aecute/plan/sweep.h"
@@ -12,28 +10,13 @@ typedef enum { MATCH_NEVER, MATCH_AT_DISTANCE, MATCH_UNKNOWN } Match;
 /* In terms of the counters; NULL if a subscript depends on more that changes. */
 static Expr *in_counters(const Sweep *sweep, const Access *access)
 {
-    Effects *effects = sweep->model->effects;
-    Expr *expanded = effects_expand(effects, access->expr), *indices[MAX_RANK] = {0};
-    access_indices(expanded, indices);
+    Expr *expanded = sweep_closed_form(sweep, access->expr), *indices[MAX_RANK] = {0};
+    if (expanded)
+        access_indices(expanded, indices);
     for (int d = 0; d < MAX_RANK && indices[d]; d++)
         if (expr_may_trap(indices[d]))
             return NULL;
-    Expr *corner = sweep_at(sweep, expanded, sweep->first[ROWS], sweep->first[COLUMNS]);
-    return expr_uses_any(corner, effects->changed) ? NULL : expanded;
-}
-
-/* Whether `left op right` holds in every row but the first `skipped`. */
-static bool holds_in_rows(const Sweep *sweep, Op op, Expr *left, Expr *right, int skipped)
-{
-    Model *model = sweep->model;
-    model_renew_budget(model);
-    Site site = sweep->loops[ROWS]->body;
-    bool exact = true;
-    Expr *later = expr_binary(OP_GREATER_EQUAL, sweep->counters[ROWS], expr_plus(sweep->first[ROWS], skipped));
-    site.domain = model_keep(
-        model, isl_set_intersect(isl_set_copy(site.domain), affine_condition(model, later, true, &site, true, &exact)));
-    isl_set *fails = affine_condition(model, expr_binary(op, left, right), false, &site, true, &exact);
-    return set_is_empty(set_with_ranges(model, isl_set_intersect(fails, isl_set_copy(site.domain))));
+    return expanded;
 }
 
 static Expr *rows_back(const Sweep *sweep, Expr *expr, int rows)
@@ -73,7 +56,7 @@ static bool assign_dimension(const Sweep *sweep, Channel *channel, int d, Expr *
 static Channel *new_channel(const Sweep *sweep, Expr *own)
 {
     Channel *channel = IR_NEW(sweep->ir, Channel, .own = own, .turns = 1, .dimension = {-1, -1}, .parity = -1,
-                              .reads = ir_list(sweep->ir));
+                              .reads = ir_list(sweep->ir), .needs = NEEDS_ALL);
     Expr *indices[MAX_RANK] = {0};
     access_indices(own, indices);
     for (int d = 0; d < MAX_RANK && indices[d]; d++)

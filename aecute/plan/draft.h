@@ -23,6 +23,7 @@ typedef struct Planner {
 
 /* What a draft keeps of the recurrence that its core has become. */
 typedef struct {
+    const struct Sweep *sweep;
     const struct Recurrence *recurrence;
     GPtrArray *unstored; /* origins of the stores that are there only to be measured */
     Expr *no_columns;    /* whether the rows have no cells, if they have work all the same; else NULL */

@@ -3,6 +3,7 @@
 
 #include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
+#include "aecute/plan/fills.h"
 #include "aecute/plan/pipeline.h"
 #include "aecute/plan/privates.h"
 
@@ -277,7 +278,7 @@ static void fuse_in_block(const Fuser *fuser, Stmt *block, const Whereabouts *ou
 {
     for (guint i = 0; i < block->statements->len;) {
         Stmt *stmt = statement_at(block, i);
-        if (!stmt_contains(stmt, STMT_STAGE)) {
+        if (!stmt_contains(stmt, STMT_STAGE) || (stmt->kind == STMT_STAGE && stmt->stage->optional)) {
             i++;
             continue;
         }
@@ -297,6 +298,8 @@ static void fuse_in_block(const Fuser *fuser, Stmt *block, const Whereabouts *ou
 
 void fuse_stages(Ir *ir, Plan *plan, FusionStyle style)
 {
+    if (style == FUSE_BORDERS)
+        forward_fills(plan);
     if (style != FUSE_NOTHING)
         fuse_in_block(&(Fuser){ir, plan, style, false}, plan->control, &(Whereabouts){plan, ir_list(ir), false});
 }

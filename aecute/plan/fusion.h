@@ -9,9 +9,10 @@
 
 typedef enum {
     FUSE_NOTHING,
-    FUSE_POINTS, /* only where the result is one nest, so that the stage has no `parts` */
-    FUSE_TILES,  /* the back end runs `parts`, and tiles may be as small as it likes */
-    FUSE_CACHED, /* the same on a processor with caches: rows of the tile's arrays are whole, aligned lines */
+    FUSE_POINTS,  /* only where the result is one nest, so that the stage has no `parts` */
+    FUSE_TILES,   /* the back end runs `parts`, and tiles may be as small as it likes */
+    FUSE_BORDERS, /* the same, and a recurrence computes the borders that loops fill for it (fills.h) */
+    FUSE_CACHED,  /* as FUSE_TILES, on a processor with caches: rows of the tile's arrays are whole, aligned lines */
 } FusionStyle;
 
 /* Adds the fused stages, and those with private scratch (privates.h), to the plan's control and to the end of its

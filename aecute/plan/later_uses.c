@@ -20,14 +20,63 @@ typedef struct {
     unsigned needs;
 } Search;
 
-static bool is_scratch(const Planner *planner, const Expr *access)
+/* The channel's own element, or the same in the row that many before, if rows take turns. */
+static Expr *element_in_turn(const Channel *channel, int back)
 {
-    Expr *base = access->operands[0];
-    base = base->kind == EXPR_ACCESS ? base->operands[0] : base;
+    return back ? channel->above[back] : channel->own;
+}
+
+static bool leads_to_scratch(const Planner *planner, Expr *base)
+{
     return g_ptr_array_find_with_equal_func(planner->scratch, effects_expand(planner->effects, base), expr_equal,
                                             NULL) ||
            (base->kind == EXPR_VARIABLE && base->variable->storage == STORAGE_OBJECT &&
             g_hash_table_contains(planner->effects->changed, base->variable));
+}
+
+static bool is_sweep(const Sweep *sweep, const Stmt *stmt)
+{
+    return stmt_is_loop(stmt) && stmt->origin == sweep->loops[ROWS]->stmt->origin;
+}
+
+static bool moves_after_sweep(const Sweep *sweep, const Stmt *body, const Variable *pointer)
+{
+    GHashTable *within = NULL;
+    FOR_EACH_STMT (stmt, body) {
+        if (within && stmt_defined(stmt) == pointer && !g_hash_table_contains(within, stmt))
+            return true;
+        if (within || !is_sweep(sweep, stmt))
+            continue;
+        within = ir_table(sweep->ir);
+        FOR_EACH_STMT (inner, stmt)
+            g_hash_table_add(within, inner);
+    }
+    return !within;
+}
+
+/* AE_SCRATCH means what the pointer leads to on exit. Only the kernel as it was written shows all its moves. */
+static bool ends_as_scratch(const Sweep *sweep, const Expr *pointer)
+{
+    const Plan *plan = sweep->planner->plan;
+    if (!plan || moves_after_sweep(sweep, plan->kernel->body, pointer->variable))
+        return false;
+    FOR_EACH (Stmt, prefix, plan->kernel->body->statements)
+        if (stmt_is_annotation(prefix, ANNOTATION_SCRATCH) &&
+            g_ptr_array_find_with_equal_func(prefix->arguments, pointer, expr_equal, NULL))
+            return true;
+    return false;
+}
+
+static bool is_scratch(const Sweep *sweep, const Expr *access)
+{
+    const Planner *planner = sweep->planner;
+    Expr *base = access->operands[0];
+    if (turns_of(sweep, access) == 1 || sweep->picker)
+        return leads_to_scratch(planner, base->kind == EXPR_ACCESS ? base->operands[0] : base);
+    bool all_sources = true;
+    FOR_EACH (Expr, source, effects_sources(planner->effects, base))
+        all_sources = all_sources && leads_to_scratch(planner, source);
+    return !moves_after_sweep(sweep, planner->body, base->variable) && (all_sources || ends_as_scratch(sweep, base));
 }
 
 static bool is_same(const Search *search, Expr *a, Expr *b)
@@ -37,9 +86,10 @@ static bool is_same(const Search *search, Expr *a, Expr *b)
 }
 
 /* The last element that is stored. */
-static Expr *corner_of(const Sweep *sweep, const Channel *channel)
+static Expr *corner_of(const Sweep *sweep, const Channel *channel, int back)
 {
-    return sweep_at(sweep, channel->own, expr_plus(sweep->end[ROWS], -1), expr_plus(sweep->end[COLUMNS], -1));
+    return sweep_at(sweep, element_in_turn(channel, back), expr_plus(sweep->end[ROWS], -1),
+                    expr_plus(sweep->end[COLUMNS], -1));
 }
 
 /* However its subscripts are written. */
@@ -75,25 +125,43 @@ static bool stays_in_last_row(Search *search, const Channel *channel, const Expr
     return true;
 }
 
-/* Which of the last row and the last column of a matrix the load is certain to lie in: none, one or both. */
+/* Whether the load is certain to lie in a corner, or else in the last row or the last column of a matrix; or 0. */
 static unsigned lines_of(Search *search, const Channel *channel, const Expr *load)
 {
-    if (channel->dimension[ROWS] < 0 || channel->dimension[COLUMNS] < 0)
+    if (channel->dimension[COLUMNS] < 0)
         return 0;
-    const Expr *corner = corner_of(search->sweep, channel);
-    if (is_corner(search, load, corner))
-        return NEEDS_LAST_ROW | NEEDS_LAST_COLUMN;
-    if (!expr_equal(access_shape(load), access_shape(corner)))
+    for (int back = 0; back < channel->turns; back++)
+        if (is_corner(search, load, corner_of(search->sweep, channel, back)))
+            return NEEDS_CORNER;
+    const Expr *corner = corner_of(search->sweep, channel, 0);
+    int row = MAX(channel->dimension[ROWS], channel->parity), column = channel->dimension[COLUMNS];
+    if (row < 0 || !expr_equal(access_shape(load), access_shape(corner)))
         return 0;
     Expr *indices[MAX_RANK], *last[MAX_RANK];
     access_indices(load, indices);
     access_indices(corner, last);
-    int row = channel->dimension[ROWS], column = channel->dimension[COLUMNS];
-    bool in_row = is_same(search, indices[row], last[row]), in_column = is_same(search, indices[column], last[column]);
+    bool in_row = channel->parity < 0 && is_same(search, indices[row], last[row]);
+    bool in_column = is_same(search, indices[column], last[column]);
     if (in_row != in_column && g_hash_table_contains(search->flat, access_shape(load)) &&
         !(in_row ? stays_in_last_row(search, channel, corner, indices[column]) : row < column))
         return 0;
-    return (in_row ? NEEDS_LAST_ROW : 0) | (in_column ? NEEDS_LAST_COLUMN : 0);
+    if (!in_column)
+        return in_row ? NEEDS_LAST_ROW : 0;
+    if (channel->parity >= 0)
+        return NEEDS_CORNER;
+    return (in_row ? NEEDS_LAST_ROW : 0) | NEEDS_LAST_COLUMN;
+}
+
+/* Of rows that take turns, only the last is certain to have been stored. */
+static bool is_in_box(Search *search, const Channel *channel, const Expr *load)
+{
+    const Sweep *sweep = search->sweep;
+    if (channel->turns == 1 || channel->copied)
+        return lines_of(search, channel, load);
+    if (channel->parity >= 0)
+        return is_corner(search, load, corner_of(sweep, channel, 0));
+    return !sweep->picker && search->passed && is_corner(search, load, corner_of(sweep, channel, 1)) &&
+           !moves_after_sweep(sweep, sweep->planner->body, load->operands[0]->variable);
 }
 
 /* The stage's own guard covers the other matrices that it stores, and C's rules of aliasing cover other types. */
@@ -101,17 +169,22 @@ static bool may_be_another_name(Search *search, const Expr *load)
 {
     const Type *stored = search->channel->own->type;
     FOR_EACH (Channel, other, search->sweep->channels)
-        if (lines_of(search, other, load))
+        if (is_in_box(search, other, load))
             return false;
-    return !effects_local_targets(search->effects, load) &&
-           !effects_local_targets(search->effects, search->channel->own) &&
+    bool is_local = true;
+    for (int back = 0; back < search->channel->turns; back++)
+        is_local = is_local && effects_local_targets(search->effects, element_in_turn(search->channel, back));
+    return !effects_local_targets(search->effects, load) && !is_local &&
            (MIN(load->type->bytes, stored->bytes) == 1 ||
             (load->type->kind == stored->kind && load->type->bytes == stored->bytes));
 }
 
 static void note_load(Search *search, const Expr *load)
 {
-    if (!effects_may_meet(search->effects, load, search->channel->own)) {
+    bool meets = false;
+    for (int back = 0; back < search->channel->turns; back++)
+        meets |= effects_may_meet(search->effects, load, element_in_turn(search->channel, back));
+    if (!meets) {
         bool may_meet = may_be_another_name(search, load);
         search->other_names |= may_meet;
         search->other_names_after |= may_meet && search->passed;
@@ -120,13 +193,14 @@ static void note_load(Search *search, const Expr *load)
     unsigned lines = search->passed ? lines_of(search, search->channel, load) : 0;
     search->needs |= lines & NEEDS_LAST_ROW ? NEEDS_LAST_ROW : lines ? lines : NEEDS_ALL;
     /* The last row of a smaller run lies within a larger one's, and only its corner is certain to be stored anew. */
-    search->sees_earlier_run |= search->skipped || lines != (NEEDS_LAST_ROW | NEEDS_LAST_COLUMN);
+    search->sees_earlier_run |=
+        search->skipped || !(lines == NEEDS_CORNER || lines == (NEEDS_LAST_ROW | NEEDS_LAST_COLUMN));
 }
 
 static bool holds_sweep(const Search *search, const Stmt *stmt)
 {
     FOR_EACH_STMT (inner, stmt)
-        if (stmt_is_loop(inner) && inner->origin == search->sweep->loops[ROWS]->stmt->origin)
+        if (is_sweep(search->sweep, inner))
             return true;
     return false;
 }
@@ -142,7 +216,7 @@ static void search_block(Search *search, const Stmt *block)
 {
     FOR_EACH (Stmt, stmt, block->statements) {
         if (!search->passed && stmt_is_loop(stmt) && holds_sweep(search, stmt)) {
-            search->passed = stmt->origin == search->sweep->loops[ROWS]->stmt->origin;
+            search->passed = is_sweep(search->sweep, stmt);
             if (search->passed)
                 continue;
             search->repeated = true;
@@ -192,8 +266,9 @@ static bool rule_out_other_names(const Search *search)
 unsigned later_needs(const Sweep *sweep, const Channel *channel, bool loads_inside)
 {
     const Planner *planner = sweep->planner;
-    if (!is_scratch(planner, channel->own) || channel->turns > 1 || channel->own->type->kind == TYPE_POINTER)
-        return NEEDS_ALL;
+    for (int back = 0; back < channel->turns; back++)
+        if (!is_scratch(sweep, element_in_turn(channel, back)) || channel->own->type->kind == TYPE_POINTER)
+            return NEEDS_ALL;
     Stmt *body = stmt_duplicate(sweep->ir, planner->body);
     widen_indices(sweep->ir, body, &(IndexRules){0});
     GHashTable *flat = split_subscripts(sweep->ir, body, &(IndexRules){0});

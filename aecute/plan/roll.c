@@ -170,32 +170,56 @@ static void leave_unstored(Roller *roller, const Expr *target)
     g_ptr_array_add(roller->unstored, GINT_TO_POINTER(target->layout->origin));
 }
 
-static void store_last_row(Roller *roller, History *history, Expr *access, bool needed)
+static Expr *is_last(const Sweep *sweep, int axis)
 {
-    Expr *target = sweep_at(roller->sweep, access, last(roller->sweep, ROWS), NULL);
-    stmt_append(roller->recurrence->leave_column, stmt_assign(target, history_at(roller, history, 1, 0)));
-    if (!needed)
+    return expr_binary(OP_EQUAL, sweep->counters[axis], last(sweep, axis));
+}
+
+/* Into `access`, as far as the channel's `needs` go. */
+static void store_last_row(Roller *roller, History *history, Expr *access)
+{
+    const Sweep *sweep = roller->sweep;
+    unsigned needs = history->channel->needs;
+    Stmt *leave = roller->recurrence->leave_column;
+    Expr *target = sweep_at(sweep, access, last(sweep, ROWS), NULL), *value = history_at(roller, history, 1, 0);
+    stmt_append(leave, stmt_assign(target, value));
+    if (!(needs & (NEEDS_LAST_ROW | NEEDS_ALL)))
         leave_unstored(roller, target);
+    if (needs == NEEDS_CORNER)
+        stmt_append(leave, stmt_if(is_last(sweep, COLUMNS), stmt_assign(fresh(roller, target), value), NULL));
+}
+
+/* Of rows that take turns. The last row's cells store it, since no value passes down for so long. */
+static void store_earlier_row(Roller *roller, History *history, int back)
+{
+    const Sweep *sweep = roller->sweep;
+    const Channel *channel = history->channel;
+    Expr *exists = expr_binary(OP_GREATER, sweep->counters[ROWS], expr_plus(sweep->first[ROWS], back - 1));
+    Expr *is_due = expr_and(is_last(sweep, ROWS), exists), *target = fresh(roller, channel->above[back]);
+    stmt_append(roller->before, stmt_if(is_due, stmt_assign(target, history_at(roller, history, back, 0)), NULL));
+    if (channel->needs & NEEDS_ALL)
+        return;
+    leave_unstored(roller, target);
+    if (channel->needs) {
+        Expr *corner = sweep_at(sweep, target, NULL, last(sweep, COLUMNS));
+        stmt_append(roller->row_stores,
+                    stmt_if(is_due, stmt_assign(corner, history_at(roller, history, back, 1)), NULL));
+    }
 }
 
 static bool roll_rolling_row(Roller *roller, History *history)
 {
-    const Sweep *sweep = roller->sweep;
     Channel *channel = history->channel;
     Expr *now = history_at(roller, history, 0, 0), *above = history_at(roller, history, 1, 0);
     rename_uses(roller, history, false);
     bool reads_old = needs_old_value(roller, now, true);
     stmt_append(roller->before, stmt_declare(now->variable, reads_old ? above : NULL));
-    store_last_row(roller, history, channel->own, later_needs(sweep, channel, true));
+    channel->needs = later_needs(roller->sweep, channel, true);
+    store_last_row(roller, history, channel->own);
     if (channel->copied)
-        store_last_row(roller, history, channel->above[1], true);
-    for (int back = 1; !channel->copied && back < channel->turns; back++) {
-        Expr *row = sweep->counters[ROWS];
-        Expr *is_last = expr_and(expr_binary(OP_EQUAL, row, last(sweep, ROWS)),
-                                 expr_binary(OP_GREATER, row, expr_plus(sweep->first[ROWS], back - 1)));
-        Stmt *store = stmt_assign(fresh(roller, channel->above[back]), history_at(roller, history, back, 0));
-        stmt_append(roller->before, stmt_if(is_last, store, NULL));
-    }
+        store_last_row(roller, history, channel->above[1]);
+    for (int back = 1; !channel->copied && back < channel->turns; back++)
+        store_earlier_row(roller, history, back);
     return !(reads_old && channel->turns > 1) && load_borders(roller, history, reads_old);
 }
 
@@ -220,14 +244,14 @@ static bool roll_matrix(Roller *roller, History *history)
     rename_uses(roller, history, true);
     bool reads_old = needs_old_value(roller, now, true);
     stmt_append(roller->before, stmt_declare(now->variable, reads_old ? fresh(roller, channel->own) : NULL));
-    unsigned needs = later_needs(sweep, channel, reads_old || loads_ahead(sweep, channel));
+    unsigned needs = channel->needs = later_needs(sweep, channel, reads_old || loads_ahead(sweep, channel));
     if (needs & NEEDS_ALL)
         return load_borders(roller, history, false);
     FOR_EACH (Read, read, channel->reads)
         if (read->access->writes)
             leave_unstored(roller, read->access->expr);
-    if (needs & NEEDS_LAST_ROW)
-        store_last_row(roller, history, channel->own, true);
+    if (needs & NEEDS_LAST_ROW || needs == NEEDS_CORNER)
+        store_last_row(roller, history, channel->own);
     if (needs & NEEDS_LAST_COLUMN)
         stmt_append(roller->row_stores, stmt_assign(sweep_at(sweep, channel->own, NULL, last(sweep, COLUMNS)),
                                                     history_at(roller, history, 0, 1)));
@@ -315,6 +339,7 @@ Recurrence *roll_sweep(const Sweep *sweep, GPtrArray *unstored)
     carry_float_extremes(sweep, roller.parts, recurrence);
     carry_row_scalars(&roller);
     recurrence->enter_row = joined(ir, roller.parts[PART_PROLOGUE], roller.row_loads, sweep->border_copies);
+    forward_row_starts(sweep, recurrence->enter_row);
     recurrence->cell = joined(ir, roller.before, roller.parts[PART_CELL], roller.after);
     recurrence->leave_row = joined(ir, roller.row_stores, roller.parts[PART_EPILOGUE], NULL);
     return recurrence;

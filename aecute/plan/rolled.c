@@ -115,7 +115,10 @@ bool draft_recurrence(Draft *draft)
         resolve_turns(sweep, parts[i],
                       i == 0   ? sweep->first[ROWS]
                       : i == 1 ? expr_plus(sweep->end[ROWS], -1)
-                               : sweep->counters[ROWS]);
+                               : sweep->counters[ROWS],
+                      unstored);
+        if (parts[i] == recurrence->enter_row)
+            settle_first_turns(parts[i], recurrence->row);
         tidy(ir, parts[i]);
         drop_dead_code(ir, parts[i], NULL);
         tidy(ir, parts[i]);
@@ -126,7 +129,7 @@ bool draft_recurrence(Draft *draft)
         return false;
     bool rows_work = sweep->swapped->len || sweep->copies->len || sweep->fills ||
                      has_effects(ir, sweep->parts[PART_PROLOGUE]) || has_effects(ir, sweep->parts[PART_EPILOGUE]);
-    draft->rolled = IR_NEW(ir, Rolled, recurrence, unstored,
+    draft->rolled = IR_NEW(ir, Rolled, sweep, recurrence, unstored,
                            rows_work ? expr_binary(OP_LESS_EQUAL, sweep->end[COLUMNS], sweep->first[COLUMNS]) : NULL);
     if (sweep->swapped->len || !stmt_is_empty(sweep->toggles))
         g_ptr_array_insert(draft->finish->statements, 0, final_turns(sweep));
@@ -181,6 +184,10 @@ Recurrence *recurrence_of_tile(const Draft *draft, const Stmt *body, guint writt
     recurrence->enter_column = column->body;
     recurrence->across = carried_by(ir, row->otherwise);
     recurrence->down = carried_by(ir, column->otherwise);
+    /* The stores that nobody needs have left empty branches. */
+    if (draft->rolled->unstored->len)
+        for (Stmt **part = (Stmt *[]){recurrence->cell, recurrence->leave_column, NULL}; *part; part++)
+            tidy(ir, *part);
     /* A result of the row notes the cell that it came from. */
     stmt_replace(recurrence->leave_row, recurrence->column, expr_plus(draft->band[COLUMNS]->stmt->limit, -1));
     find_interior(draft->model, draft->band[COLUMNS], recurrence);

@@ -2,6 +2,8 @@
 #include "aecute/plan/sweep.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/model/affine.h"
+#include "aecute/model/symbols.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
 
@@ -130,6 +132,27 @@ Part sweep_part(const Sweep *sweep, const Access *access)
     if (access->order < columns->first_access)
         return PART_PROLOGUE;
     return access->order < columns->end_access ? PART_CELL : PART_EPILOGUE;
+}
+
+bool holds_in_rows(const Sweep *sweep, Op op, Expr *left, Expr *right, int skipped)
+{
+    Model *model = sweep->model;
+    model_renew_budget(model);
+    Site site = sweep->loops[ROWS]->body;
+    bool exact = true;
+    Expr *later = expr_binary(OP_GREATER_EQUAL, sweep->counters[ROWS], expr_plus(sweep->first[ROWS], skipped));
+    site.domain = model_keep(
+        model, isl_set_intersect(isl_set_copy(site.domain), affine_condition(model, later, true, &site, true, &exact)));
+    isl_set *fails = affine_condition(model, expr_binary(op, left, right), false, &site, true, &exact);
+    return set_is_empty(set_with_ranges(model, isl_set_intersect(fails, isl_set_copy(site.domain))));
+}
+
+Expr *sweep_closed_form(const Sweep *sweep, Expr *expr)
+{
+    Effects *effects = sweep->model->effects;
+    Expr *expanded = effects_expand(effects, expr);
+    Expr *corner = sweep_at(sweep, expanded, sweep->first[ROWS], sweep->first[COLUMNS]);
+    return expr_uses_any(corner, effects->changed) ? NULL : expanded;
 }
 
 static Expr *with_new_origin(Expr *expr, void *unused)

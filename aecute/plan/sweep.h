@@ -23,6 +23,7 @@ typedef struct {
     int parity;       /* the dimension that says whose turn it is, or -1 */
     GPtrArray *reads; /* Read */
     bool exists;      /* every cell certainly stores or loads it */
+    unsigned needs;   /* as later_needs says */
 } Channel;
 
 /* A use of a channel's element from `distance` cells back. Those in the epilogue count from the end of the row. */
@@ -31,7 +32,7 @@ typedef struct {
     int distance[2];
 } Read;
 
-typedef struct {
+typedef struct Sweep {
     Ir *ir;
     const Planner *planner;
     Stmt *core; /* the loop over the rows, without its swaps and copies */
@@ -55,6 +56,10 @@ typedef struct {
 /* sweep.c: NULL unless the draft is two loops over a rectangle. */
 Sweep *sweep_of(const Draft *draft);
 Part sweep_part(const Sweep *sweep, const Access *access);
+/* Whether `left op right` holds in every row but the first `skipped`. */
+bool holds_in_rows(const Sweep *sweep, Op op, Expr *left, Expr *right, int skipped);
+/* In terms of the counters and of what lies outside; NULL if it depends on more that changes. */
+Expr *sweep_closed_form(const Sweep *sweep, Expr *expr);
 /* Its accesses get origins of their own, and their subscripts are collected. */
 Expr *with_new_origins(Expr *expr);
 /* The same for `expr` at another row and column; NULL leaves one as it is. */
@@ -67,13 +72,19 @@ bool take_pointer_turns(Sweep *sweep, Effects *effects, const Stmt *rows);
 int turns_of(const Sweep *sweep, const Expr *access);
 /* The access that means now what `access` will mean that many rows later. */
 Expr *after_turns(const Sweep *sweep, Expr *access, int rows);
-/* Rewrites a part, as it runs in `row`, for pointers that keep the values that they had before the first row. */
-void resolve_turns(const Sweep *sweep, Stmt *part, Expr *row);
+/* Rewrites a part, as it runs in `row`, for pointers that keep the values that they had before the first row. A store
+ * whose origin is in `unstored` adds those of its copies. */
+void resolve_turns(const Sweep *sweep, Stmt *part, Expr *row, GPtrArray *unstored);
 /* Gives the pointers and the toggles the values that the rows leave in them. */
 Stmt *final_turns(const Sweep *sweep);
 
 /* row_fills.c: makes the cells do the work of the loops that first fill their row. Returns whether there were any. */
 bool sink_row_fills(Ir *ir, Stmt *rows);
+
+/* row_starts.c: gives the loads that start a row the values that this row's start, or the last one's, has stored. */
+void forward_row_starts(const Sweep *sweep, Stmt *enter_row);
+/* Simplifies each `counter == k ? a : b` for that value of the counter. */
+void settle_first_turns(Stmt *part, Variable *counter);
 
 /* float_extremes.c: turns each `best = best > x ? best : x` of floats in the rolled parts into carried values. */
 void carry_float_extremes(const Sweep *sweep, Stmt *const parts[3], Recurrence *recurrence);
@@ -96,8 +107,9 @@ Expr *border_value(const Sweep *sweep, const Channel *channel, int axis, const i
 void find_interior(Model *model, const Loop *columns, Recurrence *recurrence);
 
 /* later_uses.c: which of the elements that the cells store can be read once the loop is over. With
- * `loads_inside`, the cells themselves read what those elements held before it. */
-enum { NEEDS_LAST_ROW = 1, NEEDS_LAST_COLUMN = 2, NEEDS_ALL = 4 };
+ * `loads_inside`, the cells themselves read what those elements held before it. A row that is used again has a
+ * corner at its end, and so has each of those that take turns. */
+enum { NEEDS_LAST_ROW = 1, NEEDS_LAST_COLUMN = 2, NEEDS_CORNER = 4, NEEDS_ALL = 8 };
 unsigned later_needs(const Sweep *sweep, const Channel *channel, bool loads_inside);
 
 /* roll.c: NULL if some element cannot become a value. Adds to `unstored` the origins of the stores that nobody needs.

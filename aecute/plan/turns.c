@@ -230,7 +230,7 @@ static Expr *load_in_turn(Expr *expr, void *context)
     return load;
 }
 
-void resolve_turns(const Sweep *sweep, Stmt *part, Expr *row)
+void resolve_turns(const Sweep *sweep, Stmt *part, Expr *row, GPtrArray *unstored)
 {
     FOR_EACH_STMT (stmt, part) {
         Expr *target = stmt->target;
@@ -239,9 +239,13 @@ void resolve_turns(const Sweep *sweep, Stmt *part, Expr *row)
             if (slot != &stmt->target || turns == 1)
                 *slot = expr_rewrite(*slot, load_in_turn, &(Moment){sweep, row});
         Expr *value = stmt->value;
-        for (int turn = 1; turn < turns; turn++)
-            *stmt = *stmt_if(is_turn(sweep, row, turn, turns), stmt_assign(after_turns(sweep, target, turn), value),
+        for (int turn = 1; turn < turns; turn++) {
+            Expr *other = after_turns(sweep, target, turn);
+            if (list_has(unstored, GINT_TO_POINTER(target->layout->origin)))
+                g_ptr_array_add(unstored, GINT_TO_POINTER(other->layout->origin));
+            *stmt = *stmt_if(is_turn(sweep, row, turn, turns), stmt_assign(other, value),
                              ir_copy(sweep->ir, stmt, sizeof *stmt));
+        }
     }
 }
 

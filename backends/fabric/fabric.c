@@ -205,7 +205,7 @@ static void leave_remarks(Ir *ir, const Plan *plan)
 
 const Backend fabric_backend = {
     .name = "fabric",
-    .fusion = FUSE_TILES,
+    .fusion = FUSE_BORDERS,
     .headers = (const char *const[]){"aecute/fabric_residence.h", "aecute/fabric_wavefront.h", NULL},
     .copies_arrays = true,
     .replan = as_one_stream,

@@ -19,11 +19,12 @@ Wavefront *wavefront_of(Ir *ir, const Stage *stage)
 {
     if (!stage->recurrence)
         return NULL;
-    Wavefront *wavefront = IR_NEW(ir, Wavefront, ir, stage, stage->recurrence, ir_table(ir), ir_table(ir), ir_list(ir),
-                                  ir_list(ir), ir_list(ir), .stamped = ir_list(ir));
+    Wavefront *wavefront = IR_NEW(ir, Wavefront, ir, stage, with_last_row_stored_late(ir, stage), ir_table(ir),
+                                  ir_table(ir), ir_list(ir), ir_list(ir), ir_list(ir), .stamped = ir_list(ir));
     if (!find_values(wavefront))
         return NULL;
     find_fields(wavefront);
+    find_given_fields(wavefront);
     wavefront->largest = variable_pointer(ir, type_index(ir), "largest");
     wavefront->range = range_code(wavefront, wavefront->largest, &wavefront->reach, &wavefront->growth);
     return wavefront;
@@ -176,19 +177,25 @@ static const char *print_range(const Side *side)
     return ir_format(wavefront->ir, "%s_range", side->site->prefix);
 }
 
+static const char *result_flag(const Wavefront *wavefront, const Field *field)
+{
+    int axis = field->role == FIELD_DOWN;
+    const Stmt *leaving = axis ? wavefront->recurrence->leave_column : wavefront->recurrence->leave_row;
+    if ((!axis && field->role != FIELD_ACROSS) || !stmt_reads(leaving, field->value->variable))
+        return "";
+    return leaves_only_last(wavefront, axis, field->value->variable) ? " | AE_FIELD_LAST_RESULT" : " | AE_FIELD_RESULT";
+}
+
 static void print_field(const Wavefront *wavefront, Printer *printer, const Field *field)
 {
     static const char *const roles[] = {"AE_OF_ROW", "AE_ACROSS",        "AE_ROW_NUMBER", "AE_OF_COLUMN",
                                         "AE_DOWN",   "AE_COLUMN_NUMBER", "AE_LOADED",     "AE_STORED",
                                         "AE_TABLE",  "AE_PARTIAL",       "AE_STAMP",      "AE_TEMPORARY"};
-    const Recurrence *recurrence = wavefront->recurrence;
-    const Stmt *leaving = field->role == FIELD_ACROSS ? recurrence->leave_row
-                          : field->role == FIELD_DOWN ? recurrence->leave_column
-                                                      : NULL;
-    const char *flags = ir_format(wavefront->ir, "%s%s%s%s", type_is_integral(field->type) ? " | AE_FIELD_INTEGER" : "",
-                                  type_is_integral(field->type) && field->type->is_signed ? " | AE_FIELD_SIGNED" : "",
-                                  field->narrow_pointer ? " | AE_FIELD_NARROWS" : "",
-                                  leaving && stmt_reads(leaving, field->value->variable) ? " | AE_FIELD_RESULT" : "");
+    const char *flags =
+        ir_format(wavefront->ir, "%s%s%s%s%s", type_is_integral(field->type) ? " | AE_FIELD_INTEGER" : "",
+                  type_is_integral(field->type) && field->type->is_signed ? " | AE_FIELD_SIGNED" : "",
+                  field->narrow_pointer ? " | AE_FIELD_NARROWS" : "", field->is_given ? " | AE_FIELD_GIVEN" : "",
+                  result_flag(wavefront, field));
     guint array = 0;
     g_ptr_array_find(wavefront->stage->arrays, field->table, &array);
     print_line(printer, "    {%s, %d, %s, %u}, %s", roles[field->role], field->type->bytes,
@@ -200,6 +207,11 @@ static void print_members(const StageSite *site, const Routine *routines, int co
     for (int i = 0; i < count; i++)
         if (routines[i].code)
             print_line(site->printer, "    .%s = %s_%s,", routines[i].name, site->prefix, routines[i].name);
+}
+
+static const char *c_bytes(Ir *ir, const Record *record)
+{
+    return record->variables->len ? ir_format(ir, "sizeof(%s)", record->type) : "0";
 }
 
 static void print_host_side(Wavefront *wavefront, Side side, const Routine *on_host, const Routine *on_pes,
@@ -224,9 +236,10 @@ static void print_host_side(Wavefront *wavefront, Side side, const Routine *on_h
     print_line(printer, "};");
     print_blank(printer);
     print_line(printer, "static const AeWavefront %s_wavefront = {", site->prefix);
-    print_line(printer, "    %s, %s_fields, %u, sizeof(%s), sizeof(%s),",
+    print_line(printer, "    %s, %s_fields, %u, %s, %s,",
                c_string(site->ir, ir_format(site->ir, "%s, stage %d", site->plan->kernel->name, site->stage->number)),
-               site->prefix, wavefront->fields->len, wavefront->pe_inputs->type, wavefront->totals->type);
+               site->prefix, wavefront->fields->len, c_bytes(site->ir, wavefront->pe_inputs),
+               c_bytes(site->ir, wavefront->totals));
     print_members(site, on_host, HOST_ROUTINES);
     print_line(printer, "    .merge = %s, .range = %s,", join, range);
     print_members(site, on_pes, PE_ROUTINES);

@@ -36,6 +36,7 @@ typedef struct {
     Variable *pointer, *narrow_pointer; /* the second is NULL unless it has 16 bits in the narrow step */
     Value *value;                       /* that it holds as a cell begins; may be NULL */
     const Array *table;
+    bool is_given; /* it is carried and starts from memory, so the host enters it */
     /* The cell sets it to `next`, unless that is NULL, if `guard` holds. */
     Expr *next, *guard;
 } Field;
@@ -104,6 +105,13 @@ Expr *closed_form(const Wavefront *wavefront, Expr *atom);
 /* The value's operation, defined for whatever its operands hold. */
 Expr *safe_operation(const Value *value, Expr *operation);
 
+/* wavefront_ends.c */
+/* The stage's recurrence, in which what only the last row's cells store passes down instead, and is left with the
+ * columns. The host would otherwise have to read it from every cell. */
+const Recurrence *with_last_row_stored_late(Ir *ir, const Stage *stage);
+/* Whether only the last row (axis 0), or the last column, uses the value as it leaves. */
+bool leaves_only_last(const Wavefront *wavefront, int axis, const Variable *carried);
+
 /* wavefront_fields.c */
 void find_fields(Wavefront *wavefront);
 Field *add_field(Wavefront *wavefront, FieldRole role, const Type *type, const char *name);
@@ -120,12 +128,26 @@ enum { ENTER, LEAVE, GATHER, SCATTER, HOST_ROUTINES };
 void host_routines(const Wavefront *wavefront, const Arguments *arguments, Routine routines[HOST_ROUTINES]);
 /* Declares the values that the expression needs, but for those in the set `done`, which it adds to. */
 void append_slice(const Wavefront *wavefront, Stmt *block, const Expr *expr, GHashTable *done);
-bool moat_enters_rows(const Wavefront *wavefront);
-/* `enter_row` or `enter_column`, with its results stored at `index` of their fields. */
-Stmt *entering(const Wavefront *wavefront, int axis, Expr *index);
+/* Sets `is_given`. */
+void find_given_fields(const Wavefront *wavefront);
+/* The host's share of `enter_row` or `enter_column`, or the PEs', with the results stored at `index` of their fields.
+ */
+Stmt *entering(const Wavefront *wavefront, int axis, bool on_host, Expr *index);
 
 /* wavefront_pe.c */
-enum { ENTER_ROW, COLUMN, STRIP, START_LANES, MERGE_LANES, STEP, NARROW_STEP, PE_ROUTINES };
+enum {
+    ENTER_ROW,
+    ENTER_STRIP,
+    COLUMN,
+    STRIP,
+    START_LANES,
+    MERGE_LANES,
+    RECEIVE_TOTALS,
+    SEND_TOTALS,
+    STEP,
+    NARROW_STEP,
+    PE_ROUTINES
+};
 typedef struct {
     int cell_operations;
     int of_width[2][WIDTH_SINGLE + 1]; /* of the step, and of the narrow step */

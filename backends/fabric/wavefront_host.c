@@ -2,6 +2,7 @@
 #include "backends/fabric/wavefront_cell.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/passes/passes.h"
 
 void append_slice(const Wavefront *wavefront, Stmt *block, const Expr *expr, GHashTable *done)
 {
@@ -40,15 +41,14 @@ static void append_loop(const Wavefront *wavefront, const Arguments *arguments, 
         stmt_append(block, loop_along(wavefront, arguments, axis, body));
 }
 
-bool moat_enters_rows(const Wavefront *wavefront)
+static bool is_store(const Stmt *stmt, void *unused)
 {
-    FOR_EACH_EXPR (expr, wavefront->recurrence->enter_row)
-        if (expr_contains(expr, EXPR_ACCESS))
-            return false;
-    return true;
+    (void)unused;
+    return stmt->target && stmt->target->kind == EXPR_ACCESS;
 }
 
-Stmt *entering(const Wavefront *wavefront, int axis, Expr *index)
+/* The statements that enter a row or a column, and declare what it carries. */
+static Stmt *enter_part(const Wavefront *wavefront, int axis, bool with_stores)
 {
     const Recurrence *recurrence = wavefront->recurrence;
     Stmt *block = stmt_block(wavefront->ir);
@@ -56,10 +56,37 @@ Stmt *entering(const Wavefront *wavefront, int axis, Expr *index)
         if (field->role == carried_role(axis))
             stmt_append(block, stmt_declare(field->value->variable, NULL));
     stmt_extend(block, stmt_duplicate(wavefront->ir, axis ? recurrence->enter_column : recurrence->enter_row));
-    FOR_EACH (Field, field, wavefront->fields)
-        if (field->role == carried_role(axis))
-            stmt_append(block, stmt_assign(field_element(field, index), expr_variable(field->value->variable)));
+    if (!with_stores)
+        stmt_remove(block, is_store, NULL);
     return block;
+}
+
+static Stmt *pruned(Ir *ir, Stmt *block)
+{
+    drop_dead_code(ir, block, NULL);
+    tidy(ir, block);
+    return block;
+}
+
+void find_given_fields(const Wavefront *wavefront)
+{
+    FOR_EACH (Field, field, wavefront->fields) {
+        if (field->role != FIELD_ACROSS && field->role != FIELD_DOWN)
+            continue;
+        Stmt *slice = enter_part(wavefront, field->role == FIELD_DOWN, false);
+        stmt_append(slice, stmt_evaluate(expr_variable(field->value->variable)));
+        FOR_EACH_EXPR (expr, pruned(wavefront->ir, slice))
+            field->is_given |= expr->kind == EXPR_ACCESS;
+    }
+}
+
+Stmt *entering(const Wavefront *wavefront, int axis, bool on_host, Expr *index)
+{
+    Stmt *block = enter_part(wavefront, axis, on_host);
+    FOR_EACH (Field, field, wavefront->fields)
+        if (field->role == carried_role(axis) && field->is_given == on_host)
+            stmt_append(block, stmt_assign(field_element(field, index), expr_variable(field->value->variable)));
+    return pruned(wavefront->ir, block);
 }
 
 static Stmt *fetching(const Wavefront *wavefront, FieldRole role, Expr *index)
@@ -93,8 +120,7 @@ static Stmt *enter_code(const Wavefront *wavefront, const Arguments *arguments)
         append_loop(wavefront, arguments, axis, code, checking(wavefront, arguments, axis));
         append_loop(wavefront, arguments, axis, code,
                     fetching(wavefront, axis ? FIELD_OF_COLUMN : FIELD_OF_ROW, index));
-        if (axis || !moat_enters_rows(wavefront))
-            append_loop(wavefront, arguments, axis, code, entering(wavefront, axis, index));
+        append_loop(wavefront, arguments, axis, code, entering(wavefront, axis, true, index));
     }
     return code;
 }

@@ -287,12 +287,54 @@ static Stmt *lanes_code(const Wavefront *wavefront, const Arguments *arguments, 
     return reductions->partials->len ? code : NULL;
 }
 
+static Stmt *charged_if_any(Ir *ir, Stmt *code)
+{
+    if (stmt_is_empty(code))
+        return NULL;
+    charge_pe_code(ir, code);
+    return code;
+}
+
 static Stmt *enter_row_code(const Wavefront *wavefront, const Arguments *arguments)
 {
-    Stmt *code = entering(wavefront, 0, expr_index(wavefront->ir, 0));
+    Stmt *code = entering(wavefront, 0, false, expr_index(wavefront->ir, 0));
     stmt_replace(code, wavefront->recurrence->row, arguments->first[0]);
-    charge_pe_code(wavefront->ir, code);
-    return moat_enters_rows(wavefront) ? code : NULL;
+    return charged_if_any(wavefront->ir, code);
+}
+
+static Stmt *enter_strip_code(const Wavefront *wavefront, const Arguments *arguments)
+{
+    const Reductions *reductions = wavefront->stage->reductions;
+    Variable *column = wavefront->recurrence->column;
+    Stmt *code = stmt_duplicate(wavefront->ir, reductions->start);
+    for (guint i = 0; i < reductions->totals->len; i++)
+        stmt_append(code, stmt_assign(expr_variable(reductions->totals->pdata[i]),
+                                      expr_variable(reductions->partials->pdata[i])));
+    Stmt *body = entering(wavefront, 1, false, expr_subtract(expr_variable(column), arguments->first[1]));
+    if (!stmt_is_empty(body))
+        stmt_append(code, stmt_for(column, arguments->first[1], arguments->end[1], body));
+    return charged_if_any(wavefront->ir, code);
+}
+
+static Stmt *receive_totals_code(const Wavefront *wavefront)
+{
+    Ir *ir = wavefront->ir;
+    const Reductions *reductions = wavefront->stage->reductions;
+    Stmt *code = stmt_block(ir);
+    FOR_EACH (Variable, partial, reductions->partials) {
+        stmt_append(code, stmt_declare(partial, NULL));
+        append_message(code, receive, expr_variable(partial));
+    }
+    append_charged(ir, code, stmt_duplicate(ir, reductions->merge));
+    return reductions->totals->len ? code : NULL;
+}
+
+static Stmt *send_totals_code(const Wavefront *wavefront)
+{
+    Stmt *code = stmt_block(wavefront->ir);
+    FOR_EACH (Variable, total, wavefront->stage->reductions->totals)
+        append_message(code, send, expr_variable(total));
+    return stmt_is_empty(code) ? NULL : code;
 }
 
 Effort pe_routines(Wavefront *wavefront, const Arguments *arguments, Routine routines[PE_ROUTINES])
@@ -305,6 +347,11 @@ Effort pe_routines(Wavefront *wavefront, const Arguments *arguments, Routine rou
             field->narrow_pointer = variable_pointer(ir, type_integer(ir, 2, true), field->name);
     routines[ENTER_ROW] =
         (Routine){"enter_row", "The left moat: what a row starts with.", enter_row_code(wavefront, arguments)};
+    routines[ENTER_STRIP] = (Routine){"enter_strip", "What a strip's columns and its results start with.",
+                                      enter_strip_code(wavefront, arguments)};
+    routines[RECEIVE_TOTALS] = (Routine){"receive_totals", "Joins the results of the PEs before to this one's.",
+                                         receive_totals_code(wavefront)};
+    routines[SEND_TOTALS] = (Routine){"send_totals", "Passes them on.", send_totals_code(wavefront)};
     routines[COLUMN] = (Routine){"column", "A PE with one column: it passes each value on as soon as it can.",
                                  column_code(wavefront, arguments)};
     routines[STRIP] = (Routine){"strip", "A PE with a strip of columns, in scalar operations.",

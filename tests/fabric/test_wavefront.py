@@ -14,6 +14,8 @@ PRELUDE = """#include <aecute.h>
 enum { MOST = 700 };
 static unsigned char q[MOST], r[MOST];
 static int h[MOST + 1], f[MOST + 1], matrix[MOST][MOST];
+int row[MOST + 1], other_row[MOST + 1], gaps[MOST + 1], cells[MOST + 1][MOST + 1];
+#define GAIN (q[i - 1] == r[j - 1] ? match : -1)
 static void show(const char *name, long long a, long long b, long long c)
 {
     unsigned hash = 0;
@@ -160,6 +162,74 @@ KERNELS = {
         show("shaped", 0, 0, 0);""",
 }
 
+# Each fills its own borders, and only a few numbers come of it.
+SCORES = {
+    "local_row": """int best = 0, at_i = -1, at_j = -1;
+        AE_KERNEL(local_row) AE_SCRATCH(row)
+        {
+            for (int j = 1; j <= n; j++)
+                row[j] = 0;
+            for (int i = 1; i <= m; i++)
+                for (int j = 1, diagonal = 0, left = 0; j <= n; j++) {
+                    int score = MAX(MAX(diagonal + GAIN, 0), MAX(row[j], left) - 1);
+                    if (score > best)
+                        best = score, at_i = i, at_j = j;
+                    diagonal = row[j];
+                    row[j] = left = score;
+                }
+        }
+        show("local_row", best, at_i, at_j);""",
+    "affine_rows": """int score, *above = row, *current = other_row;
+        AE_KERNEL(affine_rows) AE_SCRATCH(above, current, gaps)
+        {
+            above[0] = 0;
+            for (int j = 1; j <= n; j++)
+                above[j] = -3 - j * match, gaps[j] = INT_MIN / 2;
+            for (int i = 1; i <= m; i++) {
+                current[0] = -3 - i * match;
+                for (int j = 1, e = INT_MIN / 2; j <= n; j++) {
+                    e = MAX(e, current[j - 1] - 3) - match;
+                    gaps[j] = MAX(gaps[j], above[j] - 3) - match;
+                    current[j] = MAX(above[j - 1] + GAIN, MAX(e, gaps[j]));
+                }
+                int *held = above;
+                above = current;
+                current = held;
+            }
+            score = above[n];
+        }
+        show("affine_rows", score, 0, 0);""",
+    "global_matrix": """int score;
+        AE_KERNEL(global_matrix) AE_SCRATCH(cells)
+        {
+            for (int i = 0; i <= m; i++)
+                cells[i][0] = -i * match;
+            for (int j = 0; j <= n; j++)
+                cells[0][j] = -j * match;
+            for (int i = 1; i <= m; i++)
+                for (int j = 1; j <= n; j++)
+                    cells[i][j] = MAX(cells[i - 1][j - 1] + GAIN, MAX(cells[i - 1][j], cells[i][j - 1]) - match);
+            score = cells[m][n];
+        }
+        show("global_matrix", score, 0, 0);""",
+}
+KERNELS |= SCORES
+KERNELS["kept_rows"] = """int *above = h, *current = f;
+        AE_KERNEL(kept_rows)
+        {
+            for (int j = 0; j <= n; j++)
+                above[j] = -j;
+            for (int i = 1; i <= m; i++) {
+                current[0] = -i;
+                for (int j = 1; j <= n; j++)
+                    current[j] = MAX(above[j - 1] + GAIN, MAX(above[j], current[j - 1]) - 1);
+                int *held = above;
+                above = current;
+                current = held;
+            }
+        }
+        show("kept_rows", 0, 0, 0);"""
+
 
 class WavefrontTest(ToolTest):
     def build(self, *names: str, flags: tuple[str, ...] = ()) -> None:
@@ -215,11 +285,24 @@ class WavefrontTest(ToolTest):
         self.assertLess(narrow["sentinels"]["cycles"], wide["sentinels"]["cycles"] / 3)
 
     def test_only_sequences_and_results_cross(self) -> None:
-        self.build("rolling", "unshaped_table")
+        self.build("rolling", "unshaped_table", "kept_rows", *SCORES)
+        scalars = 32
         reports = self.compare("700 600 2", "8x1")
-        self.assertLess(reports["rolling"]["bytes_in"], 700 + 600 * (1 + 4) + 400)
-        self.assertLess(reports["rolling"]["bytes_out"], 600 * 4 + 400)
-        self.assertLess(reports["unshaped_table"]["bytes_in"], 700 * 2 + 600 * (2 + 4) + 800)
+        for name in [*SCORES, "kept_rows"]:
+            self.assertLessEqual(reports[name]["bytes_in"], 700 + 600 + scalars, name)
+            self.assertLessEqual(reports[name]["bytes_out"], scalars if name in SCORES else 2 * 600 * 4, name)
+        self.assertLessEqual(reports["rolling"]["bytes_in"], 700 + 600 * (1 + 4) + scalars)
+        self.assertLessEqual(reports["rolling"]["bytes_out"], 600 * 4 + scalars)
+        self.assertLessEqual(reports["unshaped_table"]["bytes_in"], 700 * 2 + 600 * (2 + 4) + 4 * 4 * 4 + scalars)
+
+        # With a column on each PE, the results of a few runs of PEs are all that can be merged in time.
+        lesson = self.compare("16 32 2 ties", "64x64")["local_row"]
+        self.assertLessEqual(lesson["cycles"], 1200)
+        self.assertLessEqual(lesson["bytes_in"], 16 + 32 + scalars)
+        self.assertLessEqual(lesson["bytes_out"], 10 * scalars)
+        for sizes in ("0 9", "9 0", "1 9"):
+            self.compare(f"{sizes} 2", "4x4")
+        self.compare("41 30 2", "3x2", AECUTE_FABRIC_DEPTH="1", AECUTE_TILE=",".join(f"{name}:9x4" for name in reports))
 
     def test_a_table_that_no_pe_can_hold_is_no_fallback(self) -> None:
         self.build("large_table")

@@ -33,17 +33,28 @@ static bool rolls(const Recurrence *r)
     return r->keeping == KEPT_ROLLING || r->keeping == KEPT_BATCH;
 }
 
-static const char *stored(const Recurrence *r, int field, int up, const char *column)
+static bool has_old_rows(const Recurrence *r)
+{
+    return r->keeping == KEPT_SWAPPED || r->keeping == KEPT_COPIED;
+}
+
+/* `is_old` if the row is not the one that the cells are storing. */
+static const char *in_row(const Recurrence *r, int field, const char *row, bool is_old, const char *column)
 {
     Writer *w = r->w;
-    const char *name = field_names[field], *row = plus(w, "i", -up);
+    const char *name = field_names[field];
     if (r->keeping == KEPT_FLAT)
         return text(w, "%s[(%s) * width + %s]", name, row, column);
     if (r->keeping == KEPT_PARITY)
         return text(w, "%s[(%s) %% 2][%s]", name, row, column);
-    if (r->keeping == KEPT_SWAPPED || r->keeping == KEPT_COPIED)
-        return text(w, "%s%s[%s]", name, up ? "_old" : "", column);
+    if (has_old_rows(r))
+        return text(w, "%s%s[%s]", name, is_old ? "_old" : "", column);
     return rolls(r) ? text(w, "%s[%s]", name, column) : text(w, "%s[%s][%s]", name, row, column);
+}
+
+static const char *stored(const Recurrence *r, int field, int up, const char *column)
+{
+    return in_row(r, field, plus(r->w, "i", -up), up, column);
 }
 
 static const char *neighbour(const Recurrence *r)
@@ -163,6 +174,46 @@ static void write_rows(Recurrence *r)
     line(w, "}");
 }
 
+/* Together they may cover the borders in part, in whole or twice. */
+static void write_fills(const Recurrence *r)
+{
+    Writer *w = r->w;
+    for (int field = 0; field < r->fields; field++)
+        for (int count = roll(w->dice, 4), fill = 0; fill < count; fill++) {
+            int kind = fill ? roll(w->dice, 4) : 0, first = one_in(w->dice, 4);
+            if (kind < 2)
+                line(w, "for (int j = %d; j %s columns; j++) %s = %s;", first, one_in(w->dice, 6) ? "<" : "<=",
+                     in_row(r, field, kind && r->keeping != KEPT_TABLE ? "1" : "0", !kind, "j"), border(r, "j"));
+            else if (kind == 2)
+                line(w, "for (int i = %d; i <= rows; i++) %s = %s;", first, stored(r, field, 0, "0"), border(r, "i"));
+            else
+                line(w, "%s = 7;", in_row(r, field, "0", true, "0"));
+        }
+}
+
+static void write_later_load(const Recurrence *r)
+{
+    Writer *w = r->w;
+    const char *row = one_in(w->dice, 5) ? "0" : "rows", *column = one_in(w->dice, 5) ? "0" : "columns";
+    line(w, "last = %s;", in_row(r, roll(w->dice, r->fields), row, !one_in(w->dice, 3), column));
+}
+
+static void write_pair(Recurrence *r)
+{
+    Writer *w = r->w;
+    line(w, "{");
+    w->indent++;
+    if (enter_part(w->dice))
+        write_fills(r);
+    leave_part(w->dice);
+    write_rows(r);
+    if (enter_part(w->dice) && one_in(w->dice, 2))
+        write_later_load(r);
+    leave_part(w->dice);
+    w->indent--;
+    line(w, "}");
+}
+
 static void write_batch(Recurrence *r)
 {
     Writer *w = r->w;
@@ -218,7 +269,7 @@ static void write_inputs(const Recurrence *r, bool scratch)
     line(w, "const signed char *a = texts, *b = texts + height, (*cost)[width] = input(NULL, SMALL, 1, height * width, "
             "0);");
     line(w, "uint8_t (*moves)[width] = input(NULL, BITS, 1, height * width, 1);");
-    line(w, "%s best = 0;", r->type->name);
+    line(w, "%s best = 0, last = 0;", r->type->name);
     line(w, "(void)a, (void)b, (void)cost, (void)moves;");
     for (int field = 0; field < MAX_FIELDS; field++)
         declare_field(r, field_names[field], !scratch);
@@ -252,12 +303,13 @@ void write_recurrence(GString *source, Dice *dice)
     line(w, KERNEL_START "%u */\nstatic void kernel_%u(SIZES)\n{", w->number, w->number);
     w->indent++;
     write_inputs(&r, scratch);
-    line(w, "AE_KERNEL(kernel_%u)%s", w->number, scratch ? " AE_SCRATCH(h, e, f)" : "");
+    line(w, "AE_KERNEL(kernel_%u)%s%s", w->number, scratch ? " AE_SCRATCH(h, e, f)" : "",
+         scratch && has_old_rows(&r) ? " AE_SCRATCH(h_old, e_old, f_old)" : "");
     enter_part(dice);
-    (r.keeping == KEPT_BATCH ? write_batch : write_rows)(&r);
+    (r.keeping == KEPT_BATCH ? write_batch : write_pair)(&r);
     leave_part(dice);
     if (r.keeping != KEPT_BATCH)
-        line(w, "show(\"best\", best), show(\"best_i\", best_i), show(\"best_j\", best_j);");
+        line(w, "show(\"best\", best), show(\"best_i\", best_i), show(\"best_j\", best_j), show(\"last\", last);");
     g_string_append_printf(source, "}\nstatic void try_%u(void)\n{\n", w->number);
     write_trials(w);
     g_string_append(source, "}\n\n");

@@ -30,8 +30,10 @@ typedef enum {
 enum {
     AE_FIELD_SIGNED = 1,
     AE_FIELD_INTEGER = 2,
-    AE_FIELD_NARROWS = 4, /* `narrow_step` has it as a short */
-    AE_FIELD_RESULT = 8   /* `leave` needs it */
+    AE_FIELD_NARROWS = 4,     /* `narrow_step` has it as a short */
+    AE_FIELD_GIVEN = 8,       /* it passes across or down, and the host's `enter` starts it */
+    AE_FIELD_RESULT = 16,     /* `leave` needs it */
+    AE_FIELD_LAST_RESULT = 32 /* `leave` needs its last element */
 };
 
 typedef struct {
@@ -72,19 +74,21 @@ typedef struct {
     int pe_inputs_bytes, totals_bytes;
 
     /* On the host. The first two cover the whole band, and all but `enter` may be null. */
-    AeBoxCode *enter;   /* fills the fields of rows and columns */
+    AeBoxCode *enter;   /* fills the fields of rows and columns that come from memory */
     AeBoxCode *leave;   /* disposes of the results among them */
     AeBoxCode *gather;  /* fills AE_LOADED */
     AeBoxCode *scatter; /* disposes of AE_STORED */
     void (*merge)(const void *inputs, void *totals, const void *partials);
     AeRangeCode *range;
 
-    /* On PEs */
-    AeBoxCode *enter_row;      /* the left moat's, for one row; null if `enter` fills AE_ACROSS */
+    /* On PEs. Only `column`, `strip` and `step` are never null. */
+    AeBoxCode *enter_row;      /* the left moat's, for one row: starts what is not given */
+    AeBoxCode *enter_strip;    /* the same for a strip's columns, and its totals */
     AeBoxCode *column, *strip; /* scalar code for one column, and for several: these receive and send their rows */
     AeBoxCode *start_lanes, *merge_lanes;
-    AeStep *step, *narrow_step; /* the second, in 16 bits, may be null */
-    int cell_operations;        /* of `strip`, roughly */
+    AeBoxCode *receive_totals, *send_totals; /* along the chain; the first merges them into the PE's own */
+    AeStep *step, *narrow_step;              /* the second has 16 bits */
+    int cell_operations;                     /* of `strip`, roughly */
     AeStepCost step_cost, narrow_step_cost;
 } AeWavefront;
 

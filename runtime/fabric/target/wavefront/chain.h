@@ -47,6 +47,11 @@ static inline bool travels(const AeField *field)
     return field->role == AE_OF_ROW || field->role == AE_ACROSS;
 }
 
+static inline bool is_last_pass(const Chain *chain)
+{
+    return chain->end_row == chain->whole.end[0];
+}
+
 #define FOR_EACH_FIELD(f, field, code)            \
     for (int f = 0; f < (code)->field_count; f++) \
         for (const AeField *field = &(code)->fields[f]; field; field = NULL)
@@ -70,6 +75,10 @@ size_t ae_chain_lay_out(const Chain *chain, const Shape *shape, ae_index first_s
 size_t ae_chain_totals_offset(const Chain *chain);
 /* How many elements of a field the vector operations of a strip need in memory of their own. */
 ae_index ae_chain_lane_elements(const AeField *field, ae_index width, bool narrow);
+/* Whether the right moat of that chain keeps a field's value for every row, and not just for the last or for none. */
+bool ae_chain_keeps_rows(const Chain *chain, const Shape *shape, ae_index first_strip, const AeField *field);
+/* Whether a strip sends its totals on to the next. The host reads those of the others. */
+bool ae_chain_passes_totals(const Chain *chain, int position);
 /* The cells of the present pass that belong to position 1, 2, ... of the chain. */
 AeTile ae_chain_box(const Chain *chain, int position);
 /* The chain runs to and fro along the fabric's rows. Position 0 is the left moat. */

@@ -11,7 +11,7 @@ typedef struct {
     AeLaunch *launch;
     AeFabric *fabric;
     const void *inputs, *pe_inputs;
-    void *totals, *identity;
+    void *totals;
     void **whole; /* by field: the host's copy of those of rows, columns and tables */
     Pool *pool;
 } Host;
@@ -121,14 +121,29 @@ static size_t copy_part(const Host *host, Home home, int f, const AeTile *box, c
     return bytes;
 }
 
+/* Of a field of which `leave` needs no more, if the box has it. `at` is where the symbol's part has it. */
+static size_t read_last(const Host *host, Home home, int f, const AeTile *box, const char *symbol, ae_index at)
+{
+    const Chain *chain = &host->chain;
+    const AeField *field = &chain->code->fields[f];
+    int axis = !travels(field);
+    if (chain->offsets[home][f] < 0 || box->end[axis] < chain->whole.end[axis])
+        return 0;
+    memcpy((char *)host->whole[f] + (extent_of(&chain->whole, axis) - 1) * field->bytes,
+           symbol + chain->offsets[home][f] + at * field->bytes, (size_t)field->bytes);
+    return (size_t)field->bytes;
+}
+
+/* The strips after the first get the inputs and the tables along the chain. */
 static size_t load_home(const Host *host, Home home, int position, char *symbol)
 {
     const AeWavefront *code = host->chain.code;
     AeTile box = ae_chain_box(&host->chain, position);
-    size_t bytes = (size_t)code->pe_inputs_bytes;
+    size_t bytes = position == 1 ? (size_t)code->pe_inputs_bytes : 0;
     memcpy(symbol, host->pe_inputs, bytes);
     FOR_EACH_FIELD(f, field, code)
-    bytes += copy_part(host, home, f, &box, symbol, true);
+    if (field->role == AE_TABLE ? position == 1 : field->role != AE_DOWN || (field->flags & AE_FIELD_GIVEN))
+        bytes += copy_part(host, home, f, &box, symbol, true);
     return bytes;
 }
 
@@ -142,19 +157,20 @@ static size_t load_strip(int x, int y, void *symbol, size_t room, void *context)
 {
     (void)room;
     const Host *host = context;
-    size_t totals_bytes = (size_t)host->chain.code->totals_bytes;
-    memcpy((char *)symbol + ae_chain_totals_offset(&host->chain), host->identity, totals_bytes);
-    return totals_bytes + load_home(host, IN_STRIP, ae_chain_position(&host->chain, x, y), symbol);
+    return load_home(host, IN_STRIP, ae_chain_position(&host->chain, x, y), symbol);
 }
 
 static size_t read_right_moat(int x, int y, void *symbol, size_t room, void *context)
 {
     (void)x, (void)y, (void)room;
     const Host *host = context;
-    AeTile box = ae_chain_box(&host->chain, 1);
+    const Chain *chain = &host->chain;
+    AeTile box = ae_chain_box(chain, 1);
     size_t bytes = 0;
-    FOR_EACH_FIELD(f, field, host->chain.code)
-    bytes += copy_part(host, IN_RIGHT_MOAT, f, &box, symbol, false);
+    FOR_EACH_FIELD(f, field, chain->code)
+    bytes += ae_chain_keeps_rows(chain, &chain->shape, chain->first_strip, field)
+                 ? copy_part(host, IN_RIGHT_MOAT, f, &box, symbol, false)
+                 : read_last(host, IN_RIGHT_MOAT, f, &box, symbol, 0);
     return bytes;
 }
 
@@ -163,12 +179,18 @@ static size_t read_strip(int x, int y, void *symbol, size_t room, void *context)
     (void)room;
     const Host *host = context;
     const AeWavefront *code = host->chain.code;
-    AeTile box = ae_chain_box(&host->chain, ae_chain_position(&host->chain, x, y));
-    size_t bytes = (size_t)code->totals_bytes;
-    if (code->merge)
+    int position = ae_chain_position(&host->chain, x, y);
+    AeTile box = ae_chain_box(&host->chain, position);
+    size_t bytes = 0;
+    if (code->merge && !ae_chain_passes_totals(&host->chain, position)) {
         code->merge(host->inputs, host->totals, (char *)symbol + ae_chain_totals_offset(&host->chain));
+        bytes = (size_t)code->totals_bytes;
+    }
     FOR_EACH_FIELD(f, field, code)
-    bytes += field->flags & AE_FIELD_RESULT ? copy_part(host, IN_STRIP, f, &box, symbol, false) : 0;
+    if (field->flags & AE_FIELD_RESULT)
+        bytes += copy_part(host, IN_STRIP, f, &box, symbol, false);
+    else if (field->flags & AE_FIELD_LAST_RESULT)
+        bytes += read_last(host, IN_STRIP, f, &box, symbol, extent_of(&box, 1) - 1);
     return bytes;
 }
 
@@ -273,8 +295,7 @@ bool ae_wavefront_launch(AeLaunch *launch, const AeWavefront *wavefront, const A
     Device *device = ae_device_acquire(wavefront->name);
     Host host = {
         {wavefront, arrays, .whole = whole}, launch, device->fabric, inputs, pe_inputs, totals, .pool = &device->pool};
-    size_t fields = (size_t)wavefront->field_count, totals_bytes = (size_t)wavefront->totals_bytes;
-    host.identity = memcpy(ae_pool_allocate(host.pool, totals_bytes), totals, totals_bytes);
+    size_t fields = (size_t)wavefront->field_count;
     host.whole = ae_pool_allocate(host.pool, fields * sizeof *host.whole);
     host.chain.largest = ae_pool_allocate(host.pool, fields * sizeof *host.chain.largest);
     for (Home home = 0; home < HOMES; home++)

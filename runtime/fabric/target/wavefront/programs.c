@@ -25,7 +25,9 @@ typedef union {
 static void *in_moat(const Chain *chain, Home home, char *symbol, int f, ae_index row, Value *spare)
 {
     ptrdiff_t offset = chain->offsets[home][f];
-    return offset < 0 ? (void *)spare : symbol + offset + (row - chain->first_row) * chain->code->fields[f].bytes;
+    const AeField *field = &chain->code->fields[f];
+    bool has_rows = home == IN_LEFT_MOAT || ae_chain_keeps_rows(chain, &chain->shape, chain->first_strip, field);
+    return offset < 0 ? (void *)spare : symbol + offset + (has_rows ? row - chain->first_row : 0) * field->bytes;
 }
 
 static void feed_rows(AePe *pe)
@@ -60,6 +62,45 @@ static void absorb_rows(AePe *pe)
     }
 }
 
+/* The host gives what all strips share to the first, and each passes it on wavelet by wavelet. */
+static void relay(AePe *pe, int position, char *memory, ae_index bytes, bool loops)
+{
+    const Chain *chain = pe->parameters;
+    for (ae_index done = 0; chain->strips > 1 && done < bytes; done += AE_WAVELET_BYTES) {
+        size_t part = (size_t)ae_min(bytes - done, AE_WAVELET_BYTES);
+        if (position > 1)
+            ae_chain_receive(pe, memory + done, part);
+        if (position < chain->strips)
+            ae_chain_send(pe, memory + done, part);
+        if (loops)
+            ae_charge(pe, AE_SCALAR);
+    }
+}
+
+static void enter_strip(AePe *pe, int position, char *strip, void *const *fields)
+{
+    const Chain *chain = pe->parameters;
+    const AeWavefront *code = chain->code;
+    relay(pe, position, strip, code->pe_inputs_bytes, false);
+    FOR_EACH_FIELD(f, field, code)
+    if (field->role == AE_TABLE)
+        relay(pe, position, strip + chain->offsets[IN_STRIP][f],
+              ae_table_elements(&chain->arrays[field->array]) * field->bytes, true);
+    AeTile box = ae_chain_box(chain, position);
+    if (code->enter_strip)
+        code->enter_strip(pe, strip, &box, fields, strip + ae_chain_totals_offset(chain));
+}
+
+static void leave_strip(AePe *pe, int position, char *strip)
+{
+    const Chain *chain = pe->parameters;
+    void *totals = strip + ae_chain_totals_offset(chain);
+    if (position > 1 && ae_chain_passes_totals(chain, position - 1))
+        chain->code->receive_totals(pe, strip, NULL, NULL, totals);
+    if (ae_chain_passes_totals(chain, position))
+        chain->code->send_totals(pe, strip, NULL, NULL, totals);
+}
+
 /* The band's first row runs as scalar code, which keeps the border's sentinels out of the 16-bit lanes. */
 static void run_strip(AePe *pe)
 {
@@ -72,7 +113,10 @@ static void run_strip(AePe *pe)
         ptrdiff_t in_strip = chain->offsets[IN_STRIP][f], in_cells = chain->offsets[IN_CELLS][f];
         fields[f] = in_strip >= 0 ? strip + in_strip : in_cells >= 0 ? cells + in_cells : NULL;
     }
-    AeTile scalar = ae_chain_box(chain, ae_chain_position(chain, pe->x, pe->y)), vector = scalar;
+    int position = ae_chain_position(chain, pe->x, pe->y);
+    if (chain->first_row == chain->whole.first[0])
+        enter_strip(pe, position, strip, fields);
+    AeTile scalar = ae_chain_box(chain, position), vector = scalar;
     ae_index width = extent_of(&scalar, 1);
     if (chain->shape.is_vector && width > 1)
         scalar.end[0] = scalar.first[0] + (scalar.first[0] == chain->whole.first[0]);
@@ -84,6 +128,8 @@ static void run_strip(AePe *pe)
         fields[f] = (char *)fields[f] + extent_of(&scalar, 0) * width * field->bytes;
     if (extent_of(&vector, 0))
         ae_run_diagonals(pe, strip, &vector, fields, totals);
+    if (is_last_pass(chain) && code->send_totals)
+        leave_strip(pe, position, strip);
 }
 
 const AeProgram ae_left_moat = {"left moat", feed_rows, &(const AeSocket){"row", AE_SENDS}, 1};

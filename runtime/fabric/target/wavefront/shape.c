@@ -22,6 +22,11 @@ size_t ae_chain_totals_offset(const Chain *chain)
     return aligned((size_t)chain->code->pe_inputs_bytes, ALIGNMENT);
 }
 
+bool ae_chain_keeps_rows(const Chain *chain, const Shape *shape, ae_index first_strip, const AeField *field)
+{
+    return (field->flags & AE_FIELD_RESULT) || first_strip + chain->most_strips < shape->strips;
+}
+
 static ae_index elements_in(const Chain *chain, const Shape *shape, ae_index first_strip, Home home,
                             const AeField *field)
 {
@@ -30,9 +35,11 @@ static ae_index elements_in(const Chain *chain, const Shape *shape, ae_index fir
         return home == IN_LEFT_MOAT ? shape->rows : 0;
     case AE_ACROSS:
         if (home == IN_LEFT_MOAT)
-            return first_strip || !chain->code->enter_row ? shape->rows : 0;
-        bool is_wanted = (field->flags & AE_FIELD_RESULT) || first_strip + chain->most_strips < shape->strips;
-        return home == IN_RIGHT_MOAT && is_wanted ? shape->rows : 0;
+            return first_strip || (field->flags & AE_FIELD_GIVEN) ? shape->rows : 0;
+        if (home != IN_RIGHT_MOAT)
+            return 0;
+        return ae_chain_keeps_rows(chain, shape, first_strip, field) ? shape->rows
+                                                                     : !!(field->flags & AE_FIELD_LAST_RESULT);
     case AE_OF_COLUMN:
     case AE_DOWN:
         return home == IN_STRIP ? shape->width : 0;
@@ -122,9 +129,23 @@ static Pace pace_of(const Chain *chain, const Shape *shape)
     return (Pace){fixed + lanes, width * (fixed + lanes)};
 }
 
+/* Merging may take longer than a strip lags behind the one before. Then the strips form runs, each as long as can be
+ * merged before the last strip has finished, so that their number grows with the logarithm of the chain's length. */
+bool ae_chain_passes_totals(const Chain *chain, int position)
+{
+    enum { OPERATIONS_FOR_A_WAVELET = 3 }; /* it is received, compared or added, and kept */
+    double lag = pace_of(chain, &chain->shape).lag;
+    double merge = (double)parts(chain->code->totals_bytes, AE_WAVELET_BYTES) * OPERATIONS_FOR_A_WAVELET * AE_SCALAR;
+    if (merge <= lag)
+        return position < chain->strips;
+    int last = chain->strips;
+    while (last > position)
+        last -= 1 + (int)((chain->strips - last) * lag / (merge - lag));
+    return last != position;
+}
+
 static double estimate(const Chain *chain, const Shape *shape)
 {
-    enum { HOST_BYTES_PER_CYCLE = AE_HOST_CHANNELS * AE_HOST_WAVELETS_PER_100_CYCLES * AE_WAVELET_BYTES / 100 };
     if (!shape->rows)
         return DBL_MAX;
     const AeWavefront *code = chain->code;
@@ -135,8 +156,7 @@ static double estimate(const Chain *chain, const Shape *shape)
     double transactions = chains * (2 + passes * (1 + (code->gather != NULL) + (code->scatter != NULL) + (chains > 1)));
     double first_row = shape->is_vector ? (double)extent_of(&chain->whole, 1) * code->cell_operations * AE_SCALAR : 0;
     return chains * rows * pace.row + passes * strips * pace.lag + first_row +
-           transactions * AE_HOST_TRANSACTION_CYCLES +
-           strips * (double)ae_chain_lay_out(chain, shape, 0, IN_STRIP, NULL) / HOST_BYTES_PER_CYCLE;
+           transactions * AE_HOST_TRANSACTION_CYCLES;
 }
 
 static void consider(Chain *chain, ae_index width, ae_index most_rows)
