@@ -176,6 +176,8 @@ static Stmt *jammed_body(const Blocking *blocking, Stmt *code, Expr **requiremen
     if (delays)
         delay_stores(ir, code);
     share_loads(ir, code);
+    if (blocking->shifts)
+        shift_loads(ir, blocking->costs.unit, blocking->costs.lanes, code);
     if (blocking->rows > 1)
         keep_shared_loads(code);
     return code;
@@ -212,6 +214,22 @@ static Expr *alignment_overlap(const Row *row, Expr *store, Stmt *into)
     return overlap;
 }
 
+/* Runs `blocks` for the first block, the aligned ones and the last in turn. Addresses that advance evenly are known
+ * sooner than those that are clamped at every block. */
+static Stmt *with_overlaps(const Row *row, Stmt *blocks, Expr *last, Expr *overlap, Stmt *into)
+{
+    Expr *zero = number(row->blocking, 0);
+    Expr *until = stmt_let(into, "until", expr_select(expr_binary(OP_GREATER, overlap, zero), row->first, last));
+    blocks->value = expr_binary(OP_LESS_EQUAL, row->done, until);
+    Stmt *runs = stmt_while(expr_binary(OP_LESS, row->done, row->end), NULL);
+    stmt_append(runs->body, stmt_assign(row->done, expr_binary(OP_MIN, row->done, last)));
+    stmt_append(runs->body, blocks);
+    stmt_append(runs->body, stmt_assign(row->done, expr_subtract(row->done, overlap)));
+    stmt_append(runs->body, stmt_assign(overlap, zero));
+    stmt_append(runs->body, stmt_assign(until, last));
+    return runs;
+}
+
 /* Adds to `*requirement` what must hold for them to run. */
 static Stmt *blocks_along(const Row *row, Stmt *code, Expr **requirement)
 {
@@ -223,25 +241,19 @@ static Stmt *blocks_along(const Row *row, Stmt *code, Expr **requirement)
     *requirement = expr_and(*requirement, expr_binary(OP_LESS_EQUAL, row->first, last));
     Expr *overlap = overlaps ? alignment_overlap(row, stream_results(blocking, code), into) : NULL;
 
-    if (blocking->rows == 1)
-        name_row_pointers(blocking, code, into);
+    code = jammed_body(blocking, code, requirement);
+    name_row_pointers(blocking, code, into);
 
-    Stmt *loop = stmt_while(
-        overlaps ? expr_binary(OP_LESS, row->done, row->end) : expr_binary(OP_LESS_EQUAL, row->done, last), NULL);
+    Stmt *loop = stmt_while(expr_binary(OP_LESS_EQUAL, row->done, last), NULL);
+    stmt_extend(enter_lanes(blocking, &blocking->block, row->done, loop->body), code);
+    stmt_append(loop->body, stmt_assign(row->done, expr_plus(row->done, width)));
+    if (overlaps)
+        loop = with_overlaps(row, loop, last, overlap, into);
     const char *comment = blocking->costs.lanes == 1
                               ? ir_format(blocking->ir, "%d iterations at a time", blocking->vectors)
                               : ir_format(blocking->ir, "Blocks of %d by %d vectors%s", blocking->rows,
                                           blocking->vectors, overlaps ? "; the last overlaps the one before" : "");
     stmt_append(into, with_comment(loop, comment));
-    if (overlaps)
-        stmt_append(loop->body, stmt_assign(row->done, expr_binary(OP_MIN, row->done, last)));
-    stmt_extend(enter_lanes(blocking, &blocking->block, row->done, loop->body),
-                jammed_body(blocking, code, requirement));
-    stmt_append(loop->body, stmt_assign(row->done, expr_plus(row->done, width)));
-    if (overlaps) {
-        stmt_append(loop->body, stmt_assign(row->done, expr_subtract(row->done, overlap)));
-        stmt_append(loop->body, stmt_assign(overlap, number(blocking, 0)));
-    }
     return into;
 }
 

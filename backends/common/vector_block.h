@@ -24,6 +24,7 @@ typedef struct {
     const Stmt *loop;
     const Stmt *row_loop; /* the loop around it, if `rows` is above 1 */
     int rows, vectors;    /* of a block */
+    bool shifts;          /* its loads along a row become shuffles */
     Interior interior;
     LaneBody block, single;
     /* A short loop runs again and again within one that is in order, so its ends matter more than its middle. If its

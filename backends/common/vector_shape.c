@@ -8,7 +8,7 @@
 #include "backends/common/vector_tidy.h"
 #include "backends/common/vector_varying.h"
 
-enum { MAX_ROWS = 4, MAX_VECTORS = 4, MAX_JAMMED_NODES = 256 };
+enum { MAX_ROWS = 4, MAX_VECTORS = 4, SHIFTED_VECTORS = 2, MAX_JAMMED_NODES = 256 };
 /* A processor overlaps chains of this many turns by itself. */
 enum { LONGEST_OVERLAPPED = 16 };
 
@@ -172,8 +172,23 @@ static double loads_in(const Blocking *blocking, Stmt *code)
     return code_cost(&costs, code);
 }
 
+/* Whether a block of `jammed` rows, two vectors wide, gets many of its `loads` for a vector by shuffling others. */
+static bool gains_by_shifts(const Blocking *blocking, const LaneBody *body, const Stmt *jammed, double loads)
+{
+    Ir *ir = blocking->ir;
+    if (stmt_has_loop(jammed) || body->members.count > 1)
+        return false;
+    Expr *requirement = expr_bool(ir, true);
+    Jam columns = {body->members.position, SHIFTED_VECTORS, blocking->costs.lanes, NULL, false};
+    Stmt *block = jam(ir, stmt_copy(ir, jammed), &columns, &requirement);
+    double unshifted = loads_in(blocking, block);
+    shift_loads(ir, blocking->costs.unit, blocking->costs.lanes, block);
+    double shifted = loads_in(blocking, block);
+    return shifted < unshifted && shifted < 0.65 * SHIFTED_VECTORS * loads;
+}
+
 /* Takes the rows if jamming them saves loads. */
-static void plan_rows(Blocking *blocking, const Stmt *row_loop, int rows)
+static void plan_rows(Blocking *blocking, const Stmt *row_loop, int rows, int copies)
 {
     Interior interior = blocking->interior;
     interior.rows = whole_range(blocking, row_loop);
@@ -184,7 +199,11 @@ static void plan_rows(Blocking *blocking, const Stmt *row_loop, int rows)
     Stmt *code = vector_body(blocking, &body, NULL);
     Expr *requirement = expr_bool(blocking->ir, true);
     Stmt *jammed = jam(blocking->ir, code, &(Jam){row_loop->variable, rows, 1, NULL, true}, &requirement);
-    if (!fits_lanes(blocking, code) || loads_in(blocking, jammed) >= 0.8 * rows * loads_in(blocking, code))
+    if (!fits_lanes(blocking, code))
+        return;
+    double loads = rows * loads_in(blocking, code);
+    blocking->shifts = copies >= rows * SHIFTED_VECTORS && gains_by_shifts(blocking, &body, jammed, loads);
+    if (!blocking->shifts && loads_in(blocking, jammed) >= 0.8 * loads)
         return;
     blocking->row_loop = row_loop;
     blocking->rows = rows;
@@ -208,10 +227,10 @@ static void plan_copies(Blocking *blocking, const Stmt *row_loop, const Stmt *co
     bool has_loop = stmt_has_loop(code);
     int rows = copies >= (has_loop ? 2 * MAX_ROWS : MAX_ROWS) ? MAX_ROWS : 2;
     if (row_loop && copies >= 4 && blocking->costs.unit->isa != ISA_PORTABLE && can_jam_rows(blocking, row_loop, rows))
-        plan_rows(blocking, row_loop, rows);
+        plan_rows(blocking, row_loop, rows, copies);
     /* Without a chain of dependent operations to hide, more vectors only save the loop's own instructions. */
     int useful = has_loop || blocking->reductions || updates_in_gaps(blocking->costs.unit, code) ? MAX_VECTORS
-                 : blocking->rows > 1                                                            ? 1
+                 : blocking->rows > 1 && !blocking->shifts                                       ? 1
                                                                                                  : 2;
     int64_t turns = constant_turns(&blocking->costs, blocking->loop);
     if (turns >= 0)
@@ -339,6 +358,7 @@ static void start_plan(Blocking *blocking)
         g_hash_table_add(blocking->interior.changed, blocking->row_loop->variable);
     blocking->row_loop = NULL;
     blocking->repeats = NULL;
+    blocking->shifts = false;
     blocking->rows = blocking->vectors = 1;
 }
 

@@ -18,6 +18,9 @@ const Expr *access_distance(const Expr *from, const Expr *to);
 void promote_elements(Ir *ir, Stmt *block);
 /* Gives each vector load a variable, which later loads of the same elements reuse. */
 void share_loads(Ir *ir, Stmt *block);
+/* With AVX-512, has shared loads along a row be shuffles of a few of them: most would span two cache lines. `lanes`
+ * holds until the code states another number. */
+void shift_loads(Ir *ir, const VectorUnit *unit, int lanes, Stmt *code);
 /* Stores whole vectors, shuffled, where strided stores leave no gap between them. */
 void group_stores(Ir *ir, int lanes, Stmt *code);
 /* Loads whole vectors, to be shuffled, where narrow strided loads take the first and the last member of an element. */

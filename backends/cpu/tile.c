@@ -6,9 +6,9 @@
 #include "backends/common/staircase.h"
 #include "backends/common/vector_parts.h"
 #include "backends/common/vector_print.h"
+#include "backends/common/vector_tidy.h"
 #include "backends/common/wavefront.h"
 #include "backends/cpu/fused_code.h"
-#include "backends/cpu/shifted_loads.h"
 #include "backends/cpu/summation.h"
 #include "backends/cpu/workspace.h"
 
@@ -46,7 +46,7 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
                                                               expr_variable(code.streaming));
         if (stage->parts) {
             fit_fused_code(ir, stage, tile.code);
-            shift_loads(ir, unit, tile.code);
+            shift_loads(ir, unit, 0, tile.code);
         }
         vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
         stagger_rows(ir, stage, &own, unit, batch_workspace, &tile);

@@ -1,6 +1,4 @@
 /* Replaces each load that lies between two overlapping ones by a shuffle of those. */
-#include "backends/cpu/shifted_loads.h"
-
 #include "aecute/ir/walk.h"
 #include "backends/common/vector_tidy.h"
 
@@ -117,9 +115,8 @@ static void shift_in_block(Ir *ir, Stmt *block, int *lanes)
     }
 }
 
-void shift_loads(Ir *ir, const VectorUnit *unit, Stmt *code)
+void shift_loads(Ir *ir, const VectorUnit *unit, int lanes, Stmt *code)
 {
-    int lanes = 0;
-    if (unit->bytes == LINE_BYTES)
+    if (unit->isa == ISA_AVX512)
         shift_in_block(ir, code, &lanes);
 }
