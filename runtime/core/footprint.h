@@ -21,6 +21,12 @@ static inline int ae_first_strided(const AeArray *array)
     return array->table != 0;
 }
 
+/* 0 if it has no table. */
+static inline ae_index ae_table_rows(const AeArray *array)
+{
+    return array->table ? array->dimensions[0].last - array->dimensions[0].first + 1 : 0;
+}
+
 static inline bool ae_array_is_empty(const AeArray *array)
 {
     for (int d = 0; d < array->rank; d++)

@@ -1,14 +1,18 @@
 /* The guard before a stage: no written array may overlap another, or itself. Hulls settle most launches. */
 #include "runtime/core/footprint.h"
+#include "runtime/core/known_apart.h"
 
 #include <stdint.h>
 #include <stdlib.h>
+#include <string.h>
 
 /* Steps of exact search that one guard may take, and for each row besides. Past them it assumes an overlap. */
 enum { BUDGET = 1 << 18, BUDGET_FOR_A_ROW = 64 };
 
 /* So few are sorted on the stack, which keeps a tiny launch cheap. */
 enum { FEW_PIECES = 64 };
+/* So few are tested sooner than they are looked up. */
+enum { FEW_ROWS = 16 };
 
 /* An array or one of its rows, at its real addresses. */
 typedef struct {
@@ -79,11 +83,6 @@ static bool span_rows(const AeArray *array, Hull *hull)
     return apart;
 }
 
-static ae_index count_pieces(const AeArray *array)
-{
-    return array->table ? array->dimensions[0].last - array->dimensions[0].first + 1 : 1;
-}
-
 /* Trims the hull of the box to the columns that the diagonals leave of one row. Returns whether there are any. */
 static bool trim_to_row(const AeArray *array, ae_index row, Hull *hull)
 {
@@ -108,7 +107,10 @@ static Piece *add_pieces(Piece *next, const Piece *whole)
     }
     Hull relative = {0};
     ae_array_hull(array, &relative);
-    for (ae_index row = array->dimensions[0].first; row <= array->dimensions[0].last; row++) {
+    ae_index first = array->dimensions[0].first, last = array->dimensions[0].last;
+    bool descends = (uintptr_t)ae_row_base(array, first) > (uintptr_t)ae_row_base(array, last);
+    for (ae_index i = 0; i <= last - first; i++) {
+        ae_index row = descends ? last - i : first + i;
         Hull hull = placed(relative, ae_row_base(array, row));
         Piece piece = {hull, array, hull.begin};
         if (ae_row_base(array, row) && trim_to_row(array, row, &piece.hull))
@@ -126,25 +128,21 @@ static ae_index split_into_rows(Piece *pieces, const Piece *wholes, int count)
     return next - pieces;
 }
 
-static int compare_pieces(const void *left, const void *right)
+/* A merge sort, since rows mostly come in long runs that are in order. `spare` has room for half the pieces. */
+static void sort_pieces(Piece *pieces, ae_index count, Piece *spare)
 {
-    ae_index a = ((const Piece *)left)->hull.begin, b = ((const Piece *)right)->hull.begin;
-    return (a > b) - (a < b);
-}
-
-static void sort_pieces(Piece *pieces, ae_index count)
-{
-    if (count > FEW_PIECES) {
-        qsort(pieces, count, sizeof *pieces, compare_pieces);
+    ae_index half = count / 2, sorted = 1;
+    while (sorted < count && pieces[sorted - 1].hull.begin <= pieces[sorted].hull.begin)
+        sorted++;
+    if (sorted >= count)
         return;
-    }
-    for (ae_index i = 1; i < count; i++) {
-        Piece piece = pieces[i];
-        ae_index at = i;
-        for (; at > 0 && pieces[at - 1].hull.begin > piece.hull.begin; at--)
-            pieces[at] = pieces[at - 1];
-        pieces[at] = piece;
-    }
+    if (sorted < half)
+        sort_pieces(pieces, half, spare);
+    sort_pieces(pieces + half, count - half, spare);
+    memcpy(spare, pieces, (size_t)half * sizeof *pieces);
+    const Piece *left = spare, *right = pieces + half;
+    for (Piece *next = pieces; left < spare + half; next++)
+        *next = right < pieces + count && right->hull.begin < left->hull.begin ? *right++ : *left++;
 }
 
 /* The pieces whose hulls may reach the sweep's position. */
@@ -166,10 +164,11 @@ static const Piece *find_overlap(Open *open, const Piece *next, ae_index *budget
     return NULL;
 }
 
-/* In order of address. Pieces that are only read are kept apart, so that rows which repeat cost nothing. */
+/* In order of address. Pieces that are only read are kept apart, so that rows which repeat cost nothing.
+ * There must be room for twice the pieces. */
 static bool sweep(AeLaunch *launch, Piece *pieces, ae_index count, const Piece **room)
 {
-    sort_pieces(pieces, count);
+    sort_pieces(pieces, count, pieces + count);
     Open written = {room, 0}, read = {room + count, 0};
     ae_index budget = BUDGET + count * BUDGET_FOR_A_ROW;
     for (const Piece *next = pieces; next < pieces + count; next++) {
@@ -188,16 +187,16 @@ static bool rows_disjoint(AeLaunch *launch, const Piece *wholes, int count)
 {
     ae_index most = 0;
     for (int i = 0; i < count; i++)
-        most += count_pieces(wholes[i].array);
+        most += ae_max(ae_table_rows(wholes[i].array), 1);
     if (most <= FEW_PIECES) {
-        Piece pieces[FEW_PIECES];
+        Piece pieces[2 * FEW_PIECES];
         const Piece *room[2 * FEW_PIECES];
         return sweep(launch, pieces, split_into_rows(pieces, wholes, count), room);
     }
-    Piece *pieces = malloc(most * (sizeof(Piece) + 2 * sizeof(Piece *)));
+    Piece *pieces = malloc(2 * most * (sizeof(Piece) + sizeof(Piece *)));
     if (!pieces)
         return blame(launch, wholes->array, NULL);
-    bool disjoint = sweep(launch, pieces, split_into_rows(pieces, wholes, count), (const Piece **)(pieces + most));
+    bool disjoint = sweep(launch, pieces, split_into_rows(pieces, wholes, count), (const Piece **)(pieces + 2 * most));
     free(pieces);
     return disjoint;
 }
@@ -222,11 +221,52 @@ static bool needs_extent(const AeArray *array, const AeArray *arrays, int count)
     return false;
 }
 
-bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count)
+/* Each comes with the hull of its box, relative to its base. */
+static bool wholes_disjoint(AeLaunch *launch, Piece *wholes, int count)
 {
-    Piece wholes[count + 1], *next = wholes;
     ae_index budget = BUDGET;
     bool rows_in_doubt = false;
+    for (Piece *next = wholes; next < wholes + count; next++) {
+        const AeArray *array = next->array;
+        Hull hull = next->hull;
+        if (array->table)
+            rows_in_doubt |= !span_rows(array, &hull) && is_written(array);
+        else
+            hull = placed(hull, array->base);
+
+        *next = (Piece){within_reach(array, hull), array, hull.begin};
+        for (const Piece *earlier = wholes; earlier < next; earlier++) {
+            if (!hulls_meet(earlier->hull, next->hull) || !must_be_apart(earlier->array, array))
+                continue;
+            if (array->table || earlier->array->table)
+                rows_in_doubt = true;
+            else if (pieces_meet(earlier, next, &budget))
+                return blame(launch, earlier->array, array);
+        }
+    }
+    return !rows_in_doubt || rows_disjoint(launch, wholes, count);
+}
+
+__attribute__((noinline)) static bool tables_disjoint(AeLaunch *launch, Piece *wholes, int count)
+{
+    KnownApart *known = ae_known_apart_take(launch);
+    if (!known)
+        return wholes_disjoint(launch, wholes, count);
+    const AeArray *arrays[count + 1];
+    for (int i = 0; i < count; i++)
+        arrays[i] = wholes[i].array;
+    bool disjoint = ae_known_apart_has(known, arrays, count);
+    if (!disjoint && (disjoint = wholes_disjoint(launch, wholes, count)))
+        ae_known_apart_keep(known);
+    ae_known_apart_put_back(launch, known);
+    return disjoint;
+}
+
+bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count)
+{
+    Piece wholes[count + 1];
+    int used = 0;
+    ae_index rows = 0;
     for (const AeArray *array = arrays; array < arrays + count; array++) {
         Hull hull;
         HullStatus status = ae_array_hull(array, &hull);
@@ -243,21 +283,8 @@ bool ae_arrays_disjoint(AeLaunch *launch, const AeArray *arrays, int count)
         }
         if (is_written(array) && !is_plainly_nested(array) && !ae_array_nests(array))
             return blame(launch, array, array);
-        if (array->table)
-            rows_in_doubt |= !span_rows(array, &hull) && is_written(array);
-        else
-            hull = placed(hull, array->base);
-
-        *next = (Piece){within_reach(array, hull), array, hull.begin};
-        for (const Piece *earlier = wholes; earlier < next; earlier++) {
-            if (!hulls_meet(earlier->hull, next->hull) || !must_be_apart(earlier->array, array))
-                continue;
-            if (array->table || earlier->array->table)
-                rows_in_doubt = true;
-            else if (pieces_meet(earlier, next, &budget))
-                return blame(launch, earlier->array, array);
-        }
-        next++;
+        wholes[used++] = (Piece){hull, array, 0};
+        rows += ae_table_rows(array);
     }
-    return !rows_in_doubt || rows_disjoint(launch, wholes, (int)(next - wholes));
+    return rows > FEW_ROWS ? tables_disjoint(launch, wholes, used) : wholes_disjoint(launch, wholes, used);
 }

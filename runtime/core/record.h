@@ -36,6 +36,7 @@ typedef struct AeRecord {
     ae_index tile[MAX_TILE_EXTENTS]; /* from AECUTE_TILE; -1 where it says nothing */
     atomic_bool noted;               /* a fallback, on stderr */
     atomic_long heaviest_whole;      /* one more than the work of what ae_report_whole_tile has reported */
+    _Atomic(struct AeKnownApart *) known_apart;
     /* The rest is guarded by the report's lock. */
     struct AeRecord *next;
     double seconds;

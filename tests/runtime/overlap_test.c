@@ -127,6 +127,32 @@ static void sorts_many_rows(void **state)
     assert_false(disjoint(table, array));
 }
 
+/* One thing changes from each test to the next, and an overlap is mended at once, so most verdicts are known ones. */
+static void notices_changes_to_known_rows(void **state)
+{
+    (void)state;
+    enum { ROWS = 20, PITCH = 12 };
+    char *rows[ROWS];
+    for (ae_index i = 0; i < ROWS; i++)
+        rows[i] = memory + i * 7 % ROWS * PITCH;
+    AeDimension whole_table = {0, ROWS - 1, sizeof(char *)}, box[] = {{0, ROWS - 1, 0}, {0, 1, 4}}, one = {0, 0, 4};
+    AeArray table = array_at(rows, READ, 1, &whole_table), array = array_at(NULL, WRITTEN, 2, box);
+    array.table = &table;
+    int passed = 0, trials = 600;
+    for (int trial = 0; trial < trials; trial++) {
+        int row = random_between(0, ROWS - 1), change = trial % 4;
+        char *own = rows[row];
+        rows[row] += change == 1 ? random_between(0, 6) : 0;
+        box[1].last = change == 2 ? random_between(0, 3) : 1;
+        AeArray other = array_at(memory + (change == 3 ? random_between(4, 12) : 8), READ, 1, &one);
+        bool expected = really_disjoint(&array, &other);
+        assert_int_equal(disjoint(array, other), expected);
+        passed += expected;
+        rows[row] = own;
+    }
+    assert_in_range(passed, trials / 4, trials * 9 / 10);
+}
+
 static void passes_sub_images_of_any_size(void **state)
 {
     (void)state;
@@ -175,6 +201,7 @@ int main(void)
         cmocka_unit_test(is_safe_for_any_strides),
         cmocka_unit_test(is_exact_for_rows),
         cmocka_unit_test(sorts_many_rows),
+        cmocka_unit_test(notices_changes_to_known_rows),
         cmocka_unit_test(passes_sub_images_of_any_size),
         cmocka_unit_test(passes_interleaved_members),
         cmocka_unit_test(lets_reads_families_and_absent_arrays_be),
