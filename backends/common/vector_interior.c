@@ -7,6 +7,8 @@
 
 /* A border is at most this wide, apart from a radius. Larger expressions are not followed through variables. */
 enum { MAX_BORDER = 32, MAX_FOLLOWED = 40 };
+/* Added to a subscript so that its remainder is not negative. */
+enum { MAX_PERIODS = 4 };
 
 /* An integer as an index, provided that each of some other indices is at least 0. */
 typedef struct {
@@ -261,7 +263,7 @@ static Expr *simplify_remainder(Simplifier *simplifier, Expr *expr)
     GPtrArray *provisos = ir_list(simplifier->ir);
     Expr *index = exact_index(simplifier, expr->operands[0], provisos);
     Expr *period = exact_index(simplifier, expr->operands[1], provisos), *value = expr->operands[0];
-    for (int periods = 0; periods < 2; periods++) {
+    for (int periods = 0; periods <= MAX_PERIODS; periods++) {
         Expr *room = expr_plus(expr_subtract(period, index), -1);
         if (interior_sign(simplifier, index) > 0 && interior_sign(simplifier, room) > 0) {
             g_ptr_array_add(provisos, index);

@@ -117,6 +117,32 @@ static Expr *scaled_product(Narrower *narrower, Expr *expr)
                        expr_binary(OP_SHIFT_RIGHT, low, vector_splat(expr_integer(type->lane, shift))));
 }
 
+/* A byte of a value that is scaled down by up to 8 bits lies within its low 16. Returns the shift, or 0. */
+static int shift_to_byte(const Narrower *narrower, const Expr *expr)
+{
+    if (narrower->bytes != 2 || expr->kind != EXPR_CONVERT || expr->type->bytes != 1 ||
+        expr->type->kind != TYPE_INTEGER)
+        return 0;
+    const Expr *scaled = expr->operands[0];
+    if (!is_wide(narrower, scaled) || scaled->kind != EXPR_BINARY)
+        return 0;
+    Interval by = interval_of(narrower->intervals, scaled->operands[1]);
+    bool divides = scaled->op == OP_DIVIDE && interval_of(narrower->intervals, scaled->operands[0]).low >= 0;
+    for (int shift = 1; shift <= 8 && by.low == by.high; shift++)
+        if (divides ? by.low == 1 << shift : scaled->op == OP_SHIFT_RIGHT && by.low == shift)
+            return shift;
+    return 0;
+}
+
+static Expr *shifted_to_byte(Narrower *narrower, Expr *expr)
+{
+    Expr *low = narrow(narrower, expr->operands[0]->operands[0]);
+    if (narrower->failed)
+        return expr;
+    Expr *shift = vector_splat(expr_integer(low->type->lane, shift_to_byte(narrower, expr)));
+    return expr_convert(expr->type, expr_binary(OP_SHIFT_RIGHT, low, shift));
+}
+
 /* A wide value becomes a narrow unsigned one that has the same low bits. */
 static Expr *narrow(Narrower *narrower, Expr *expr)
 {
@@ -128,6 +154,8 @@ static Expr *narrow(Narrower *narrower, Expr *expr)
     }
     if (is_scaled_product(narrower, expr))
         return scaled_product(narrower, expr);
+    if (shift_to_byte(narrower, expr))
+        return shifted_to_byte(narrower, expr);
     narrower->failed |= !can_narrow(narrower, expr);
     const Type *result = is_wide(narrower, expr) ? narrow_type(narrower, false) : expr->type;
     if (narrower->failed || (!expr->type->lane && !vector_op(expr)))
