@@ -230,8 +230,11 @@ static char *describe(const Tiler *tiler, const Graph *graph)
 {
     const Block *best = tiler->narrowed ? &tiler->narrow : &tiler->wide;
     if (tiler->sums_rows)
-        return ir_format(tiler->ir, "The loop over '%s' runs in %d lanes, which add up its running sums (line %d).",
-                         tiler->stage->axes[ALONG].name, best->lanes, tiler->stage->at.line);
+        return ir_format(tiler->ir, "The loop over '%s' runs in %d lanes, %s (line %d).",
+                         tiler->stage->axes[ALONG].name, best->lanes,
+                         best->chains ? "after as many rows have computed what runs along them side by side"
+                                      : "which add up its running sums",
+                         tiler->stage->at.line);
     GString *note = g_string_new(NULL);
     g_string_printf(note, "The anti-diagonals of '%s' and '%s' run in %d lanes, with %d rows in each",
                     tiler->stage->axes[DOWN].name, tiler->stage->axes[ALONG].name, best->lanes, best->vectors);
@@ -270,10 +273,16 @@ VectorTile vectorize_recurrence(Ir *ir, const Stage *stage, const VectorUnit *un
                    .first = {new_counter(ir, "block_top"), new_counter(ir, "block_left")},
                    .end = {new_counter(ir, "block_bottom"), new_counter(ir, "block_right")}};
     tiler.wide = plan_way(&tiler, graph, unit, buffer_bytes);
-    tiler.sums_rows = sums_along_rows(graph);
+    tiler.sums_rows = sums_along_rows(graph, NULL);
     if (!tiler.sums_rows)
         tiler.narrowed =
             narrow_graph(ir, graph, expr_add(block_extent(&tiler.wide, DOWN), block_extent(&tiler.wide, ALONG)));
+    const Chains *chains = tiler.sums_rows || tiler.narrowed ? NULL : find_chains(graph, unit);
+    if (chains && sums_along_rows(graph, chains)) {
+        tiler.sums_rows = true;
+        tiler.wide.chains = chains;
+        tiler.wide.most_columns = most_chained_columns(&tiler.wide, buffer_bytes);
+    }
     if (tiler.narrowed)
         tiler.narrow = plan_way(&tiler, tiler.narrowed->graph, unit, buffer_bytes);
     if (!tiler.sums_rows && !is_worth_lanes(graph, unit))

@@ -15,6 +15,11 @@ typedef struct {
     Expr *count;       /* of the entries */
 } Keys;
 
+/* The flows that wavefront_chains.c computes, and the values that they take from each cell. */
+typedef struct {
+    GPtrArray *flows, *inputs;
+} Chains;
+
 /* One way to run a block. */
 typedef struct {
     Ir *ir;
@@ -27,7 +32,8 @@ typedef struct {
     int most_columns, table_elements;
     Expr *first[2], *end[2];
     const Keys *keys;
-    GHashTable *buffers; /* by the Value or the Flow that each holds */
+    const Chains *chains; /* or NULL */
+    GHashTable *buffers;  /* by the Value or the Flow that each holds */
 } Block;
 
 /* The matrix whose stores are aligned. */
@@ -59,6 +65,10 @@ Expr *expr_in_lanes(GHashTable *vectors, Expr *scalar);
 void prefetch_matrices(Stmt *into, const Block *block, const Stmt *body, bool in_next_row, int bytes);
 /* Lane i of the result is lane sources[i] of the two joined. */
 Expr *shuffle_vectors(Expr *first, Expr *second, int lanes, const int *sources);
+/* Of 16 bytes, within which shuffles are cheapest. */
+int lanes_in_piece(const Block *block);
+/* Transposes each piece of as many vectors as a piece has lanes, or the pieces of as many as a vector has. */
+void transpose_vectors(Stmt *into, const Block *block, Expr **vectors, bool within_pieces);
 /* Runs `cells`, which keep source order among themselves, as a share of the reductions. */
 Stmt *reductions_share(Ir *ir, const Reductions *reductions, const Stmt *cells);
 bool is_x86(const VectorUnit *unit);
@@ -91,9 +101,30 @@ void finish_output(Stmt *into, const Output *output);
 
 /* wavefront_sums.c */
 
-/* Whether append_summed_rows can run a block, in place of append_block. */
-bool sums_along_rows(const Graph *graph);
+/* The graph's values for a vector of the columns of the row at hand. */
+typedef struct {
+    const Block *block;
+    Stmt *before, *body; /* for what is the same all along the row, and for the rest */
+    GHashTable *vectors; /* those so far, by the graph's variables */
+    Stmt *loads;         /* the scalar forms of the loads so far */
+    Expr *active;        /* a mask, or NULL */
+} RowVectors;
+
+/* Appends what the operand still needs. */
+Expr *row_vector(const RowVectors *row, Expr *operand);
+/* Whether append_summed_rows can run a block, in place of append_block. `chains` may be NULL. */
+bool sums_along_rows(const Graph *graph, const Chains *chains);
 void append_summed_rows(Stmt *into, const Block *block);
+
+/* wavefront_chains.c */
+
+/* NULL if there are none, or they would not pay. */
+Chains *find_chains(const Graph *graph, const VectorUnit *unit);
+int most_chained_columns(const Block *block, int buffer_bytes);
+/* Declares and fills the buffers for a block with no more rows than lanes. The edges stay as they are. */
+void append_chains(Stmt *into, const Block *block);
+/* What leaves the cells of a vector, from the column at hand in the row at hand. */
+Expr *load_chain(const Block *block, const Flow *flow);
 
 /* wavefront_tables.c */
 

@@ -53,6 +53,25 @@ GPtrArray *graph_flows(const Graph *graph, FlowKind kind)
     return flows;
 }
 
+const Value *graph_value(const Graph *graph, const Expr *operand)
+{
+    FOR_EACH (Value, value, graph->values)
+        if (expr_is_variable(operand, value->variable))
+            return value;
+    return NULL;
+}
+
+GHashTable *graph_dependants(const Graph *graph, const GPtrArray *flows)
+{
+    GHashTable *set = ir_table(graph->step->ir);
+    FOR_EACH (Flow, flow, flows)
+        g_hash_table_add(set, flow->in->variable);
+    FOR_EACH (Value, value, graph_values(graph, SOURCE_OPERATION))
+        if (expr_uses_any(value->expr, set))
+            g_hash_table_add(set, value->variable);
+    return set;
+}
+
 Expr *value_expr(const Value *value)
 {
     return expr_convert(value->variable->type, value->expr);

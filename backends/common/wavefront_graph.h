@@ -55,5 +55,9 @@ Graph *graph_new(Ir *ir, const Type *step);
 Value *graph_add(Graph *graph, Source source, Variable *variable, Expr *expr);
 GPtrArray *graph_values(const Graph *graph, Source source);
 GPtrArray *graph_flows(const Graph *graph, FlowKind kind);
+/* NULL unless the operand is a value's variable. */
+const Value *graph_value(const Graph *graph, const Expr *operand);
+/* The set of the variables that depend on the flows. */
+GHashTable *graph_dependants(const Graph *graph, const GPtrArray *flows);
 /* The value's expression, in the type of its variable. */
 Expr *value_expr(const Value *value);

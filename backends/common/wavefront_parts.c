@@ -77,12 +77,40 @@ void prefetch_matrices(Stmt *into, const Block *block, const Stmt *body, bool in
 
 Expr *shuffle_vectors(Expr *first, Expr *second, int lanes, const int *sources)
 {
-    Expr *operands[2 + lanes];
+    Expr *operands[2 + MOST_LANES];
     operands[0] = first;
     operands[1] = second;
     for (int lane = 0; lane < lanes; lane++)
         operands[2 + lane] = expr_index(first->type->ir, sources[lane]);
     return vector_call(VECTOR_SHUFFLE, first->type, 2 + lanes, operands);
+}
+
+int lanes_in_piece(const Block *block)
+{
+    enum { PIECE_BYTES = 16 };
+    return MIN(block->lanes, PIECE_BYTES / block->graph->widest);
+}
+
+void transpose_vectors(Stmt *into, const Block *block, Expr **vectors, bool within_pieces)
+{
+    int lanes = block->lanes, piece = lanes_in_piece(block), count = within_pieces ? piece : lanes / piece;
+    for (int i = 0; count > 1 && is_x86(block->unit) && i < count; i++)
+        stmt_append(into, stmt_evaluate(vector_call(VECTOR_KEEP, type_void(block->ir), 1, &vectors[i])));
+    for (int round = 1; round < count; round *= 2) {
+        Expr *next[MOST_LANES];
+        for (int i = 0; i < count; i++) {
+            int sources[MOST_LANES], pair = within_pieces ? i / 2 : 2 * (i % (count / 2));
+            int half = within_pieces ? i % 2 : i / (count / 2);
+            for (int lane = 0; lane < lanes; lane++)
+                sources[lane] = within_pieces
+                                    ? lane % 2 * lanes + lane / piece * piece + (half * piece + lane % piece) / 2
+                                    : (2 * (lane / piece) + half) * piece + lane % piece;
+            Expr *partner = vectors[pair + (within_pieces ? count / 2 : 1)];
+            next[i] = stmt_let(into, "mixed", shuffle_vectors(vectors[pair], partner, lanes, sources));
+        }
+        for (int i = 0; i < count; i++)
+            vectors[i] = next[i];
+    }
 }
 
 Stmt *reductions_share(Ir *ir, const Reductions *reductions, const Stmt *cells)

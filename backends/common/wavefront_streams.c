@@ -5,7 +5,7 @@
 #include "backends/common/vector_widen.h"
 #include "backends/common/wavefront_block.h"
 
-enum { PIECE_BYTES = 16, MAX_GROUP = 8 };
+enum { MAX_GROUP = 8 };
 /* The rows of a strip are too many for a processor to follow by itself. */
 enum { PREFETCH_BYTES = 256 };
 
@@ -57,33 +57,10 @@ Expr *stream_index(const Block *block, int vector, Expr *offset)
 static Square open_square(Stmt **into, const Strip *strip, Expr *first)
 {
     const Block *block = strip->block;
-    int piece = MIN(block->lanes, PIECE_BYTES / block->graph->widest);
+    int piece = lanes_in_piece(block);
     Square square = {strip, block, first, new_counter(block->ir, "vector"), piece, block->lanes / piece};
     *into = append_loop(*into, square.vector, block_number(block, 0), block_number(block, block->vectors));
     return square;
-}
-
-/* Transposes each piece of `square->piece` vectors, or the pieces of `square->pieces` vectors. */
-static void transpose(Stmt *into, const Square *square, Expr **vectors, bool within_pieces)
-{
-    int count = within_pieces ? square->piece : square->pieces, lanes = square->block->lanes, piece = square->piece;
-    for (int i = 0; count > 1 && is_x86(square->block->unit) && i < count; i++)
-        stmt_append(into, stmt_evaluate(vector_call(VECTOR_KEEP, type_void(square->block->ir), 1, &vectors[i])));
-    for (int round = 1; round < count; round *= 2) {
-        Expr *next[MAX_GROUP];
-        for (int i = 0; i < count; i++) {
-            int sources[MOST_LANES], pair = within_pieces ? i / 2 : 2 * (i % (count / 2));
-            int half = within_pieces ? i % 2 : i / (count / 2);
-            for (int lane = 0; lane < lanes; lane++)
-                sources[lane] = within_pieces
-                                    ? lane % 2 * lanes + lane / piece * piece + (half * piece + lane % piece) / 2
-                                    : (2 * (lane / piece) + half) * piece + lane % piece;
-            Expr *partner = vectors[pair + (within_pieces ? count / 2 : 1)];
-            next[i] = stmt_let(into, "mixed", shuffle_vectors(vectors[pair], partner, lanes, sources));
-        }
-        for (int i = 0; i < count; i++)
-            vectors[i] = next[i];
-    }
 }
 
 /* Of the square's line number `piece` * square->piece + `within`. */
@@ -105,7 +82,7 @@ static void transpose_within_pieces(Stmt *into, const Square *square, const Vari
     into = append_loop(into, piece, block_number(block, 0), block_number(block, square->pieces));
     for (int i = 0; i < square->piece; i++)
         vectors[i] = stmt_let(into, "line", load_vector(buffer, line_index(square, piece, block_number(block, i))));
-    transpose(into, square, vectors, true);
+    transpose_vectors(into, block, vectors, true);
     for (int i = 0; i < square->piece; i++)
         stmt_append(into, store_vector(buffer, line_index(square, piece, block_number(block, i)), vectors[i]));
 }
@@ -178,7 +155,7 @@ void read_streams(Stmt *into, const Strip *strip, Expr *first, Expr *is_full)
             read_row(branch, &square, line_number(&square, block_number(block, piece), within), body, spread);
         }
         stmt_append(loop, branch);
-        transpose(loop, &square, lines, false);
+        transpose_vectors(loop, block, lines, false);
         for (int piece = 0; piece < square.pieces; piece++)
             stmt_append(loop, store_vector(g_hash_table_lookup(block->buffers, stream->variable),
                                            line_index(&square, block_number(block, piece), within), lines[piece]));
@@ -202,7 +179,7 @@ static void transpose_to_rows(Stmt *into, const Square *square, const Flow *stor
         lines[piece] = stmt_let(into, "line",
                                 load_vector(g_hash_table_lookup(block->buffers, store->held),
                                             line_index(square, block_number(block, piece), within)));
-    transpose(into, square, lines, false);
+    transpose_vectors(into, block, lines, false);
     for (int piece = 0; piece < square->pieces; piece++) {
         Expr *number = row_in_lane(square, line_number(square, block_number(block, piece), within));
         stmt_append(

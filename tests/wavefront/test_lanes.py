@@ -27,6 +27,7 @@ class LanesTest(ToolTest):
         for kernel, text in (("climbing", "32 lanes"), ("three_states", "32 lanes"), ("words", "32 lanes"),
                              ("words", "share them"), ("curves", "16 lanes"), ("summed", "running sums")):
             self.assertIn(text, explained[kernel], kernel)
+        self.assertEqual(" ".join(explained["chained"].split()).count("side by side"), 2)
 
     def test_rows_that_take_turns_or_differ_in_length_get_lanes(self) -> None:
         for name, count in (("recurrence_turns.c", 8), ("recurrence_bands.c", 3)):

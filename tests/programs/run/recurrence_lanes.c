@@ -109,6 +109,32 @@ static void summed(int m, int n, const unsigned char image[m][n], unsigned sums[
     PRINT_ARRAY(wrapped, m + 1);
 }
 
+/* Floats that run along the row in an order that must be kept: a sum, and a filter with two of them. */
+static void chained(int m, int n, const unsigned char image[m][n], float areas[m][n], double smooth[m + 1][n])
+{
+    AE_KERNEL(chained)
+    {
+        for (int i = 0; i < m; i++) {
+            float running = 0;
+            for (int j = 0; j < n; j++) {
+                running += 0.1f * (float)image[i][j];
+                areas[i][j] = running + (i > 0 ? areas[i - 1][j] : 0);
+            }
+        }
+        for (int i = 1; i <= m; i++) {
+            double last = i, before = 0;
+            for (int j = 0; j < n; j++) {
+                double next = areas[i - 1][j] + 0.5 * last - 0.2 * before;
+                smooth[i][j] = 0.7 * smooth[i - 1][j] + next - before;
+                before = last;
+                last = next;
+            }
+        }
+    }
+    PRINT_ARRAY(areas, m);
+    PRINT_ARRAY(smooth, m + 1);
+}
+
 int main(int argc, char **argv)
 {
     int m = size_argument(argc, argv, 141), n = m < 1000 ? 8 * m - 3 : m + 5;
@@ -135,4 +161,5 @@ int main(int argc, char **argv)
     curves(m, n, (void *)points, (void *)(points + m), allocate(cells, sizeof(float)));
     void *image = random_bytes(cells, 256);
     summed(m, n, image, allocate(cells, sizeof(unsigned)), random_bytes(2 * cells, 256));
+    chained(m, n, image, allocate(cells, sizeof(float)), allocate(cells, sizeof(double)));
 }

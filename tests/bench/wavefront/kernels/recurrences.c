@@ -150,6 +150,22 @@ static double summed_floats(const Problem *p)
     return sum[m][n];
 }
 
+static double running_floats(const Problem *p)
+{
+    int m = p->m, n = p->n;
+    const float(*image)[n] = p->image;
+    float(*sum)[n] = p->matrix;
+    AE_KERNEL(running_floats)
+    for (int i = 0; i < m; i++) {
+        float running = 0;
+        for (int j = 0; j < n; j++) {
+            running += image[i][j];
+            sum[i][j] = running + (i > 0 ? sum[i - 1][j] : 0);
+        }
+    }
+    return sum[m - 1][n - 1];
+}
+
 static double stored_scores(const Problem *p)
 {
     int m = p->m, n = p->n, (*h)[n + 1] = p->matrix;
@@ -184,6 +200,7 @@ const Recurrence NAMED(recurrences_, VARIANT)[] = {
     {"Summed areas of bytes", summed_bytes, true},
     {"Summed areas of ints, by running sums", summed_ints, true},
     {"Summed areas of floats", summed_floats, true},
+    {"Summed areas of floats, by running sums", running_floats, true},
     {"Smith-Waterman, whole matrix", stored_scores, true},
     {"Gauss-Seidel sweep, float", gauss_seidel, true},
     {NULL, NULL, false},
