@@ -12,7 +12,7 @@
 #include <isl/val.h>
 
 /* A bound that is not a constant is tried with these values, to tell a radius from a size. */
-enum { FURTHEST = 256, TYPICAL_RADIUS = 2, TYPICAL_SIZE = 10000 };
+enum { TYPICAL_RADIUS = 2, TYPICAL_SIZE = 10000 };
 
 Expr *index_on(const Expr *access, int dimension)
 {
@@ -23,8 +23,8 @@ Expr *index_on(const Expr *access, int dimension)
 
 static Expr *small_constant(Ir *ir, isl_val *value)
 {
-    bool small = isl_val_is_int(value) == isl_bool_true && isl_val_cmp_si(value, FURTHEST) <= 0 &&
-                 isl_val_cmp_si(value, -FURTHEST) >= 0;
+    bool small = isl_val_is_int(value) == isl_bool_true && isl_val_cmp_si(value, FURTHEST_REACH) <= 0 &&
+                 isl_val_cmp_si(value, -FURTHEST_REACH) >= 0;
     Expr *constant = small ? expr_index(ir, isl_val_get_num_si(value)) : NULL;
     isl_val_free(value);
     return constant;
@@ -58,7 +58,7 @@ static bool is_typically_small(const Model *model, const Access *access, int ban
         g_hash_table_insert(values, part->variable, expr_convert(part->type, expr_index(model->ir, typical)));
     }
     const Expr *typical = expr_substitute(bound, values);
-    return typical->kind == EXPR_INTEGER && ABS(typical->integer) <= FURTHEST;
+    return typical->kind == EXPR_INTEGER && ABS(typical->integer) <= FURTHEST_REACH;
 }
 
 bool find_reach(Model *model, const Access *access, Expr *distance, int band_rank, Reach *reach)
@@ -66,7 +66,7 @@ bool find_reach(Model *model, const Access *access, Expr *distance, int band_ran
     distance = expr_collected(distance);
     if (distance->kind == EXPR_INTEGER) {
         *reach = (Reach){distance, distance};
-        return ABS(distance->integer) <= FURTHEST;
+        return ABS(distance->integer) <= FURTHEST_REACH;
     }
     *reach = constant_reach(model, access, distance);
     if (reach->least && reach->most)

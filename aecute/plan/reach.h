@@ -3,6 +3,8 @@
 
 #include "aecute/plan/draft.h"
 
+enum { FURTHEST_REACH = 256 };
+
 /* Inclusive. Constants if possible; otherwise in terms of what lies outside the model's block. */
 typedef struct {
     Expr *least, *most;

@@ -24,7 +24,8 @@ static bool follow_axis(const Stage *stage, const Access *access, int d, Touch *
         return false;
     Variable *counter = stage->draft->band[axis]->stmt->variable;
     const Expr *slope = expr_slope(index, counter);
-    bool is_linear = slope && slope->kind == EXPR_INTEGER && slope->integer > 0 && slope->integer <= GREATEST_SCALE;
+    bool is_linear = slope && slope->kind == EXPR_INTEGER && slope->integer && slope->integer >= -GREATEST_SCALE &&
+                     slope->integer <= GREATEST_SCALE;
     for (int scale = is_linear ? (int)slope->integer : 1; scale <= (is_linear ? slope->integer : MOST_CHANNELS);
          scale++) {
         Expr *distance = expr_subtract(index, expr_multiply(expr_index(model->ir, scale), expr_variable(counter)));
@@ -67,12 +68,33 @@ static bool absorb(Touch *known, const Touch *touch)
     return alike;
 }
 
-static bool walks(const Touch *touch, int axis)
+static bool is_near(const Touch *touch, int d, const Touch *store, int own)
+{
+    if ((touch->scales[d] < 0) != (store->scales[own] < 0))
+        return false;
+    if (!(touch->far & 1U << d) && !(store->far & 1U << own))
+        return true;
+    const Expr *distance = expr_collected(expr_subtract(touch->reach[d].least, store->reach[own].least));
+    return distance->kind == EXPR_INTEGER && distance->integer >= -FURTHEST_REACH &&
+           distance->integer <= FURTHEST_REACH;
+}
+
+/* Whether it stays near the store along the outermost dimension that the store walks, `own`. */
+static bool walks_with(const Touch *touch, const Touch *store, int own)
 {
     for (int d = 0; d < touch->array->rank; d++)
-        if (touch->scales[d] && touch->axes[d] == axis && !(touch->far & 1U << d))
+        if (touch->scales[d] && touch->axes[d] == store->axes[own] && is_near(touch, d, store, own))
             return true;
     return false;
+}
+
+/* The outermost dimension on which the access moves with the band, or -1. */
+static int outermost_moving(const Stage *stage, const Access *access)
+{
+    for (int d = 0; d < access->array->rank; d++)
+        if (followed_axis(stage, index_on(access->expr, d)) >= 0)
+            return d;
+    return -1;
 }
 
 /* Any choice is right, but only the same in all stages lets them share tiles. */
@@ -90,25 +112,23 @@ static void assign_levels(Footprint *footprint, const Touch *touch)
 Footprint *footprint_of(Ir *ir, const Stage *stage, const GPtrArray *accesses)
 {
     Footprint *footprint = IR_NEW(ir, Footprint, ir_list(ir), {-1, -1, -1, -1, -1}, false);
+    Touch store = {0};
     int outermost = -1;
     FOR_EACH (Access, access, accesses) {
-        if (!access->writes || access->array->local || outermost >= 0)
+        if (!access->writes || access->array->local || footprint->is_local)
             continue;
-        Touch touch = touch_of(stage, access);
-        assign_levels(footprint, &touch);
-        for (int level = 0; level < QUEUE_LEVELS; level++)
-            outermost = footprint->axes[level] >= 0 ? footprint->axes[level] : outermost;
+        store = touch_of(stage, access);
+        assign_levels(footprint, &store);
+        outermost = outermost_moving(stage, access);
+        footprint->is_local = outermost >= 0 && store.scales[outermost];
     }
-    footprint->is_local = outermost >= 0;
     FOR_EACH (Access, access, accesses) {
         if (access->array->local)
             continue;
         Touch touch = touch_of(stage, access);
-        bool moves = false, absorbed = false;
-        for (int d = 0; d < touch.array->rank; d++)
-            moves |= followed_axis(stage, index_on(access->expr, d)) >= 0;
-        if (outermost >= 0 && moves && touch.array->rank >= stage->rank && !walks(&touch, outermost))
-            footprint->is_local = false;
+        if (footprint->is_local && outermost_moving(stage, access) >= 0 && touch.array->rank >= stage->rank)
+            footprint->is_local = walks_with(&touch, &store, outermost);
+        bool absorbed = false;
         FOR_EACH (Touch, known, footprint->touches)
             absorbed = absorbed || absorb(known, &touch);
         if (!absorbed)

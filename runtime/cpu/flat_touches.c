@@ -41,7 +41,7 @@ AeArray ae_in_queued_terms(const Queued *queued, const AeArray *array, Entry *en
 {
     AeArray own = *array;
     for (const AeArray *grid = queued->arrays; grid < queued->arrays + queued->array_count; grid++)
-        if (is_grid_of(grid, &own)) {
+        if (is_grid_of(grid, &own) && touch->reach[0].scale >= 0) {
             split_touch(grid, entry, touch, box);
             own.rank = grid->rank;
             own.dimensions = box;

@@ -8,7 +8,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_SETBACKS = 3, CACHES_TO_OUTGROW = 6, INPUT_ALIGNMENT = 16 };
+enum { MOST_SETBACKS = 3, CACHES_TO_OUTGROW = 3, INPUT_ALIGNMENT = 16 };
 
 typedef enum { POLICY_UNREAD, POLICY_AUTO, POLICY_ALWAYS, POLICY_NEVER } Policy;
 
@@ -34,6 +34,12 @@ bool ae_cpu_should_queue(AeCpuQueue *queue, const AeArray *arrays, int count)
     return bytes > outgrown && bytes > outgrown * omp_get_max_threads();
 }
 
+static void clear(Queued *queued)
+{
+    queued->array_count = 0;
+    memset(queued->uncut, 0, sizeof queued->uncut);
+}
+
 void ae_cpu_drain(AeCpuQueue *queue)
 {
     Queued *queued = queue->queued;
@@ -45,8 +51,7 @@ void ae_cpu_drain(AeCpuQueue *queue)
     }
     while (queue->pending)
         free(queued->entries[--queue->pending].touches);
-    queued->array_count = 0;
-    memset(queued->uncut, 0, sizeof queued->uncut);
+    clear(queued);
 }
 
 void ae_cpu_close_queue(AeCpuQueue *queue)
@@ -142,6 +147,7 @@ static bool enrol_arrays(AeCpuQueue *queue, const AeSweep *sweep, Entry *entry)
         return false;
     for (int i = 0; grew && i < queued->array_count; i++)
         queued->hulls[i] = addresses_of(&queued->arrays[i]);
+    ae_orient(queued, entry);
     return true;
 }
 
@@ -172,8 +178,8 @@ void ae_cpu_enqueue(AeCpuQueue *queue, const AeSweep *sweep)
     for (int axis = 0; axis < sweep->band->rank; axis++)
         if (sweep->band->axes[axis].end <= sweep->band->axes[axis].first)
             return;
-    if (!queue->queued)
-        queue->queued = calloc(1, sizeof(Queued));
+    if (!queue->queued && (queue->queued = malloc(sizeof(Queued))))
+        clear(queue->queued);
     if (queue->queued && try_to_add(queue, sweep))
         return;
     ae_cpu_drain(queue);

@@ -7,16 +7,24 @@
 
 enum { MAX_QUEUED = 256, MAX_QUEUED_ARRAYS = 48 };
 
+/* In the queue, a loop's iteration c has the number origin + c, or origin - c. */
+typedef struct {
+    bool descends;
+    ae_index origin;
+} Numbering;
+
 /* Iteration i on a level lies at i + shift in the space that is tiled. A level that the band lacks has one, i = 0. */
 typedef struct {
     const AeCpuStage *stage;
     const AeCpuCode *code;
-    AeBand band;
+    AeBand band; /* in the queue's numbers, like the touches */
+    Numbering numberings[AE_MAX_AXES];
     int axes[AE_LEVELS];
     ae_index shift[AE_LEVELS];
     AeTouch *touches; /* their arrays are the queue's. The block that is freed: it holds the inputs too */
     int touch_count;
     void *inputs;
+    bool is_outdone; /* by a later entry that touches the same, so what follows that follows this too */
 } Entry;
 
 /* All the arrays are disjoint where one is written, and each box covers all the entries' uses. */
@@ -38,6 +46,18 @@ static inline ae_index ae_entry_end(const Entry *entry, int level)
 {
     return entry->axes[level] < 0 ? 1 : entry->band.axes[entry->axes[level]].end;
 }
+
+/* Turns a range of the queue's numbers along an axis into one of the loop's own counter. */
+static inline void ae_to_own_counters(const Entry *entry, int axis, ae_index *first, ae_index *end)
+{
+    const Numbering *numbering = &entry->numberings[axis];
+    ae_index length = *end - *first;
+    *first = numbering->descends ? numbering->origin - *end + 1 : *first - numbering->origin;
+    *end = *first + length;
+}
+
+/* orientation.c: sets the numberings of an entry whose arrays are the queue's. No scale is negative afterwards. */
+void ae_orient(const Queued *queued, Entry *entry);
 
 /* flat_touches.c: the array of one of the entry's touches. If it is flat but the queue knows its rows, the touch is
  * rewritten for those, and the result has `box` for its dimensions. */

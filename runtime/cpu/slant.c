@@ -83,10 +83,34 @@ static void follow(const Queued *queued, const Entry *earlier, Entry *entry)
         }
 }
 
+static bool touch_alike(const AeTouch *a, const AeTouch *b, int rank)
+{
+    bool alike = a->array == b->array && a->writes == b->writes;
+    for (const AeReach *own = a->reach, *other = b->reach; alike && own < a->reach + rank; own++, other++)
+        alike = own->axis == other->axis && own->scale == other->scale && own->least == other->least &&
+                own->most == other->most;
+    return alike;
+}
+
+static bool outdoes(const Queued *queued, const Entry *entry, const Entry *earlier)
+{
+    bool alike = entry->stage == earlier->stage && entry->touch_count == earlier->touch_count;
+    for (int i = 0; alike && i < entry->touch_count; i++)
+        alike = touch_alike(&entry->touches[i], &earlier->touches[i], queued->arrays[entry->touches[i].array].rank);
+    for (int axis = 0; alike && axis < entry->band.rank; axis++)
+        alike = entry->band.axes[axis].first == earlier->band.axes[axis].first &&
+                entry->band.axes[axis].end == earlier->band.axes[axis].end;
+    for (int level = 0; alike && level < AE_LEVELS; level++)
+        alike = entry->axes[level] == earlier->axes[level] && entry->shift[level] >= earlier->shift[level];
+    return alike;
+}
+
 bool ae_slant(Queued *queued, int count, Entry *entry)
 {
     ae_index latest[AE_LEVELS] = {0};
     for (const Entry *earlier = queued->entries; earlier < queued->entries + count; earlier++) {
+        if (earlier->is_outdone)
+            continue;
         follow(queued, earlier, entry);
         for (int level = 0; level < AE_LEVELS; level++)
             if (earlier->axes[level] >= 0)
@@ -102,5 +126,7 @@ bool ae_slant(Queued *queued, int count, Entry *entry)
         queued->uncut[level] |= is_steep;
         is_outermost = false;
     }
+    for (Entry *earlier = queued->entries; earlier < queued->entries + count; earlier++)
+        earlier->is_outdone = earlier->is_outdone || outdoes(queued, entry, earlier);
     return true;
 }

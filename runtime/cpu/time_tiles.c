@@ -59,6 +59,8 @@ static bool part_in_tile(const Slanted *slanted, const Entry *entry, const AeTil
             part->end[own] = end;
         }
     }
+    for (int axis = 0; axis < entry->band.rank; axis++)
+        ae_to_own_counters(entry, axis, &part->first[axis], &part->end[axis]);
     return true;
 }
 
@@ -110,6 +112,8 @@ static void choose_extents(Slanted *slanted, const Entry *largest)
         bool is_row = index == slanted->band.rank - 1;
         double extent =
             is_row ? room / pow(index > 2 ? FEWEST_ROWS * 2 / 3 : FEWEST_ROWS, index - 1) : pow(room, 1.0 / index);
+        /* Launches that lie far apart leave most of the axis empty. */
+        extent *= fmax((double)(axis->end - axis->first) / (2 * own), 1);
         ae_index multiple = ae_max(largest->code->shape.multiple[largest->axes[level]], 1);
         ae_index size = even_extent(axis, extent, multiple);
         if (axis->requested <= 0)
@@ -153,6 +157,16 @@ static const Entry *largest_entry(const Queued *queued, int count, double *work)
     return largest;
 }
 
+static void run_by_itself(AeLaunch *launch, const Queued *queued, const Entry *entry)
+{
+    AeBand band = entry->band;
+    for (int axis = 0; axis < band.rank; axis++)
+        ae_to_own_counters(entry, axis, &band.axes[axis].first, &band.axes[axis].end);
+    char no_totals[1];
+    ae_cpu_run(launch, &(AeCpuStage){.code = entry->stage->code, .array_count = queued->array_count}, &band,
+               queued->arrays, entry->inputs, no_totals);
+}
+
 void ae_run_queued(AeLaunch *launch, const Queued *queued, int count)
 {
     double work = 0;
@@ -168,15 +182,14 @@ void ae_run_queued(AeLaunch *launch, const Queued *queued, int count)
     int pieces = walks % threads == 0 || walks / threads >= FEW_TILES ? 1 : threads;
     int rounds = (count - 1) / (pieces * GREATEST_DEPTH) + 1;
     int depth = (count - 1) / (pieces * rounds) + 1;
-    char no_totals[1];
     if (count == 1 || (pieces > 1 && depth < LEAST_DEPTH)) {
         for (const Entry *entry = queued->entries; entry < queued->entries + count; entry++)
-            ae_cpu_run(launch, &(AeCpuStage){.code = entry->stage->code, .array_count = queued->array_count},
-                       &entry->band, queued->arrays, entry->inputs, no_totals);
+            run_by_itself(launch, queued, entry);
         return;
     }
     slanted.band.axes[0] = (AeAxis){0, count, depth, -1, true};
     slanted.band.work = work / ae_band_iterations(&slanted.band);
+    char no_totals[1];
     AeCpuCode code[AE_CPU_LEVELS] = {{.tile = run_tile, .lanes = largest->code->lanes}};
     ae_cpu_run(launch, &(AeCpuStage){.code = code}, &slanted.band, NULL, &slanted, no_totals);
     ae_report_add(launch, "time_tiled", count);

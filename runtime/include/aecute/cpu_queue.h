@@ -9,8 +9,8 @@
 /* A level is a dimension of the arrays, counted from the last. */
 enum { AE_LEVELS = 5 };
 
-/* On one dimension, iteration i of `axis` touches scale * i + least to scale * i + most. With a scale of 0, all
- * iterations may touch least to most. */
+/* On one dimension, iteration i of `axis` touches scale * i + least to scale * i + most. The scale may be negative.
+ * With 0, all iterations may touch least to most. */
 typedef struct {
     int axis, scale;
     ae_index least, most;
