@@ -34,6 +34,9 @@ bool ae_cpu_should_queue(AeCpuQueue *queue, const AeArray *arrays, int count)
     return bytes > outgrown && bytes > outgrown * omp_get_max_threads();
 }
 
+/* An empty one from an earlier loop: fresh pages take as long as a sweep that fits the last cache. */
+static _Atomic(Queued *) spare;
+
 static void clear(Queued *queued)
 {
     queued->array_count = 0;
@@ -57,7 +60,8 @@ void ae_cpu_drain(AeCpuQueue *queue)
 void ae_cpu_close_queue(AeCpuQueue *queue)
 {
     ae_cpu_drain(queue);
-    free(queue->queued);
+    if (queue->queued)
+        free(atomic_exchange(&spare, queue->queued));
 }
 
 void ae_cpu_settle(AeCpuQueue *queue, const void *address, ae_index bytes, bool stores)
@@ -178,7 +182,7 @@ void ae_cpu_enqueue(AeCpuQueue *queue, const AeSweep *sweep)
     for (int axis = 0; axis < sweep->band->rank; axis++)
         if (sweep->band->axes[axis].end <= sweep->band->axes[axis].first)
             return;
-    if (!queue->queued && (queue->queued = malloc(sizeof(Queued))))
+    if (!queue->queued && !(queue->queued = atomic_exchange(&spare, NULL)) && (queue->queued = malloc(sizeof(Queued))))
         clear(queue->queued);
     if (queue->queued && try_to_add(queue, sweep))
         return;
