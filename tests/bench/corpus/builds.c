@@ -103,6 +103,17 @@ void timing_free(Timing *timing)
     g_free(timing);
 }
 
+char *tune_program(const char *path, int size)
+{
+    g_autofree char *source = scratch_path(path, "timed.c"), *folder = g_path_get_dirname(path);
+    g_autofree char *size_text = g_strdup_printf("%d", size);
+    g_autofree char *advice =
+        run_command(COMMAND(AECUTE_GEN, "--tune", "--target=cpu", "--cc=gcc", "-O3", "-march=native", "-w", "-I", HERE,
+                            "-I", folder, source, HERE "/stopwatch.c", "-lm", "--", size_text, "1"));
+    const char *setting = strstr(advice, "\nAECUTE_TILE=");
+    return g_strchomp(g_strdup(setting ? strchr(setting, '=') + 1 : ""));
+}
+
 double time_compilation(const char *path)
 {
     g_autofree char *object = scratch_path(path, "compiled.o");

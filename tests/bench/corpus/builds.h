@@ -22,6 +22,8 @@ void build_program(const char *path, Build build);
 Timing *time_program(const char *path, Build build, int size, int runs);
 void timing_free(Timing *timing);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Timing, timing_free)
+/* Runs `aecute-gen --tune` on a program that has been built. Returns its value for AECUTE_TILE. */
+char *tune_program(const char *path, int size);
 /* Of the plain `aecute-cc -O2`, in seconds. */
 double time_compilation(const char *path);
 

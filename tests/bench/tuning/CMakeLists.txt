@@ -1,0 +1,2 @@
+bench_section(tuning SOURCES main.c ../corpus/builds.c)
+add_dependencies(bench-tuning aecute-cc aecute-gen)
