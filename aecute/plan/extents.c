@@ -149,11 +149,11 @@ static Expr *without_checks(const Model *model, Expr *index)
     return expr_collected(index);
 }
 
-/* The AE_SHAPE that a subscript is checked against; it need not be affine. */
-static bool shape_of(const Model *model, Expr *index, Interval *shape)
+/* The AE_SHAPE that `index` is checked against in the subscript `checked`; it need not be affine. */
+static bool shape_of(const Model *model, Expr *index, Expr *checked, Interval *shape)
 {
     *shape = (Interval){.nonempty = expr_bool(model->ir, true), .loose = true};
-    FOR_EACH (Expr, leaf, polynomial_of(ring_new(model->ir), index)->ring->leaves)
+    FOR_EACH (Expr, leaf, polynomial_of(ring_new(model->ir), checked)->ring->leaves)
         if (leaf->kind == EXPR_CHECKED && leaf->check->of_shape)
             bound_by_condition(model, leaf->operands[1], without_checks(model, index), shape);
     return shape->first && shape->last;
@@ -186,12 +186,15 @@ static bool moves_by_itself(const Model *model, const Access *access, int dimens
 static bool declared_range(const Model *model, const Access *access, int dimension, bool last_resort, Interval *range)
 {
     Subscript subscript = subscript_of(access, dimension);
-    if (shape_of(model, subscript.index, range))
+    /* The last subscript has the check for them all. */
+    if (shape_of(model, subscript.index, subscript.index, range) ||
+        (moves_by_itself(model, access, dimension) &&
+         shape_of(model, subscript.index, subscript_of(access, access->array->rank - 1).index, range)))
         return true;
     /* An access that is known to lie within the shape has no check of its own. */
     FOR_EACH (Access, other, model->accesses)
         if (last_resort && other->array == access->array && moves_by_itself(model, other, dimension) &&
-            shape_of(model, subscript_of(other, dimension).index, range))
+            shape_of(model, subscript_of(other, dimension).index, subscript_of(other, dimension).index, range))
             return true;
     const Expr *base = access->array->base;
     bool binding = base && (dimension > 0 || base->variable->storage == STORAGE_OBJECT);

@@ -1,4 +1,5 @@
 """Which recurrences get lanes, and matrices that are too large for the drop-in programs."""
+import re
 import unittest
 from pathlib import Path
 
@@ -47,6 +48,13 @@ class LanesTest(ToolTest):
                            ("left > row[j] ? x[i] : left + 1", "what a cell reads depends on the cells before it"),
                            ("(int)logf((float)left + (float)row[j])", "it calls logf")):
             self.assertIn(text, self.execute(GEN, "--explain", self.write("cell.c", CELL % cell)).stdout, cell)
+
+    def test_a_shape_bounds_every_subscript_of_a_table(self) -> None:
+        """Otherwise a row that lies near the table would seem to overlap it, and every cell would be inspected."""
+        source = (CELL % "MIN(left, row[j]) + table[x[i]][y[j]]").replace("const int *", "const char *")
+        source = source.replace("table[64]", "table[8][8]").replace("(sweep)", "(sweep) AE_SHAPE(table, 8, 8)")
+        self.execute(GEN, self.write("cell.c", source), "-o", "generated.c")
+        self.assertEqual(re.findall(r"table_last(\d) = ae_max\(\w+, (\d+)\)", self.read("generated.c")), [("0", "7"), ("1", "7")])
 
     def test_matrices_that_bypass_the_cache_are_right(self) -> None:
         self.assert_like_plain(str(PROGRAM), "-O1", "-lm")
