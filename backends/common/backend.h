@@ -25,7 +25,8 @@ typedef struct StageSite {
     /* Set by `define` if the target is the host itself and the plan does not always pay: C that says whether it does.
      * Otherwise `original` runs, and that is no fallback. */
     const char *pays;
-    void *data; /* the back end's own, kept from one call to the next */
+    Expr *surely_pays; /* or NULL: where this holds of the control's variables, `pays` is not asked */
+    void *data;        /* the back end's own, kept from one call to the next */
     /* The glue's: the stage as `replan` gives it, for when only the looseness of a box may have failed the test. */
     struct StageSite *unplanned;
 } StageSite;

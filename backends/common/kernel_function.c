@@ -67,6 +67,9 @@ static bool print_stage(Printer *printer, const Stmt *stmt, void *context)
         print_original(&placement->site);
     } else {
         const char *precondition = placement->site.pays;
+        if (placement->site.surely_pays)
+            precondition =
+                ir_format(function->ir, "((%s) || %s)", c_expr(printer, placement->site.surely_pays), precondition);
         if (function->has_assumptions)
             precondition = precondition ? ir_format(function->ir, "ae_assumed && %s", precondition) : "ae_assumed";
         print_launch(&placement->site, function->backend, precondition);

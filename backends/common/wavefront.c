@@ -7,6 +7,8 @@
 #include "backends/common/wavefront.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/passes/effects.h"
+#include "aecute/passes/polynomial.h"
 #include "backends/common/wavefront_block.h"
 
 enum {
@@ -32,6 +34,11 @@ typedef struct {
 static Expr *number(const Tiler *tiler, int64_t value)
 {
     return expr_index(tiler->ir, value);
+}
+
+static int fewest_in_lanes(const VectorUnit *unit)
+{
+    return MAX(sweep_lanes(unit), FEWEST_IN_LANES);
 }
 
 static Stmt *scalar_block(const Tiler *tiler)
@@ -269,7 +276,7 @@ VectorTile vectorize_recurrence(Ir *ir, const Stage *stage, const VectorUnit *un
                    stage,
                    stage->recurrence,
                    .most_rows = MOST_ROWS,
-                   .fewest = MAX(sweep_lanes(unit), FEWEST_IN_LANES),
+                   .fewest = fewest_in_lanes(unit),
                    .first = {new_counter(ir, "block_top"), new_counter(ir, "block_left")},
                    .end = {new_counter(ir, "block_bottom"), new_counter(ir, "block_right")}};
     tiler.wide = plan_way(&tiler, graph, unit, buffer_bytes);
@@ -297,4 +304,52 @@ VectorTile vectorize_recurrence(Ir *ir, const Stage *stage, const VectorUnit *un
     tile.largest[ALONG] = tiler.sums_rows ? 0 : best->most_columns;
     g_ptr_array_add(tile.notes, describe(&tiler, graph));
     return tile;
+}
+
+/* Moving matrices in and out of the lanes takes as long in a strip's masked steps as in its full ones, and the less a
+ * cell computes, the more that weighs. */
+static int fewest_columns(const Graph *graph, const VectorUnit *unit)
+{
+    enum { MOST_OPERATIONS_IN_A_LIGHT_CELL = 4, FOR_LIGHT_CELLS = 64, FOR_OTHERS = 40 };
+    if (!has_streams(graph))
+        return fewest_in_lanes(unit);
+    return graph_values(graph, SOURCE_OPERATION)->len <= MOST_OPERATIONS_IN_A_LIGHT_CELL ? FOR_LIGHT_CELLS : FOR_OTHERS;
+}
+
+/* Whether the setup makes all of the expression's loads before any of its tests. */
+static bool is_always_evaluated(const Stmt *setup, Effects *effects, const Expr *expr)
+{
+    GHashTable *made = expr_table(effects->ir);
+    FOR_EACH (Stmt, stmt, setup->statements) {
+        if (stmt->kind != STMT_DECLARE)
+            break;
+        if (stmt->value)
+            g_hash_table_add(made, effects_expand(effects, stmt->value));
+    }
+    FOR_EACH_PART (part, expr)
+        if (expr_may_trap(part) && (part->kind == EXPR_ACCESS || !expr_contains(part, EXPR_ACCESS)) &&
+            !g_hash_table_contains(made, part))
+            return false;
+    return true;
+}
+
+Expr *repays_lanes(Ir *ir, const Stage *stage, const VectorUnit *unit)
+{
+    enum { FEWEST_CELLS = 1024 };
+    const Graph *graph = cell_graph(ir, stage, &(const char *){NULL});
+    if (!graph)
+        return NULL;
+    Effects *setup = effects_of(ir, stage->setup, stage->setup);
+    Expr *suffices = expr_bool(ir, true), *cells = expr_index(ir, 1);
+    for (int axis = DOWN; axis <= ALONG; axis++) {
+        const Axis *own = &stage->axes[axis];
+        Expr *extent = effects_outside_form(setup, expr_subtract(expr_variable(own->end), expr_variable(own->first)));
+        if (!extent || !expr_is_integer(own->requested, 0) || !is_always_evaluated(stage->setup, setup, extent))
+            return NULL;
+        extent = expr_collected(extent);
+        int fewest = axis == DOWN ? fewest_in_lanes(unit) : fewest_columns(graph, unit);
+        suffices = expr_and(suffices, expr_binary(OP_GREATER_EQUAL, extent, expr_index(ir, fewest)));
+        cells = expr_multiply(cells, expr_binary(OP_MIN, extent, expr_index(ir, FEWEST_CELLS)));
+    }
+    return expr_and(suffices, expr_binary(OP_GREATER_EQUAL, cells, expr_index(ir, FEWEST_CELLS)));
 }

@@ -10,3 +10,6 @@
 /* The code for any tile of a stage that has a recurrence; scalar where it must be. Its local arrays take about
  * `buffer_bytes`. */
 VectorTile vectorize_recurrence(Ir *ir, const Stage *stage, const VectorUnit *unit, int buffer_bytes);
+/* Whether the band is large enough for lanes to beat the source's own loops, as a condition that may be evaluated ahead
+ * of the stage's setup. NULL if there can be none, if the cell has no lanes, or if the user has chosen the tiles. */
+Expr *repays_lanes(Ir *ir, const Stage *stage, const VectorUnit *unit);

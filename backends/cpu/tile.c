@@ -175,6 +175,9 @@ const char *print_tile_functions(StageSite *site, const TileRecords *records)
         codes[level] = vectorize_stage(site->ir, site->stage, level);
     if (is_source_order(site->stage, &codes[LEVELS - 1]))
         site->pays = "ae_cpu_wants_tiles(&ae_launch)";
+    else if (site->stage->recurrence &&
+             (site->surely_pays = repays_lanes(site->ir, site->stage, &levels[LEVELS - 1].unit)))
+        site->pays = "ae_cpu_needs_tiles(&ae_launch)";
     for (int level = LEVELS - 1; level >= 0; level--)
         if (is_worth_printing(&codes[level])) {
             print_blank(printer);

@@ -161,11 +161,16 @@ static bool is_tiny(const AeLaunch *launch, const AeBand *band, AeTile *tile)
     return work > 0 && work < WORK_FOR_A_THREAD;
 }
 
-bool ae_cpu_wants_tiles(const AeLaunch *launch)
+bool ae_cpu_needs_tiles(const AeLaunch *launch)
 {
     if (level < 0)
         read_settings();
-    return launch->verifying || launch->retiled || launch->tracing || all_threads || omp_get_max_threads() > 1;
+    return launch->verifying || launch->retiled || launch->tracing || all_threads;
+}
+
+bool ae_cpu_wants_tiles(const AeLaunch *launch)
+{
+    return ae_cpu_needs_tiles(launch) || omp_get_max_threads() > 1;
 }
 
 void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,

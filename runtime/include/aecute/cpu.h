@@ -28,6 +28,8 @@ typedef struct {
     const int *base_offsets;
 } AeCpuStage;
 
+/* Whether the environment asks for tiles, threads, a trace or verification, whatever they cost. */
+_Bool ae_cpu_needs_tiles(const AeLaunch *launch);
 /* Whether tiles of plain scalar code are of any use. On one thread they would only add their guard to the source's
  * time. */
 _Bool ae_cpu_wants_tiles(const AeLaunch *launch);
