@@ -15,8 +15,8 @@
 static const double MARGIN = 1.25;
 /* A larger body stays scalar, so that compiling it three times over is no burden. */
 enum { MAX_VECTOR_NODES = 6000 };
-/* The width of a tile whose rows share columns, in blocks. */
-enum { STRIP_BLOCKS = 2 };
+/* The width of a tile whose rows share columns, in blocks. A third loop walks each strip down through memory. */
+enum { STRIP_BLOCKS = 2, LAYERED_STRIP_BLOCKS = 8 };
 enum { LONGEST_SHORT_LOOP = 512, FEWEST_WORTH_MERGING = 16 };
 
 typedef struct {
@@ -216,7 +216,8 @@ static void note_shape(Chooser *chooser, const Stmt *loop, const Blocking *block
     if (rows >= 0)
         result->multiples[rows] = blocking->rows;
     if (columns >= 0 && rows >= 0 && rows_share_columns(blocking))
-        result->largest[columns] = STRIP_BLOCKS * result->multiples[columns];
+        result->largest[columns] =
+            (chooser->stage->rank > 2 ? LAYERED_STRIP_BLOCKS : STRIP_BLOCKS) * result->multiples[columns];
 }
 
 static void note_choice(Chooser *chooser, const Stmt *loop, const Blocking *blocking)

@@ -8,6 +8,7 @@
 #include "backends/common/vector_print.h"
 #include "backends/common/vector_tidy.h"
 #include "backends/common/wavefront.h"
+#include "backends/cpu/crossing.h"
 #include "backends/cpu/fused_code.h"
 #include "backends/cpu/summation.h"
 #include "backends/cpu/workspace.h"
@@ -31,11 +32,12 @@ typedef struct {
     GPtrArray *tiles; /* VectorTile, one for each version */
     int lanes;
     int multiples[MAX_AXES], largest[MAX_AXES];
+    int crossing; /* axis, or -1 */
 } Code;
 
 static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
 {
-    Code code = {level, variable_new(type_bool(ir), "streaming"), ir_list(ir), 1, {0}, {0}};
+    Code code = {level, variable_new(type_bool(ir), "streaming"), ir_list(ir), 1, {0}, {0}, -1};
     FOR_EACH (Version, version, stage->versions) {
         Version own = {version->when, version->name, stmt_duplicate(ir, version->tile)};
         if (stage->parts)
@@ -59,6 +61,8 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
     }
     if (stage->parts)
         fit_fused_tile(ir, stage, code.largest);
+    else
+        code.crossing = crossing_axis(stage, ((VectorTile *)code.tiles->pdata[0])->code, code.multiples);
     return code;
 }
 
@@ -154,9 +158,10 @@ static const char *extents_text(Ir *ir, const int *extents)
 static void print_table_entry(StageSite *site, const Code *code)
 {
     Ir *ir = site->ir;
-    print_line(site->printer, "    [%s] = {%s, %d, {.multiple = %s, .largest = %s}},",
+    print_line(site->printer, "    [%s] = {%s, %d, {.multiple = %s, .largest = %s}, {%d, %d}},",
                macro_name(ir, "AE_CPU", code->level), function_name(site, code->level), code->lanes,
-               extents_text(ir, code->multiples), extents_text(ir, code->largest));
+               extents_text(ir, code->multiples), extents_text(ir, code->largest), code->crossing == 0,
+               code->crossing == 1);
 }
 
 static bool is_source_order(const Stage *stage, const Code *code)
@@ -164,7 +169,7 @@ static bool is_source_order(const Stage *stage, const Code *code)
     for (int axis = 0; axis < stage->rank; axis++)
         if (code->multiples[axis] > 1 || !expr_is_integer(stage->axes[axis].requested, 0))
             return false;
-    return code->lanes == 1 && !stage->optional && stage->versions->len == 1;
+    return code->lanes == 1 && code->crossing < 0 && !stage->optional && stage->versions->len == 1;
 }
 
 const char *print_tile_functions(StageSite *site, const TileRecords *records)

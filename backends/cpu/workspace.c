@@ -106,7 +106,7 @@ static int halo_along(Ir *ir, const Stage *stage, int index)
     return excess->kind == EXPR_INTEGER ? (int)excess->integer : ASSUMED_HALO;
 }
 
-/* Long rows suit main memory, and many rows make light of the halo. */
+/* Long rows suit main memory, and many rows make light of the halo. With none, one row stays in the first cache. */
 void fit_fused_tile(Ir *ir, const Stage *stage, int *largest)
 {
     enum { FEWEST_ROWS = 16, MOST_ROWS = 64, ROWS_FOR_A_HALO = 5, PLANES = 12, SHORTEST_ROW = 128, LONGEST_ROW = 4096 };
@@ -116,5 +116,5 @@ void fit_fused_tile(Ir *ir, const Stage *stage, int *largest)
         iterations /= largest[axis] = axis == inner - 2 ? PLANES : 1;
     largest[inner] = CLAMP(iterations / rows / SHORTEST_ROW * SHORTEST_ROW, SHORTEST_ROW, LONGEST_ROW);
     if (inner)
-        largest[inner - 1] = CLAMP(iterations / largest[inner], rows, MOST_ROWS);
+        largest[inner - 1] = halo_along(ir, stage, inner - 1) ? CLAMP(iterations / largest[inner], rows, MOST_ROWS) : 1;
 }

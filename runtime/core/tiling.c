@@ -12,7 +12,7 @@ static ae_index divide_up(ae_index dividend, ae_index divisor)
 
 ae_index ae_tile_request(const AeLaunch *launch, const AeAxis *axis)
 {
-    bool listed = axis->position >= 0 && axis->position < MAX_TILE_EXTENTS;
+    bool listed = launch->retiled && axis->position >= 0 && axis->position < MAX_TILE_EXTENTS;
     ae_index overridden = listed ? launch->record->tile[axis->position] : -1;
     return overridden >= 0 ? overridden : ae_max(axis->requested, 0);
 }

@@ -1,4 +1,5 @@
 /* Queues the launches of a time loop, for as long as their arrays are either the same or apart. */
+#include "runtime/cpu/cache.h"
 #include "runtime/cpu/job.h"
 #include "runtime/cpu/queued.h"
 
@@ -28,9 +29,7 @@ bool ae_cpu_should_queue(AeCpuQueue *queue, const AeArray *arrays, int count)
         return true;
     if (policy() != POLICY_AUTO || queue->launch->verifying || queue->setbacks >= MOST_SETBACKS)
         return policy() == POLICY_ALWAYS && !queue->launch->verifying;
-    double bytes = 0, outgrown = CACHES_TO_OUTGROW * ae_cache_bytes();
-    for (int i = 0; i < count; i++)
-        bytes += ae_box_bytes(&arrays[i]);
+    double bytes = ae_box_bytes(arrays, count), outgrown = CACHES_TO_OUTGROW * ae_cache_bytes();
     return bytes > outgrown && bytes > outgrown * omp_get_max_threads();
 }
 

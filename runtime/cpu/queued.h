@@ -69,6 +69,3 @@ bool ae_slant(Queued *queued, int count, Entry *entry);
 
 /* time_tiles.c */
 void ae_run_queued(AeLaunch *launch, const Queued *queued, int count);
-double ae_box_bytes(const AeArray *array);
-/* Of a core's own cache. */
-double ae_cache_bytes(void);

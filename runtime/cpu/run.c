@@ -1,4 +1,5 @@
 /* Chooses the code, the number of threads and the tiles for a launch of a stage. */
+#include "runtime/cpu/cache.h"
 #include "runtime/cpu/job.h"
 #include "runtime/cpu/pipeline.h"
 #include "runtime/cpu/ragged.h"
@@ -122,12 +123,13 @@ __attribute__((noinline)) static void run_in_tiles(AeLaunch *launch, const AeCpu
         work = fmax(work, WORK_FOR_ALL_THREADS);
     job.insists_on_threads = work >= WORK_FOR_ALL_THREADS;
     int threads = launch->verifying ? 1 : choose_threads(&job, work);
+    AeTileShape shape = ae_shape_for_cache(code, band, arrays, stage->array_count);
     if (launch->verifying)
-        ae_tiling_choose(&job.tiling, launch, band, &code->shape, WORKERS_WHEN_VERIFYING, PLENTY_OF_TILES);
-    else if (!all_threads && ae_is_vector_wavefront(launch, band, &code->shape))
-        ae_pipeline_choose(&job.tiling, launch, band, &code->shape, threads, work);
+        ae_tiling_choose(&job.tiling, launch, band, &shape, WORKERS_WHEN_VERIFYING, PLENTY_OF_TILES);
+    else if (!all_threads && ae_is_vector_wavefront(launch, band, &shape))
+        ae_pipeline_choose(&job.tiling, launch, band, &shape, threads, work);
     else
-        ae_tiling_choose(&job.tiling, launch, band, &code->shape, threads,
+        ae_tiling_choose(&job.tiling, launch, band, &shape, threads,
                          threads > 1 ? (ae_index)fmin(work / WORK_FOR_A_TILE, PLENTY_OF_TILES) : 1);
     if (!job.tiling.total)
         return;

@@ -1,12 +1,12 @@
 /* Runs queued launches as one stage. Its first axis is their order and the others are the slanted levels. All axes
  * carry, so threads form a pipeline: one takes a tile through some launches, and the next through the following ones.
  */
+#include "runtime/cpu/cache.h"
 #include "runtime/cpu/queued.h"
 
 #include <math.h>
 #include <omp.h>
-#include <stdatomic.h>
-#include <unistd.h>
+#include <stddef.h>
 
 /* In launches that a tile goes through at once. */
 enum { LEAST_DEPTH = 2, GREATEST_DEPTH = 64 };
@@ -14,25 +14,7 @@ enum { LEAST_DEPTH = 2, GREATEST_DEPTH = 64 };
 enum { FEWEST_ROWS = 12 };
 /* With no more along an axis, or for each thread, unequal shares would show. */
 enum { FEW_TILES = 8 };
-enum { USUAL_CACHE_BYTES = 512 << 10, MAX_CUT_LEVELS = AE_MAX_AXES - 1 };
-
-double ae_cache_bytes(void)
-{
-    static atomic_long bytes;
-    if (!bytes) {
-        long reported = sysconf(_SC_LEVEL2_CACHE_SIZE);
-        bytes = reported > 0 ? reported : USUAL_CACHE_BYTES;
-    }
-    return (double)bytes;
-}
-
-double ae_box_bytes(const AeArray *array)
-{
-    double bytes = array->bytes;
-    for (int d = 0; d < array->rank; d++)
-        bytes *= (double)ae_max(array->dimensions[d].last - array->dimensions[d].first + 1, 0);
-    return bytes;
-}
+enum { MAX_CUT_LEVELS = AE_MAX_AXES - 1 };
 
 typedef struct {
     const Queued *queued;
@@ -95,11 +77,9 @@ static ae_index even_extent(const AeAxis *axis, double wanted, ae_index multiple
 }
 
 /* What a tile uses in one step should fill half the cache. Rows stay whole unless that leaves too few of them. */
-static void choose_extents(Slanted *slanted, const Entry *largest)
+static void choose_extents(const AeLaunch *launch, Slanted *slanted, const Entry *largest)
 {
-    double bytes = 0, share = 1;
-    for (int i = 0; i < slanted->queued->array_count; i++)
-        bytes += ae_box_bytes(&slanted->queued->arrays[i]);
+    double bytes = ae_box_bytes(slanted->queued->arrays, slanted->queued->array_count), share = 1;
     double wanted = ae_cache_bytes() / 2 / bytes; /* of all the iterations */
     for (int index = slanted->band.rank - 1; index > 0; index--) {
         AeAxis *axis = &slanted->band.axes[index];
@@ -116,7 +96,7 @@ static void choose_extents(Slanted *slanted, const Entry *largest)
         extent *= fmax((double)(axis->end - axis->first) / (2 * own), 1);
         ae_index multiple = ae_max(largest->code->shape.multiple[largest->axes[level]], 1);
         ae_index size = even_extent(axis, extent, multiple);
-        if (axis->requested <= 0)
+        if (!(axis->requested = ae_tile_request(launch, axis)))
             axis->requested = (double)size < own ? size : axis->end - axis->first;
         share *= fmin((double)axis->requested / own, 1);
     }
@@ -175,7 +155,7 @@ void ae_run_queued(AeLaunch *launch, const Queued *queued, int count)
     for (int level = AE_LEVELS - 1; level >= 0 && slanted.band.rank <= MAX_CUT_LEVELS; level--)
         if (largest->axes[level] >= 0 && !queued->uncut[level])
             add_axis(&slanted, largest, level);
-    choose_extents(&slanted, largest);
+    choose_extents(launch, &slanted, largest);
     int threads = omp_get_max_threads();
     ae_index walks = choose_walk(&slanted, threads);
     /* If the threads cannot share the walks evenly, the launches are divided too. */
@@ -191,6 +171,10 @@ void ae_run_queued(AeLaunch *launch, const Queued *queued, int count)
     slanted.band.work = work / ae_band_iterations(&slanted.band);
     char no_totals[1];
     AeCpuCode code[AE_CPU_LEVELS] = {{.tile = run_tile, .lanes = largest->code->lanes}};
+    /* The extents follow AECUTE_TILE already, and a 0 there must not undo them. */
+    bool retiled = launch->retiled;
+    launch->retiled = false;
     ae_cpu_run(launch, &(AeCpuStage){.code = code}, &slanted.band, NULL, &slanted, no_totals);
+    launch->retiled = retiled;
     ae_report_add(launch, "time_tiled", count);
 }

@@ -62,6 +62,17 @@ class Transformations(ToolTest):
             self.assertEqual(reports[name]["time_tiled"], steps * launches, name)
             self.assertGreaterEqual(reports[name]["space"][0], side + steps - 3, name)
 
+    def test_transpositions_run_in_strips_once_they_are_large(self) -> None:
+        self.assertEqual(self.reports("transpose.c", "cpu", 100)["transpose_in_place"]["tile"], [99, 99])
+        large = self.report("./program", "2047", OMP_NUM_THREADS="1")["transpose_in_place"]
+        self.assertEqual(large["tile"], [1023, 16])
+
+    def test_loops_that_count_down_are_tiled_in_time(self) -> None:
+        self.execute(CC, "--target=cpu", "-DAECUTE_ISA_BASELINE", RUN.parent / "edge" / "time_directions.c", "-o", "program")
+        for name, report in self.report("./program", OMP_NUM_THREADS="1", AECUTE_TIME_TILING="always").items():
+            self.assertEqual(report["time_tiled"], 10, name)
+            self.assertGreaterEqual(report["space"][0], 30, name)
+
     def test_products_are_packed_in_any_order(self) -> None:
         kernels = self.explanations("products.c")
         for name in "kij", "jki", "layers", "covariance", "shortest", "in_tables":

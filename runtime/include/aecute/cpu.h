@@ -15,6 +15,7 @@ typedef struct {
     AeTileFunction *tile; /* NULL leaves the work to the level below */
     int lanes;            /* about how many times faster than scalar code it is; threads must pay for themselves */
     AeTileShape shape;
+    _Bool crosses[2]; /* of a band of two axes: the inner one, if it walks across the rows of an array */
 } AeCpuCode;
 
 typedef struct {

@@ -69,6 +69,13 @@ static char *tiles_in(const char *setting, const char *kernel)
     return NULL;
 }
 
+/* An extent of 0 is left to the runtime, whatever AE_TILE says. */
+static char *with_default_extents(const char *setting)
+{
+    g_autoptr(GRegex) extent = g_regex_new("(?<=[:x])\\d+(?=(x\\d+)*(,|$))", 0, 0, NULL);
+    return g_regex_replace_literal(extent, setting, -1, 0, "0", 0, NULL);
+}
+
 static Timing *time_with_tiles(const char *path, int size, const char *setting)
 {
     g_setenv("AECUTE_TILE", setting, TRUE);
@@ -92,11 +99,11 @@ static void measure_program(const char *name, int size, GArray *rows)
 {
     g_autofree char *path = g_strdup_printf(SOURCE_DIR "/tests/programs/run/%s.c", name);
     build_program(path, OURS);
-    g_autofree char *setting = tune_program(path, size);
+    g_autofree char *setting = tune_program(path, size), *defaults = with_default_extents(setting);
     g_autoptr(GPtrArray) usual = g_ptr_array_new_with_free_func((GDestroyNotify)timing_free);
     g_autoptr(GPtrArray) tuned = g_ptr_array_new_with_free_func((GDestroyNotify)timing_free);
     for (int round = 0; round < ROUNDS; round++) {
-        g_ptr_array_add(usual, time_with_tiles(path, size, ""));
+        g_ptr_array_add(usual, time_with_tiles(path, size, defaults));
         g_ptr_array_add(tuned, time_with_tiles(path, size, setting));
     }
     const Timing *first = usual->pdata[0];
