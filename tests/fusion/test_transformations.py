@@ -66,6 +66,7 @@ class Transformations(ToolTest):
         self.assertEqual(self.reports("transpose.c", "cpu", 100)["transpose_in_place"]["tile"], [99, 99])
         large = self.report("./program", "2047", OMP_NUM_THREADS="1")["transpose_in_place"]
         self.assertEqual(large["tile"], [1023, 16])
+        self.assertGreaterEqual(min(self.reports("transpose.c", "cell", 200)["transpose_in_place"]["tile"]), 8)
 
     def test_loops_that_count_down_are_tiled_in_time(self) -> None:
         self.execute(CC, "--target=cpu", "-DAECUTE_ISA_BASELINE", RUN.parent / "edge" / "time_directions.c", "-o", "program")

@@ -1,5 +1,5 @@
 /* Fits a launch to the local store. It starts from the core's tiles, which keep the SPEs busy, and halves whichever
- * axis costs the least for the room that it frees. */
+ * axis costs the least for the room that it frees. Then it tries tiles of other shapes. */
 #include "store.h"
 
 #include "runtime/core/record.h"
@@ -7,6 +7,7 @@
 #include <stdlib.h>
 
 enum { WORK_FOR_A_TILE = 1000 };
+static const double CLEARLY_FASTER = 0.93, CYCLES_FOR_AN_OPERATION = 0.3;
 
 /* Sends the largest regions to windows and the cache, until the views of a single iteration leave room for a tile to
  * grow. */
@@ -64,6 +65,57 @@ static bool shrink(const Estimator *estimator, Estimate *estimate)
     return least < INFINITY;
 }
 
+/* Of one SPE, with the tile that it may run after the others have finished. */
+static double time_of(const Launch *launch, const Estimate *estimate)
+{
+    double tiles = 1;
+    for (int axis = 0; axis < launch->band->rank; axis++) {
+        const AeAxis *whole = &launch->band->axes[axis];
+        tiles *= ((double)whole->end - (double)whole->first) / (double)estimate->sizes[axis];
+    }
+    return (estimate->cycles + CYCLES_FOR_AN_OPERATION * ae_band_work(launch->band)) * (1.0 / launch->spes + 1 / tiles);
+}
+
+static bool is_open(const Launch *launch, int axis)
+{
+    return !ae_tile_request(launch->launch, &launch->band->axes[axis]);
+}
+
+/* Doubles one axis, and perhaps halves another, if that fits and clearly saves time. */
+static bool reshape(const Estimator *estimator, Estimate *estimate)
+{
+    const Launch *launch = estimator->launch;
+    const AeBand *band = launch->band;
+    Estimate best = *estimate;
+    for (int longer = 0; longer < band->rank; longer++)
+        for (int shorter = 0; shorter < band->rank; shorter++) {
+            ae_index extent = band->axes[longer].end - band->axes[longer].first;
+            if (!is_open(launch, longer) || !is_open(launch, shorter) || estimate->sizes[longer] >= extent)
+                continue;
+            Estimate other = *estimate;
+            other.sizes[shorter] = halved(other.sizes[shorter], launch->stage->shape.multiple[shorter]);
+            other.sizes[longer] = ae_min(2 * estimate->sizes[longer], extent);
+            other = ae_estimate_best_walk(estimator, other.sizes);
+            if (ae_footprint(&other) <= ae_store_room(launch) && time_of(launch, &other) < time_of(launch, &best))
+                best = other;
+        }
+    bool saves = time_of(launch, &best) < CLEARLY_FASTER * time_of(launch, estimate);
+    *estimate = saves ? best : *estimate;
+    return saves;
+}
+
+/* The estimate knows neither the waits of a pipeline, nor ragged work, nor the cache's misses. */
+static bool is_predictable(const Launch *launch)
+{
+    for (int axis = 0; axis < launch->band->rank; axis++)
+        if (launch->band->axes[axis].carries)
+            return false;
+    for (int i = 0; i < launch->job->region_count; i++)
+        if (!launch->regions[i].capacity)
+            return false;
+    return launch->spes > 1 && !launch->weights;
+}
+
 void ae_fit_job(const Launch *launch)
 {
     Job *job = launch->job;
@@ -79,6 +131,8 @@ void ae_fit_job(const Launch *launch)
     ae_shape_pipeline(launch, tiling.size);
     Estimate estimate = ae_estimate_best_walk(&estimator, tiling.size);
     while (ae_footprint(&estimate) > ae_store_room(launch) && shrink(&estimator, &estimate))
+        continue;
+    while (is_predictable(launch) && reshape(&estimator, &estimate))
         continue;
     ae_divide_store(&estimator, &estimate);
     ae_schedule_tiles(launch, estimate.sizes, estimate.walk, estimate.keeps);
