@@ -106,6 +106,10 @@ static void run(StageSite *site)
     const TileRecords *records = &own->records;
     print_line(printer, "%s ae_inputs = %s;", records->inputs->type, c_record_value(printer, records->inputs));
     print_line(printer, "%s ae_totals = %s;", records->totals->type, c_record_value(printer, records->totals));
+    /* Its tiles copy what they hand on to memory, which only the traffic that they save can pay for. */
+    if (site->stage->parts && !has_contracted_arrays(site->stage))
+        print_fall_back_if(site, ir_format(site->ir, "ae_cpu_stays_cached(&ae_launch, ae_arrays, %u)", site->stage->arrays->len),
+                           "\"its arrays stay in the cache\"");
     bool may_queue = print_queueing(own->loops, site, records->inputs);
     print_line(printer, "ae_cpu_run%s(&ae_launch, &%s, &ae_band, ae_arrays, &ae_inputs, &ae_totals%s%s);",
                records->weight ? "_ragged" : "", site->prefix, records->weight ? ", " : "",

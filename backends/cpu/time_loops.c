@@ -25,7 +25,7 @@ static bool has_arrays_of_its_own(const Stmt *code)
     return false;
 }
 
-static bool has_contracted_arrays(const Stage *stage)
+bool has_contracted_arrays(const Stage *stage)
 {
     FOR_EACH (Array, array, stage->arrays)
         if (array->scratch && (array->hoisted || !stage->draft))
@@ -221,6 +221,8 @@ bool print_queueing(const TimeLoops *loops, StageSite *site, const Record *input
     const Footprint *footprint = g_hash_table_lookup(loops->footprints, stage);
     if (!footprint->touches->len)
         return false;
+    if (stage->optional)
+        print_fall_back_if(site, ir_format(site->ir, "!%s", wanted), "\"it only serves time tiling\"");
     print_open(printer, "if (%s)", wanted);
     const Sides *sides = g_hash_table_lookup(loops->sides, stage);
     if (sides)

@@ -15,3 +15,5 @@ bool print_time_loop(const TimeLoops *loops, Printer *printer, const Stmt *stmt)
 void keep_in_queue(const TimeLoops *loops, StageSite *site);
 /* For `run`, with ae_inputs declared. If the stage may be queued, prints that as an `if`, whose `else` is left open. */
 bool print_queueing(const TimeLoops *loops, StageSite *site, const Record *inputs);
+/* Whether its tiles keep an array that never reaches memory. */
+bool has_contracted_arrays(const Stage *stage);

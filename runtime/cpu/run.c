@@ -14,6 +14,9 @@
  * pays for threads even on a busy machine. */
 static const double WORK_FOR_A_THREAD = 32000, WORK_FOR_A_TILE = 6000, WORK_FOR_ALL_THREADS = 1e8;
 
+/* A core's share of the last cache, in multiples of its own. */
+enum { CACHES_AT_HAND = 12 };
+
 /* Verification cuts even small work finely, so that its verdict does not depend on the machine or on timing. */
 enum { WORKERS_WHEN_VERIFYING = 64, PLENTY_OF_TILES = 1 << 30 };
 
@@ -173,6 +176,13 @@ bool ae_cpu_needs_tiles(const AeLaunch *launch)
 bool ae_cpu_wants_tiles(const AeLaunch *launch)
 {
     return ae_cpu_needs_tiles(launch) || omp_get_max_threads() > 1;
+}
+
+bool ae_cpu_stays_cached(const AeLaunch *launch, const AeArray *arrays, int count)
+{
+    if (level < 0)
+        read_settings();
+    return !launch->verifying && !launch->retiled && !all_threads && ae_box_bytes(arrays, count) < CACHES_AT_HAND * ae_cache_bytes();
 }
 
 void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,

@@ -34,6 +34,8 @@ _Bool ae_cpu_needs_tiles(const AeLaunch *launch);
 /* Whether tiles of plain scalar code are of any use. On one thread they would only add their guard to the source's
  * time. */
 _Bool ae_cpu_wants_tiles(const AeLaunch *launch);
+/* Whether a launch over these arrays leaves them in the cache for the next. Never if the user chooses or tests tiles. */
+_Bool ae_cpu_stays_cached(const AeLaunch *launch, const AeArray *arrays, int count);
 void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
                 const void *inputs, void *totals);
 
