@@ -3,29 +3,16 @@
 #include "aecute/passes/indices.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
+#include "aecute/plan/grid.h"
 #include "aecute/plan/interchange.h"
 #include "aecute/plan/pipeline.h"
 
-/* The strides, in elements, that another stage gives to an array which `flat` walks as one row. */
-typedef struct {
-    int rank;
-    Expr *strides[MAX_AXES];
-} Grid;
-
-static bool read_grid(const Stage *other, const Expr *access, Grid *grid)
+static bool loads_a_pitch(const Grid *grid)
 {
-    Ir *ir = access->type->ir;
-    Place place = place_of(access);
-    GHashTable *unknown = stmt_changed(ir, other->setup);
-    grid->rank = place.rank;
-    for (int d = 0; d < place.rank; d++) {
-        const Subscript *subscript = &place.subscripts[d];
-        if (subscript->bytes % access->type->bytes || expr_may_trap(subscript->pitch) ||
-            expr_uses_any(subscript->pitch, unknown))
-            return false;
-        grid->strides[d] = expr_multiply(subscript->pitch, expr_index(ir, subscript->bytes / access->type->bytes));
-    }
-    return expr_is_integer(grid->strides[place.rank - 1], 1);
+    for (int d = 0; d < grid->rank; d++)
+        if (expr_may_trap(grid->pitches[d]))
+            return true;
+    return false;
 }
 
 static bool find_grid(const Stage *flat, const Stage *other, Grid *grid)
@@ -37,7 +24,7 @@ static bool find_grid(const Stage *flat, const Stage *other, Grid *grid)
             const Array *rows = access->array;
             if (array->rank == 1 && rows->rank == other->rank && array->base && rows->base &&
                 expr_equal(array->base, rows->base) && expr_equal(array->strides[0], rows->strides[rows->rank - 1]) &&
-                read_grid(other, access->expr, grid))
+                describe_grid(other, rows, grid) && !loads_a_pitch(grid))
                 return true;
         }
     return false;
@@ -64,19 +51,19 @@ static Stage *on_grid(Ir *ir, const Stage *flat, const Grid *grid, int shortest_
         return NULL;
     draft.setup = stmt_duplicate(ir, draft.setup);
     Stmt *core = stmt_block(ir), *body = core;
-    for (int d = 0; d < grid->rank; whole = grid->strides[d++]) {
-        Expr *count = quotient(ir, whole, grid->strides[d]);
+    for (int d = 0; d < grid->rank; whole = grid->pitches[d++]) {
+        Expr *count = quotient(ir, whole, grid->pitches[d]);
         if (expr_is_integer(count, 1))
             return NULL; /* It is a border. */
         Expr *fits =
-            expr_and(expr_binary(OP_EQUAL, expr_multiply(count, grid->strides[d]), whole),
+            expr_and(expr_binary(OP_EQUAL, expr_multiply(count, grid->pitches[d]), whole),
                      expr_binary(OP_GREATER_EQUAL, count, expr_index(ir, d + 1 < grid->rank ? 1 : shortest_row)));
         stmt_append(draft.setup, stmt_require(fits, "a single loop does not cover whole rows"));
         Stmt *part = stmt_append(
             body, stmt_for(variable_new(type_index(ir), names[grid->rank - 1 - d]), expr_index(ir, 0), count, NULL));
         part->at = loop->at;
         part->origin = loop->origin;
-        position = expr_add(position, expr_multiply(expr_variable(part->variable), grid->strides[d]));
+        position = expr_add(position, expr_multiply(expr_variable(part->variable), grid->pitches[d]));
         body = part->body;
     }
     stmt_extend(body, stmt_duplicate(ir, loop->body));

@@ -2,40 +2,20 @@
 #include "aecute/plan/reshape.h"
 
 #include "aecute/ir/walk.h"
-#include "aecute/passes/cells.h"
 #include "aecute/passes/passes.h"
 #include "aecute/passes/polynomial.h"
 #include "aecute/plan/draft.h"
+#include "aecute/plan/grid.h"
 #include "aecute/plan/residence.h"
 
 enum { MOST_PARTS = 12 };
 
-/* How some stage sees one of this stage's arrays. */
-typedef struct {
-    int rank;
-    Expr *pitches[MAX_RANK]; /* in elements, from values that the resident code leaves alone; the last is 1 */
-} Grid;
-
-static Expr *in_outer_terms(const Stage *stage, Expr *stride, int bytes)
+static bool pitches_change(const Grid *grid, GHashTable *changed)
 {
-    const Polynomial *polynomial = polynomial_of(ring_new(stride->type->ir), stride);
-    if (!stage->draft || polynomial_content(polynomial, bytes) != bytes)
-        return NULL;
-    Expr *pitch = polynomial_expr(polynomial_divide(polynomial, bytes));
-    FOR_EACH (Cell, cell, stage->draft->cells)
-        pitch = expr_replace(pitch, cell->scalar, cell->access);
-    return expr_uses_any(pitch, stmt_changed(stride->type->ir, stage->setup)) ? NULL : pitch;
-}
-
-static bool describe_grid(const Stage *stage, const Array *array, GHashTable *changed, Grid *grid)
-{
-    grid->rank = array->rank;
-    for (int d = 0; d < array->rank; d++) {
-        grid->pitches[d] = in_outer_terms(stage, array->strides[d], array->element->bytes);
-        if (!grid->pitches[d] || expr_uses_any(grid->pitches[d], changed))
-            return false;
-    }
-    return expr_is_integer(grid->pitches[array->rank - 1], 1);
+    for (int d = 0; d < grid->rank; d++)
+        if (expr_uses_any(grid->pitches[d], changed))
+            return true;
+    return false;
 }
 
 /* A guess, since no result rests on it: they have one name, or are pointers that may be swapped. */
@@ -54,7 +34,8 @@ static bool find_grid(Ir *ir, const Stmt *code, const Stage *stage, Grid *grid)
         FOR_EACH_STMT (stmt, code)
             for (guint i = 0; stmt->kind == STMT_STAGE && i < stmt->stage->arrays->len; i++) {
                 const Array *other = stmt->stage->arrays->pdata[i];
-                if (may_be_one(flat, other, changed) && describe_grid(stmt->stage, other, changed, grid))
+                if (may_be_one(flat, other, changed) && describe_grid(stmt->stage, other, grid) &&
+                    !pitches_change(grid, changed))
                     return true;
             }
     return false;
