@@ -1,4 +1,5 @@
 /* Joins a kernel to the variables that it uses and does not declare. */
+#include "frontend/arguments.h"
 #include "frontend/liveness.h"
 #include "frontend/lowering.h"
 
@@ -213,6 +214,9 @@ void list_captures(Lowering *l, Kernel *kernel)
         Symbol *symbol = g_hash_table_lookup(l->captured, captured->variable);
         captured->assigned = list_has(assigned, captured->variable);
         captured->live = !captured->assigned || is_live_after(symbol, l->kernel);
+        int64_t value;
+        if (symbol && !g_hash_table_contains(l->specialized, symbol) && is_small_constant(symbol, &value))
+            captured->passed = expr_integer(captured->variable->type, value);
         g_ptr_array_add(kernel->captures, captured);
         g_hash_table_add(listed, symbol);
     }

@@ -160,6 +160,22 @@ static Expr *sine_and_cosine(Call *call)
     return nothing(call);
 }
 
+/* The library's own functions are calls, which keep a loop from vectors. Adding a half would take the number just
+ * below it up to 1. */
+static Expr *round_away(Call *call)
+{
+    Expr *x = real_argument(call, 0);
+    const Type *type = x->type;
+    long double almost_half = type->bytes == sizeof(float) ? nextafterf(0.5f, 0) : nextafter(0.5, 0);
+    Expr *moved = expr_add(x, with_sign_of(expr_real(type, almost_half), x));
+    return expr_convert(call->node->type->scalar, math_call(type, "trunc", 1, &moved));
+}
+
+static Expr *round_to_integer(Call *call)
+{
+    return expr_convert(call->node->type->scalar, math_call(call->arguments[0]->type, "rint", 1, call->arguments));
+}
+
 static const struct {
     const char *names; /* each between spaces */
     const char *suffixes;
@@ -167,9 +183,12 @@ static const struct {
     Expr *(*lower)(Call *call);
 } functions[] = {
     {" acos asin atan cos sin tan acosh asinh atanh cosh sinh tanh exp exp2 expm1 log log10 log1p log2 logb ilogb cbrt "
-     "fabs sqrt erf erfc lgamma tgamma ceil floor nearbyint rint lrint llrint round lround llround trunc cabs carg "
+     "fabs sqrt erf erfc lgamma tgamma ceil floor rint trunc cabs carg "
      "creal cimag conj cproj cexp clog csqrt ccos csin ctan cacos casin catan ccosh csinh ctanh cacosh casinh catanh ",
      " f l ", 1, keep},
+    {" roundl lroundl llroundl ", "", 1, keep},
+    {" round lround llround ", " f ", 1, round_away},
+    {" lrint llrint nearbyint ", " f l ", 1, round_to_integer},
     {" atan2 pow hypot fmod remainder copysign nextafter nexttoward fdim fmax fmin ldexp scalbn scalbln cpow ", " f l ",
      2, keep},
     {" fma ", " f l ", 3, keep},
@@ -225,8 +244,8 @@ static bool is_from_library(const Node *call, const Symbol *callee, Expr *lower(
     if (library_name(callee) != callee->name ||
         clang_Location_isInSystemHeader(clang_getCursorLocation(callee->cursor)))
         return true;
-    return lower == keep && call->children[1]->type->scalar->kind == TYPE_FLOAT &&
-           call->type->scalar == call->children[1]->type->scalar;
+    return (lower == keep || lower == round_away || lower == round_to_integer) &&
+           call->children[1]->type->scalar->kind == TYPE_FLOAT && call->type->scalar == call->children[1]->type->scalar;
 }
 
 Expr *lower_library_call(Lowering *l, const Node *node, const Symbol *callee)

@@ -9,6 +9,7 @@ typedef struct {
     const char *text; /* C that gives its value (an object's address) where the kernel stands */
     bool assigned;    /* by the kernel; `text` is then an lvalue */
     bool live;        /* its value may be read after the kernel, or by the next launch; false only if assigned */
+    Expr *passed;     /* a constant that stages may take it for, since every call in the file passes that; or NULL */
 } Capture;
 
 typedef struct {

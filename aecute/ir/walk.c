@@ -292,3 +292,14 @@ void stmt_remove_kind(Stmt *stmt, StmtKind kind)
 {
     stmt_remove(stmt, is_statement_of_kind, &kind);
 }
+
+static Expr *replace_first_by_second(Expr *expr, void *pair)
+{
+    Expr **exprs = pair;
+    return expr_equal(expr, exprs[0]) ? exprs[1] : expr;
+}
+
+void stmt_exchange(Stmt *stmt, Expr *old, Expr *replacement)
+{
+    stmt_rewrite(stmt, replace_first_by_second, (Expr *[]){old, replacement});
+}

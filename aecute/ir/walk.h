@@ -47,6 +47,8 @@ Expr *expr_substitute(Expr *expr, GHashTable *values);
 void stmt_substitute(Stmt *stmt, GHashTable *values);
 Expr *expr_replace(Expr *expr, Variable *variable, Expr *value);
 void stmt_replace(Stmt *stmt, Variable *variable, Expr *value);
+/* The same for every expression that equals `old`. */
+void stmt_exchange(Stmt *stmt, Expr *old, Expr *replacement);
 
 /* A deep copy, with new variables for those that it declares. */
 Stmt *stmt_copy(Ir *ir, const Stmt *stmt);

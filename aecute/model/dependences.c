@@ -2,6 +2,7 @@
 #include "aecute/model/dependences.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/model/affine.h"
 #include "aecute/model/scalars.h"
 #include "aecute/model/symbols.h"
 
@@ -179,6 +180,52 @@ isl_set *inputs_that_conflict(Model *model, const Loop *loop)
     return isl_set_n_basic_set(inputs) <= MOST_CASES
                ? inputs
                : model_keep(model, isl_set_from_basic_set(isl_set_simple_hull(isl_set_copy(inputs))));
+}
+
+/* Where `inner` is at a turn that it also has in the primed iteration of `outer`. */
+static isl_set *within_earlier_limit(Model *model, const Loop *outer, const Loop *inner, int64_t growth)
+{
+    isl_pw_aff *between = isl_pw_aff_sub(symbol_value(outer->counter), symbol_primed_value(outer->counter));
+    isl_pw_aff *earlier = isl_pw_aff_sub(affine_value(model, inner->stmt->limit, &outer->body),
+                                         isl_pw_aff_mul(between, constant_value(model, growth)));
+    return isl_pw_aff_lt_set(symbol_value(inner->counter), earlier);
+}
+
+bool may_start_early(Model *model, const Loop *outer, const Loop *inner, int64_t growth)
+{
+    if ((outer->end_access - outer->first_access) * (inner->end_access - outer->first_access) > MAX_PAIRS)
+        return false;
+    for (guint from = outer->first_access; from < outer->end_access; from++)
+        for (guint to = outer->first_access; to < inner->end_access; to++) {
+            Conflict pair = {model->accesses->pdata[from], model->accesses->pdata[to]};
+            if (!(pair.source->writes || pair.sink->writes) ||
+                !effects_may_meet(model->effects, pair.source->expr, pair.sink->expr))
+                continue;
+            if (!are_comparable(outer, &pair))
+                return false;
+            model_renew_budget(model);
+            isl_set *meeting = isl_set_intersect_params(same_element(pair.source, pair.sink, outer->depth),
+                                                        counter_order(outer, OP_LESS));
+            if (to >= inner->first_access)
+                meeting = isl_set_intersect_params(meeting, within_earlier_limit(model, outer, inner, growth));
+            if (!set_is_empty(meeting))
+                return false;
+        }
+    return true;
+}
+
+bool is_reached_only_so(Model *model, const Loop *loop, const Access *element)
+{
+    for (guint i = loop->first_access; i < loop->end_access; i++) {
+        Conflict pair = {element, model->accesses->pdata[i]};
+        if (expr_equal(element->expr, pair.sink->expr) ||
+            !effects_may_meet(model->effects, element->expr, pair.sink->expr))
+            continue;
+        model_renew_budget(model);
+        if (!are_comparable(loop, &pair) || !set_is_empty(same_element(element, pair.sink, loop->depth)))
+            return false;
+    }
+    return true;
 }
 
 bool band_is_permutable(Model *model, Loop *const *band, int count, Leave leave, bool *carries)

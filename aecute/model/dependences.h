@@ -21,6 +21,11 @@ isl_set *inputs_that_conflict(Model *model, const Loop *loop);
 /* Whether no dependence runs backwards along any of `count` perfectly nested loops, so that they can be cut into boxes.
  * Sets `carries` for those along which some dependence runs forwards. */
 bool band_is_permutable(Model *model, Loop *const *band, int count, Leave leave, bool *carries);
+/* Whether an iteration of `outer` may run its body up to and into `inner`, which stands directly in it, ahead of
+ * earlier iterations; as far as their own `inner` goes. That loop's limit grows by `growth` in each iteration. */
+bool may_start_early(Model *model, const Loop *outer, const Loop *inner, int64_t growth);
+/* Whether, in one run of the loop, only accesses that are spelled like `element` touch what it does. */
+bool is_reached_only_so(Model *model, const Loop *loop, const Access *element);
 /* Whether the loop only folds values into the array's elements, exactly or by the user's leave. */
 bool is_accumulated(const Model *model, const Loop *loop, const Array *array);
 

@@ -9,7 +9,7 @@
 #include "aecute/plan/summaries.h"
 
 /* A loop over channels or coordinates is better unrolled within an iteration than made an axis. */
-enum { LONGEST_SHORT_LOOP = 4 };
+enum { LONGEST_SHORT_LOOP = 7 };
 /* Enough for error diffusion and for Gauss-Seidel stencils of radius 3. */
 enum { STEEPEST_SKEW = 3 };
 

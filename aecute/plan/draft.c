@@ -208,6 +208,8 @@ static Draft *attempt(const Planner *planner, const Stmt *loop, Caution *caution
                           .finish = stmt_block(ir), .summed = ir_list(ir));
     Stmt *block = stmt_as_block(ir, stmt_copy(ir, loop));
     substitute_outer_definitions(planner, block);
+    if (planner->constants)
+        stmt_substitute(block, planner->constants);
     simplify(ir, block, NULL, TRUST_TABLES);
     draft->cells = hoist_cells(ir, block, draft->setup, draft->finish);
     make_loops_canonical(ir, block, caution->unassuming);

@@ -18,6 +18,7 @@ typedef struct Planner {
     GPtrArray *scratch;         /* Expr */
     GPtrArray *specializations; /* Stmt: the annotations */
     GPtrArray *counters;        /* Variable: of the control loops around the loop in hand */
+    GHashTable *constants;      /* from the variables that every call gives one value to that Expr; or NULL */
     GHashTable *unplanned;      /* from each loop of the control to a copy from before it was planned */
 } Planner;
 

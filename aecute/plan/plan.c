@@ -186,6 +186,30 @@ static void read_prefixes(Planner *planner, Plan *plan, Stmt *body, Diagnostics 
     }
 }
 
+static bool bounds_a_loop(const Planner *planner, const Variable *variable)
+{
+    FOR_EACH_STMT (loop, planner->body)
+        if (loop->kind == STMT_FOR && (expr_uses(effects_expand(planner->effects, loop->value), variable) ||
+                                       expr_uses(effects_expand(planner->effects, loop->limit), variable)))
+            return true;
+    return false;
+}
+
+/* The compiler may see other calls than the generator does, so each constant is tested too. */
+static void assume_passed_constants(Planner *planner, Plan *plan)
+{
+    FOR_EACH (Capture, capture, plan->kernel->captures) {
+        if (!capture->passed || !bounds_a_loop(planner, capture->variable))
+            continue;
+        g_hash_table_insert(planner->constants, capture->variable, capture->passed);
+        stmt_append(
+            plan->entry,
+            stmt_require(expr_binary(OP_EQUAL, expr_variable(capture->variable), capture->passed),
+                         ir_format(planner->ir, "'%s' is not the %s that every call passed when the code was generated",
+                                   capture->variable->name, describe_expr(capture->passed))));
+    }
+}
+
 /* The planner still needs to see where the spaces are, and their tiles. */
 static bool is_settled(const Stmt *stmt, void *unused)
 {
@@ -212,9 +236,9 @@ Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *dia
     Stmt *body = stmt_duplicate(ir, kernel->body);
     Plan *plan = IR_NEW(ir, Plan, .kernel = kernel, .float_mode = float_mode, .entry = stmt_block(ir), .control = body,
                         .stages = ir_list(ir));
-    Planner *planner =
-        IR_NEW(ir, Planner, .ir = ir, .isl = model_context(ir), .assumptions = ir_list(ir), .scratch = ir_list(ir),
-               .specializations = ir_list(ir), .counters = ir_list(ir), .unplanned = ir_table(ir));
+    Planner *planner = IR_NEW(ir, Planner, .ir = ir, .isl = model_context(ir), .assumptions = ir_list(ir),
+                              .scratch = ir_list(ir), .specializations = ir_list(ir), .counters = ir_list(ir),
+                              .unplanned = ir_table(ir), .constants = ir_table(ir));
     planner->float_mode = float_mode;
     read_prefixes(planner, plan, body, diagnostics);
     planner->spaces = find_spaces(ir, body, diagnostics);
@@ -242,6 +266,7 @@ Plan *plan_kernel(Ir *ir, Kernel *kernel, FloatMode float_mode, Diagnostics *dia
     planner->plan = plan;
     planner->body = stmt_duplicate(ir, body);
     planner->effects = effects_of(ir, planner->body, planner->body);
+    assume_passed_constants(planner, plan);
     plan_block(planner, body);
     strip_for_printing(body);
     FOR_EACH_STMT (stmt, body)

@@ -81,8 +81,8 @@ typedef struct Stage {
 typedef struct {
     Kernel *kernel;
     FloatMode float_mode;
-    /* Requirements, with the statements that they need, for AE_ASSUME. If one fails, the launch is a fallback, in which
-     * the control runs the original of every stage. */
+    /* Requirements, with the statements that they need, for AE_ASSUME and for passed constants. If one fails, the
+     * launch is a fallback, in which the control runs the original of every stage. */
     Stmt *entry;
     /* NULL, or an optional stage with no tiles. Unless it has an obstacle it is launched after `entry`, and its finish
      * sets one bool, which is otherwise false, for the control to read. */

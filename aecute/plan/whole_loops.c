@@ -61,10 +61,26 @@ static bool has_plain_stages(const Stmt *control)
     return true;
 }
 
-static Stage *plan_whole(const Planner *planner, const Stmt *control)
+/* Tiles that the user asks for are the separate stages'. */
+static bool has_only_rows(const Stmt *control)
+{
+    FOR_EACH_STMT (stmt, control) {
+        if (stmt->kind != STMT_STAGE)
+            continue;
+        const Stage *stage = stmt->stage;
+        if (stage->optional || stage->rank > 1 || (stage->rank && !expr_is_integer(stage->axes[0].requested, 0)))
+            return false;
+        FOR_EACH_STMT (loop, stage->original)
+            if (stmt_is_loop(loop) && stmt_has_loop(loop->body))
+                return false;
+    }
+    return true;
+}
+
+static Stage *plan_whole(const Planner *planner, const Stmt *control, WholeLoops which)
 {
     const Stmt *loop = g_hash_table_lookup(planner->unplanned, control);
-    if (!loop || !has_plain_stages(control))
+    if (!loop || !has_plain_stages(control) || (which == WHOLE_ROWS && !has_only_rows(control)))
         return NULL;
     Draft *draft = draft_stage(planner, loop);
     if (draft->rank)
@@ -77,25 +93,25 @@ static Stage *plan_whole(const Planner *planner, const Stmt *control)
     return stage;
 }
 
-static void add_within(Plan *plan, Stmt *block, GPtrArray *added)
+static void add_within(Plan *plan, Stmt *block, WholeLoops which, GPtrArray *added)
 {
     FOR_EACH (Stmt, stmt, block->statements) {
-        Stage *stage = stmt_is_loop(stmt) ? plan_whole(plan->planner, stmt) : NULL;
+        Stage *stage = stmt_is_loop(stmt) ? plan_whole(plan->planner, stmt, which) : NULL;
         if (stage) {
             Stmt *choice = stmt_block(plan->planner->ir);
             stand_in(plan, stage, ir_copy(plan->planner->ir, stmt, sizeof *stmt), choice);
             *stmt = *choice;
             g_ptr_array_add(added, stage);
-        } else {
+        } else if (which == WHOLE_ANY || !stmt_is_loop(stmt)) {
             FOR_EACH_BLOCK (inner, stmt)
-                add_within(plan, inner, added);
+                add_within(plan, inner, which, added);
         }
     }
 }
 
-GPtrArray *add_whole_loops(Plan *plan)
+GPtrArray *add_whole_loops(Plan *plan, WholeLoops which)
 {
     GPtrArray *added = ir_list(plan->planner->ir);
-    add_within(plan, plan->control, added);
+    add_within(plan, plan->control, which, added);
     return added;
 }

@@ -187,6 +187,15 @@ static bool print_suggestions(Ir *ir, const SourceFile *source, const GPtrArray 
     return tool_print(patch->str, patch->len);
 }
 
+/* Suggested annotations must hold for any call. */
+static Plan *plan_for_target(Ir *ir, Kernel *kernel, const Options *options, Diagnostics *diagnostics)
+{
+    FOR_EACH (Capture, capture, kernel->captures)
+        if (options->suggest || !options->backend->takes_passed_constants)
+            capture->passed = NULL;
+    return plan_kernel(ir, kernel, options->float_mode, diagnostics);
+}
+
 static bool generate(Ir *ir, const Options *options)
 {
     Diagnostics *diagnostics = diagnostics_new(ir);
@@ -195,7 +204,7 @@ static bool generate(Ir *ir, const Options *options)
     GPtrArray *plans = ir_list(ir);
     if (source)
         FOR_EACH (Kernel, kernel, source->kernels)
-            g_ptr_array_add(plans, plan_kernel(ir, kernel, options->float_mode, diagnostics));
+            g_ptr_array_add(plans, plan_for_target(ir, kernel, options, diagnostics));
     if (!source || diagnostics_count(diagnostics)) {
         diagnostics_print(diagnostics, stderr);
         return false;

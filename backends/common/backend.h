@@ -36,6 +36,9 @@ typedef struct {
     const char *const *headers; /* that the host file includes, such as "aecute/cpu.h"; NULL ends them */
 
     FusionStyle fusion;
+    /* Whether a small constant that every call passes is planned for. Loops that it shortens are no longer axes, which
+     * a target with many workers would miss. */
+    bool takes_passed_constants;
 
     /* Whether `run` needs the narrowest boxes, so that `inspect` always runs, and not only after a failed test. */
     bool copies_arrays;

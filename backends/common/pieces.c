@@ -44,6 +44,19 @@ Expr *buffer_at(const Variable *buffer, Expr *index)
     return expr_element(buffer->element, expr_variable((Variable *)buffer), index);
 }
 
+const Array *buffer_as_array(Variable *buffer)
+{
+    return IR_NEW(buffer->type->ir, Array, .name = buffer->name, .element = buffer->element,
+                  .base = expr_variable(buffer), .read = true, .written = true);
+}
+
+Expr *array_at(const Array *array, Expr *index)
+{
+    Place place = place_of(expr_element(array->element, array->base, index));
+    place.array = array;
+    return expr_access(array->element, &place);
+}
+
 void append_update(Stmt *into, Op op, Expr *target, Expr *value)
 {
     stmt_append(into, stmt_assign(target, expr_binary(op, target, value)));

@@ -1,7 +1,8 @@
-/* Small statements from which the vectorisers of recurrences and batches build their code. */
+/* Small statements from which the vectorisers build their code. */
 #pragma once
 
 #include "aecute/ir/stmt.h"
+#include "aecute/model/array.h"
 
 /* Appends a canonical loop, and returns its body. */
 Stmt *append_loop(Stmt *into, Expr *counter, Expr *first, Expr *end);
@@ -11,6 +12,9 @@ Expr *new_counter(Ir *ir, const char *name);
 /* Declares a local array. */
 Variable *append_buffer(Stmt *into, const char *name, const Type *element, int64_t count);
 Expr *buffer_at(const Variable *buffer, Expr *index);
+/* For a buffer that must count as distinct from the stage's arrays. */
+const Array *buffer_as_array(Variable *buffer);
+Expr *array_at(const Array *array, Expr *index);
 /* Appends `target = target op value`. */
 void append_update(Stmt *into, Op op, Expr *target, Expr *value);
 /* Says how many lanes the vectors of a block have, and how many bytes the widest of them. */

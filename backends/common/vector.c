@@ -121,7 +121,8 @@ static void widen_divergent_loop(Widener *widener, const Stmt *loop)
     widen_into(&inner, inner.block, loop->body);
     if (loop->stop) {
         keep_lanes(&inner, expr_not(loop->stop));
-        widener_guard(&inner);
+        if (loop->kind == STMT_FOR || !is_harmless(&inner, condition))
+            widener_guard(&inner);
     }
     if (loop->kind == STMT_FOR)
         advance_counter(&inner, loop);
@@ -130,14 +131,22 @@ static void widen_divergent_loop(Widener *widener, const Stmt *loop)
 
 static void widen_loop(Widener *widener, const Stmt *loop)
 {
-    if (stmt_diverges(&widener->varying, loop)) {
+    bool counts_alike =
+        loop->kind == STMT_FOR && !variable_varies(&widener->varying, loop->variable) && !varies(widener, loop->limit);
+    bool diverges = stmt_diverges(&widener->varying, loop);
+    if (diverges && !counts_alike) {
         widen_divergent_loop(widener, loop);
         return;
     }
+    Widener inner = diverges ? widener_where(widener, vector_all(widener->ir)) : *widener;
     Stmt *copy = stmt_append(widener->block, ir_copy(widener->ir, loop, sizeof *loop));
     copy->parallel = false;
-    copy->body = stmt_block(widener->ir);
-    widen_into(widener, copy->body, loop->body);
+    inner.block = copy->body = stmt_block(widener->ir);
+    widen_into(&inner, copy->body, loop->body);
+    if (diverges) {
+        keep_lanes(&inner, expr_not(loop->stop));
+        copy->stop = expr_not(mask_any(inner.mask));
+    }
 }
 
 static void widen_stmt(Widener *widener, const Stmt *stmt)

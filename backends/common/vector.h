@@ -10,7 +10,7 @@
 #include "aecute/ir/place.h"
 #include "aecute/ir/stmt.h"
 
-enum { MAX_LANE_AXES = 4 };
+enum { MAX_LANE_AXES = 4, TURNED_COLUMNS = 64 };
 
 /* Each is an EXPR_CALL with these operands; those with no value stand in a STMT_EVALUATE. */
 typedef enum {
@@ -42,9 +42,13 @@ typedef enum {
     VECTOR_STREAM,       /* as a store, then a uniform bool: whether to bypass the cache where alignment allows */
     VECTOR_PREFETCH,     /* access, and on x86 `true` for one to be stored: fetches that place, which need not exist; no
                             value */
-    VECTOR_KEEP,         /* variable: has it stay in a register rather than be loaded again; no value */
-    VECTOR_RARELY,       /* uniform bool: that, which is true about once for each entry into the loop around it */
-    VECTOR_SHAPE,        /* two constants: the number of lanes from here on, and the bytes of a mask's; no value */
+    /* an access in a buffer, one in the first lane's row, the bytes between rows, the number of columns, and how far to
+       prefetch: as in <aecute/cpu_turn.h>; no value */
+    VECTOR_TURN_IN,
+    VECTOR_TURN_OUT,
+    VECTOR_KEEP,   /* variable: has it stay in a register rather than be loaded again; no value */
+    VECTOR_RARELY, /* uniform bool: that, which is true about once for each entry into the loop around it */
+    VECTOR_SHAPE,  /* two constants: the number of lanes from here on, and the bytes of a mask's; no value */
 } VectorOp;
 
 VectorOp vector_op(const Expr *expr);
@@ -56,6 +60,9 @@ Expr *vector_all(Ir *ir);
 bool vector_is_all(const Expr *mask);
 /* Whether its operands after the first are evaluated only if needed. */
 bool expr_is_lazy(const Expr *expr);
+/* The VECTOR_ANY, in its condition or negated in its `stop`, of a loop that runs until its last lane leaves it; else
+ * NULL. */
+Expr *any_lane_goes_on(const Stmt *loop);
 bool stmt_is_scatter(const Stmt *stmt);
 /* The access that this statement itself stores to, in vector code or scalar; or NULL. */
 Expr *vector_stored(const Stmt *stmt);

@@ -4,7 +4,7 @@
  *         for each block in the interior of those rows: several vectors of each row, jammed
  *         for each row { single vectors for the rest of its interior; scalar iterations for the rest of the row }
  *     } */
-#include "backends/common/vector_block.h"
+#include "backends/common/vector_row.h"
 
 #include "aecute/ir/walk.h"
 #include "aecute/model/array.h"
@@ -13,39 +13,10 @@
 
 /* A row of fewer blocks than this is not worth the extra one that aligning its stores may take. */
 enum { MIN_ALIGNED_BLOCKS = 12 };
-/* Far enough along a row to cover the latency of main memory. */
-enum { PREFETCH_BYTES = 1280 };
-/* Fewer iterations of a body that has no loop take less time as scalars than setting up a mask does. */
-enum { MIN_MASKED_ITERATIONS = 4 };
-/* What a load that waits for a masked store costs each lane. */
-enum { STALL_COST = 24 };
+/* Few enough for their lines to stay in the nearest cache. */
+enum { ALTERNATING_BLOCKS = 64 };
 
-/* The variables that track the progress along a row. */
-typedef struct {
-    const Blocking *blocking;
-    Expr *first, *end; /* of the interior; `first` is not the greater */
-    Expr *done;        /* the interior is finished up to here */
-} Row;
-
-static Expr *number(const Blocking *blocking, int64_t value)
-{
-    return expr_index(blocking->ir, value);
-}
-
-static Stmt *with_comment(Stmt *stmt, const char *comment)
-{
-    stmt->reason = comment;
-    return stmt;
-}
-
-static void append_effect(Stmt *block, VectorOp op, int count, Expr *const *operands)
-{
-    stmt_append(block, stmt_evaluate(vector_call(op, type_void(operands[0]->type->ir), count, operands)));
-}
-
-/* Declares where the body's first lane is, when that is at iteration `at`. Returns the block for the body. With several
- * members it runs once for each vector of an iteration's worth, so that jammed vectors have the same members. */
-static Stmt *enter_lanes(const Blocking *blocking, const LaneBody *body, Expr *at, Stmt *into)
+Stmt *enter_lanes(const Blocking *blocking, const LaneBody *body, Expr *at, Stmt *into)
 {
     const Members *members = &body->members;
     if (members->count == 1) {
@@ -66,63 +37,10 @@ static Stmt *enter_lanes(const Blocking *blocking, const LaneBody *body, Expr *a
     return into;
 }
 
-static bool moves_whole_vectors(const Blocking *blocking, const Expr *operation)
+bool moves_whole_vectors(const Blocking *blocking, const Expr *operation)
 {
     return vector_is_all(operation->operands[0]) && movement_of(blocking->costs.unit, operation) == MOVE_CONTIGUOUS &&
            operation->operands[1]->type->bytes == blocking->widest && blocking->costs.unit->isa != ISA_PORTABLE;
-}
-
-/* The access at the turn of the inner loops that lies furthest along the rows; NULL if that cannot be said up front. */
-static Expr *leading_access(const Blocking *blocking, const Stmt *code, Expr *access)
-{
-    Expr *row_step = access_step(access, blocking->row_loop->variable);
-    if (!row_step || expr_is_integer(row_step, 0))
-        return NULL;
-    FOR_EACH_STMT (loop, code)
-        if (loop->canonical && expr_uses(access, loop->variable)) {
-            Expr *step = access_step(access, loop->variable);
-            access = expr_replace(access, loop->variable,
-                                  step && expr_equal(step, row_step) ? expr_plus(loop->limit, -1) : loop->value);
-        }
-    for (int i = 0; i < access->count; i++)
-        if (expr_may_trap(access->operands[i]))
-            return NULL;
-    return expr_uses_any(access, stmt_changed(blocking->ir, code)) ? NULL : access;
-}
-
-/* The same columns in the next group of rows. Blocks of members visit their lines out of order, and do better by
- * looking along the row. */
-static Expr *needed_later(const Blocking *blocking, Expr *access)
-{
-    const Members *members = &blocking->block.members;
-    Variable *counter = members->count > 1 ? members->position : blocking->row_loop->variable;
-    int ahead = members->count > 1 ? PREFETCH_BYTES / access->type->bytes : blocking->rows;
-    return expr_replace(access, counter, expr_plus(expr_variable(counter), ahead));
-}
-
-/* Rows that advance together are more streams than the hardware follows. */
-static Stmt *with_prefetches(const Blocking *blocking, Stmt *code)
-{
-    Stmt *block = stmt_block(blocking->ir);
-    GPtrArray *arrays = ir_list(blocking->ir);
-    FOR_EACH_EXPR (load, code) {
-        if (vector_op(load) != VECTOR_LOAD || !moves_whole_vectors(blocking, load) ||
-            list_has(arrays, load->operands[1]->layout->array))
-            continue;
-        Expr *access = leading_access(blocking, code, load->operands[1]);
-        if (access && access->layout->array) {
-            g_ptr_array_add(arrays, (void *)access->layout->array);
-            const Members *members = &blocking->block.members;
-            /* A vector of elements is as many vectors of memory as they have members. */
-            for (int member = 0; member < members->count; member++) {
-                Expr *next = expr_plus(expr_variable(members->position), (int64_t)member * blocking->costs.lanes);
-                Expr *line = expr_replace(needed_later(blocking, access), members->position, next);
-                append_effect(block, VECTOR_PREFETCH, 1, &line);
-            }
-        }
-    }
-    stmt_extend(block, code);
-    return block;
 }
 
 /* Returns the first store that aligning would help, or NULL. */
@@ -165,16 +83,12 @@ static Stmt *jammed_body(const Blocking *blocking, Stmt *code, Expr **requiremen
 {
     Ir *ir = blocking->ir;
     const Members *members = &blocking->block.members;
-    bool delays = updates_in_gaps(blocking->costs.unit, code);
-    if (blocking->rows > 1)
-        code = with_prefetches(blocking, code);
+    code = with_prefetches(blocking, code);
     Jam columns = {members->position, blocking->vectors, (int64_t)blocking->costs.lanes * members->count,
                    blocking->reductions ? blocking->shares : NULL, false};
     code = jam(ir, code, &columns, requirement);
     if (blocking->rows > 1)
         code = jam(ir, code, &(Jam){blocking->row_loop->variable, blocking->rows, 1, NULL, true}, requirement);
-    if (delays)
-        delay_stores(ir, code);
     share_loads(ir, code);
     if (blocking->shifts)
         shift_loads(ir, blocking->costs.unit, blocking->costs.lanes, code);
@@ -183,35 +97,24 @@ static Stmt *jammed_body(const Blocking *blocking, Stmt *code, Expr **requiremen
     return code;
 }
 
-/* Declares by how many iterations the second block must overlap the first for `store` to be aligned from then on. */
-static Expr *alignment_overlap(const Row *row, Expr *store, Stmt *into)
+/* The even blocks of a run, then the odd ones. */
+static void append_alternating_blocks(const Row *row, Stmt *code, Stmt *into)
 {
     const Blocking *blocking = row->blocking;
-    const Members *members = &blocking->block.members;
     int lanes = blocking->costs.lanes;
-    Expr *overlap = stmt_let(into, "overlap", number(blocking, 0));
-    if (!store)
-        return overlap;
-    Expr *at = expr_multiply(number(blocking, members->count), expr_subtract(row->first, overlap));
-    Place place = place_of(expr_replace(store, members->position, at));
-    Expr *excess =
-        expr_binary(OP_BIT_AND, expr_as_index(expr_address(&place)), number(blocking, blocking->costs.unit->bytes - 1));
-    Expr *is_long = expr_binary(OP_GREATER_EQUAL, expr_subtract(row->end, row->first),
-                                number(blocking, (int64_t)MIN_ALIGNED_BLOCKS * blocking->vectors * lanes));
-    Stmt *search = stmt_append(into, with_comment(stmt_if(is_long, NULL, NULL),
-                                                  "Blocks after the first store to aligned addresses"))
-                       ->body;
-    /* No fewer iterations than this can cover the excess, and mostly they do. */
-    const Expr *step = access_step(store, members->position);
-    if (step && step->kind == EXPR_INTEGER && step->integer > 0) {
-        Expr *fewest = expr_binary(OP_DIVIDE, excess, number(blocking, step->integer * members->count));
-        stmt_append(search, stmt_assign(overlap, expr_binary(OP_MIN, fewest, number(blocking, lanes))));
-    }
-    Expr *goes_on = expr_and(expr_binary(OP_LESS, overlap, number(blocking, lanes)),
-                             expr_binary(OP_NOT_EQUAL, excess, number(blocking, 0)));
-    stmt_append(search, stmt_while(goes_on, stmt_assign(overlap, expr_plus(overlap, 1))));
-    stmt_append(search, stmt_assign(overlap, expr_binary(OP_REMAINDER, overlap, number(blocking, lanes))));
-    return overlap;
+    Expr *fitting = expr_binary(OP_DIVIDE, expr_subtract(row->end, row->done), number(blocking, lanes));
+    Expr *count = stmt_let(into, "count", expr_binary(OP_MIN, fitting, number(blocking, ALTERNATING_BLOCKS)));
+    Expr *odd_count = stmt_let(into, "odd_count", expr_binary(OP_BIT_OR, expr_plus(count, -1), number(blocking, 1)));
+    Variable *turn = variable_new(count->type, "turn");
+    Stmt *body = stmt_append(into, with_comment(stmt_for(turn, number(blocking, 0), count, NULL),
+                                                "Every other vector first, so that no load waits for a store"))
+                     ->body;
+    Expr *twice = expr_multiply(number(blocking, 2), expr_variable(turn));
+    Expr *block = expr_select(expr_binary(OP_LESS, twice, count), twice, expr_subtract(twice, odd_count));
+    stmt_extend(enter_lanes(blocking, &blocking->block,
+                            expr_add(row->done, expr_multiply(block, number(blocking, lanes))), body),
+                code);
+    stmt_append(into, stmt_assign(row->done, expr_add(row->done, expr_multiply(count, number(blocking, lanes)))));
 }
 
 /* Runs `blocks` for the first block, the aligned ones and the last in turn. Addresses that advance evenly are known
@@ -235,18 +138,24 @@ static Stmt *blocks_along(const Row *row, Stmt *code, Expr **requirement)
 {
     const Blocking *blocking = row->blocking;
     int64_t width = (int64_t)blocking->costs.lanes * blocking->vectors;
-    bool overlaps = blocking->costs.lanes > 1 && is_repeatable(blocking);
+    bool overlaps = blocking->costs.lanes > 1 && !blocking->alternates && is_repeatable(blocking);
     Stmt *into = stmt_block(blocking->ir);
     Expr *last = expr_plus(row->end, -width);
     *requirement = expr_and(*requirement, expr_binary(OP_LESS_EQUAL, row->first, last));
-    Expr *overlap = overlaps ? alignment_overlap(row, stream_results(blocking, code), into) : NULL;
+    Expr *overlap = overlaps ? alignment_overlap(row, stream_results(blocking, code), MIN_ALIGNED_BLOCKS, into) : NULL;
 
-    code = jammed_body(blocking, code, requirement);
-    name_row_pointers(blocking, code, into);
+    Stmt *jammed = jammed_body(blocking, code, requirement);
+    name_common_loads(blocking, jammed, into);
+    if (blocking->rows == 1)
+        append_head(row, code, into);
 
     Stmt *loop = stmt_while(expr_binary(OP_LESS_EQUAL, row->done, last), NULL);
-    stmt_extend(enter_lanes(blocking, &blocking->block, row->done, loop->body), code);
-    stmt_append(loop->body, stmt_assign(row->done, expr_plus(row->done, width)));
+    if (blocking->alternates) {
+        append_alternating_blocks(row, jammed, loop->body);
+    } else {
+        stmt_extend(enter_lanes(blocking, &blocking->block, row->done, loop->body), jammed);
+        stmt_append(loop->body, stmt_assign(row->done, expr_plus(row->done, width)));
+    }
     if (overlaps)
         loop = with_overlaps(row, loop, last, overlap, into);
     const char *comment = blocking->costs.lanes == 1
@@ -255,107 +164,6 @@ static Stmt *blocks_along(const Row *row, Stmt *code, Expr **requirement)
                                           blocking->vectors, overlaps ? "; the last overlaps the one before" : "");
     stmt_append(into, with_comment(loop, comment));
     return into;
-}
-
-/* Whether one masked vector takes less time than a quarter as many scalar iterations. */
-static bool masks_are_cheap(const Blocking *blocking, Stmt *masked)
-{
-    const Costs *costs = &blocking->costs;
-    return costs->unit->isa != ISA_PORTABLE && 4 * blocking->single.members.count * code_cost(costs, masked) <=
-                                                   costs->lanes * code_cost(costs, blocking->loop->body);
-}
-
-/* Leaves over fewer than `fewest` iterations. Returns false if the rest of the interior is better left to other code.
- */
-static bool append_masked_vectors(const Row *row, Expr *at, int fewest, Stmt *into)
-{
-    const Blocking *blocking = row->blocking;
-    const Members *members = &blocking->single.members;
-    const Type *word = type_integer(blocking->ir, word_bytes(blocking->widest), true);
-    Variable *active = variable_new(type_vector(type_bool(blocking->ir)), "active");
-    Stmt *code = vector_body(blocking, &blocking->single, expr_variable(active));
-    share_loads(blocking->ir, code);
-    if (!masks_are_cheap(blocking, code) || !fits_lanes(blocking, code))
-        return false;
-
-    Stmt *loop =
-        stmt_append(into, with_comment(stmt_while(expr_binary(OP_LESS, expr_plus(at, fewest - 1), row->end), NULL),
-                                       "Single vectors; a mask covers the ragged end"));
-    Stmt *lanes = enter_lanes(blocking, &blocking->single, at, loop->body);
-    Expr *end = expr_multiply(number(blocking, members->count), row->end);
-    Expr *left = stmt_let(lanes, "left",
-                          expr_binary(OP_MIN, expr_subtract(end, expr_variable(members->position)),
-                                      number(blocking, blocking->costs.lanes)));
-    if (members->count > 1)
-        lanes = stmt_append(lanes, stmt_if(expr_binary(OP_GREATER, left, number(blocking, 0)), NULL, NULL))->body;
-    stmt_append(lanes, stmt_declare(active, expr_binary(OP_LESS, vector_offsets(word, 0),
-                                                        vector_splat(expr_convert(word, left)))));
-    stmt_extend(lanes, code);
-    stmt_append(loop->body, stmt_assign(at, expr_binary(OP_MIN, expr_plus(at, blocking->costs.lanes), row->end)));
-    return true;
-}
-
-static void append_whole_vectors(const Row *row, Expr *at, Stmt *into)
-{
-    const Blocking *blocking = row->blocking;
-    Expr *next = expr_plus(at, blocking->costs.lanes);
-    Stmt *loop =
-        stmt_append(into, with_comment(stmt_while(expr_binary(OP_LESS_EQUAL, next, row->end), NULL), "Single vectors"));
-    Stmt *code = vector_body(blocking, &blocking->single, NULL);
-    share_loads(blocking->ir, code);
-    stmt_extend(enter_lanes(blocking, &blocking->single, at, loop->body), code);
-    stmt_append(loop->body, stmt_assign(at, next));
-}
-
-static bool has_borders(const Blocking *blocking)
-{
-    const Interior *interior = &blocking->interior;
-    return interior->columns.first != blocking->loop->value || interior->columns.end != blocking->loop->limit ||
-           !expr_is_integer(interior->holds, true);
-}
-
-/* One loop serves both ends of the row: it skips from the start of the interior to `at`. */
-static void append_scalars(const Row *row, Expr *at, Stmt *into)
-{
-    const Blocking *blocking = row->blocking;
-    const Stmt *loop = blocking->loop;
-    Stmt *scalars = stmt_for(loop->variable, at, loop->limit, stmt_copy(blocking->ir, loop->body));
-    if (has_borders(blocking)) {
-        Expr *turn = expr_variable(variable_new(at->type, "turn")), *skipped = expr_subtract(at, row->first);
-        Expr *counter = expr_select(expr_binary(OP_LESS, turn, row->first), turn, expr_add(turn, skipped));
-        g_ptr_array_insert(scalars->body->statements, 0, stmt_declare(loop->variable, counter));
-        scalars = stmt_for(turn->variable, loop->value, expr_subtract(loop->limit, skipped), scalars->body);
-    }
-    stmt_append(into, with_comment(scalars, has_borders(blocking) ? "The borders, one iteration at a time"
-                                                                  : "The rest, one iteration at a time"));
-}
-
-/* A single vector that updates every other real number waits for the store of the one before. */
-static bool single_vectors_stall(const Blocking *blocking)
-{
-    const Costs *costs = &blocking->costs;
-    if (costs->lanes == 1 || code_cost(costs, blocking->loop->body) > STALL_COST)
-        return false;
-    Stmt *code = vector_body(blocking, &blocking->single, NULL);
-    return updates_in_gaps(costs->unit, code) &&
-           vector_stored(code->statements->pdata[code->statements->len - 1])->type->bytes >= 4;
-}
-
-static void append_rest_of_row(const Row *row, Stmt *into)
-{
-    const Blocking *blocking = row->blocking;
-    Expr *at = stmt_let(into, "at", row->done);
-    if (single_vectors_stall(blocking)) {
-        append_scalars(row, at, into);
-        return;
-    }
-    int fewest = blocking->is_short || stmt_has_loop(blocking->loop->body) ? 1 : MIN_MASKED_ITERATIONS;
-    bool masked = blocking->costs.lanes > 1 && append_masked_vectors(row, at, fewest, into);
-    if (!masked && blocking->costs.lanes > 1 && (blocking->rows * blocking->vectors > 1 || blocking->repeats) &&
-        blocking->costs.unit->isa != ISA_PORTABLE)
-        append_whole_vectors(row, at, into);
-    if (!masked || fewest > 1 || has_borders(blocking))
-        append_scalars(row, at, into);
 }
 
 /* An even number of members needs no table: one load broadcasts them. */
@@ -401,41 +209,14 @@ static void append_row_groups(Row *row, Stmt *into)
     stmt_append(group, stmt_assign(top, bottom));
 }
 
-/* The same place some turns of the outer loop later, if that walks through the user's array; else NULL. */
-static Expr *in_later_row(const Blocking *blocking, Expr *access, GHashTable *changed)
-{
-    for (int i = 0; i < access->count; i++)
-        if (expr_may_trap(access->operands[i]) || expr_uses_any(access->operands[i], changed))
-            return NULL;
-    Variable *counter = blocking->outer->variable;
-    const Expr *step = access_step(access, counter);
-    if (!step || step->kind != EXPR_INTEGER || !step->integer || !access->layout->array || access->layout->array->local)
-        return NULL;
-    return expr_replace(access, counter, expr_plus(expr_variable(counter), PREFETCH_BYTES / ABS(step->integer) + 2));
-}
-
-/* Stores reach the cache in order, so one that misses holds up those that the next row is waiting to load. */
-static void prefetch_later_rows(const Blocking *blocking, const Stmt *code, Stmt *into)
-{
-    if (!blocking->outer->canonical || !has_avx2(blocking->costs.unit))
-        return;
-    GHashTable *changed = stmt_changed(blocking->ir, code);
-    FOR_EACH (Stmt, stmt, code->statements) {
-        Expr *access = stmt_is_scatter(stmt) ? NULL : vector_stored(stmt);
-        Expr *later = access ? in_later_row(blocking, access, changed) : NULL;
-        if (later)
-            append_effect(into, VECTOR_PREFETCH, 2, (Expr *[]){later, expr_bool(blocking->ir, true)});
-    }
-}
-
 /* The vector at the end comes first: what follows a short row often waits for its ends, and a load that spans two
  * recent stores waits for both to reach the cache. */
-static Stmt *overlapping_vectors(const Row *row, Expr **requirement)
+static Stmt *overlapping_vectors(const Row *row, Stmt *code, Expr **requirement)
 {
     const Blocking *blocking = row->blocking;
     Expr *last = expr_plus(row->end, -blocking->costs.lanes);
     *requirement = expr_and(expr_binary(OP_LESS_EQUAL, row->first, last), blocking->repeats);
-    Stmt *into = stmt_block(blocking->ir), *code = vector_body(blocking, &blocking->single, NULL);
+    Stmt *into = stmt_block(blocking->ir);
     Expr *at = stmt_let(into, "at", last);
     Stmt *loop = stmt_append(into, with_comment(stmt_while(expr_bool(blocking->ir, true), NULL),
                                                 "Single vectors; the last comes first, and overlaps the one before"));
@@ -462,8 +243,10 @@ Stmt *blocked_loops(const Blocking *blocking)
     }
     row.done = stmt_let(into, "done", row.first);
     Expr *fits = expr_bool(blocking->ir, true);
-    Stmt *blocks = blocking->repeats ? overlapping_vectors(&row, &fits)
-                                     : blocks_along(&row, vector_body(blocking, &blocking->block, NULL), &fits);
+    Stmt *code = vector_body(blocking, &blocking->block, NULL);
+    Stmt *blocks = (blocking->repeats      ? overlapping_vectors
+                    : blocking->holds_ends ? between_held_ends
+                                           : blocks_along)(&row, code, &fits);
     stmt_append(into, stmt_if(fits, blocks, NULL));
     append_rest_of_row(&row, into);
     return into;

@@ -25,6 +25,9 @@ typedef struct {
     const Stmt *row_loop; /* the loop around it, if `rows` is above 1 */
     int rows, vectors;    /* of a block */
     bool shifts;          /* its loads along a row become shuffles */
+    bool alternates;      /* every other block runs first, since each would wait for the stores of the one before */
+    bool holds_ends; /* the vectors at the ends are computed first and stored last, so an update in place needs no mask
+                      */
     Interior interior;
     LaneBody block, single;
     /* A short loop runs again and again within one that is in order, so its ends matter more than its middle. If its
@@ -58,11 +61,20 @@ bool is_repeatable(const Blocking *blocking);
 
 /* Has vector code load only once what is dear to load and does not change in an inner loop. */
 void keep_fixed_loads(Ir *ir, const VectorUnit *unit, Stmt *code);
-/* Declares in `into` the pointers to rows that every block would load again after its stores. One block must run. */
-void name_row_pointers(const Blocking *blocking, Stmt *code, Stmt *into);
+/* Declares in `into` the values and pointers to rows that every block would load again after its stores. One block must
+ * run. */
+void name_common_loads(const Blocking *blocking, Stmt *code, Stmt *into);
 /* Has the block's vector code load from tables what it would pick. Appends their declarations, and what fills them for
  * one phase. */
 void tabulate_picks(const Blocking *blocking, Stmt *code, Stmt *declarations, Stmt *fill);
+
+bool can_hold_ends(const Blocking *blocking, const Stmt *code);
+/* Whether a load or a store is of adjacent elements that fill a register, with no mask. */
+bool moves_whole_vectors(const Blocking *blocking, const Expr *operation);
+/* The vector code of a block, after the prefetches that it needs. */
+Stmt *with_prefetches(const Blocking *blocking, Stmt *code);
+/* Appends those for the stores of a short loop. */
+void prefetch_later_rows(const Blocking *blocking, const Stmt *code, Stmt *into);
 
 /* Whether all partials are sums that lanes of `bytes`, 1 or 2, could add to, if their terms are small. */
 bool can_pack_sums(const Blocking *blocking, int bytes);

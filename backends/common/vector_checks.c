@@ -124,12 +124,21 @@ static Expr *take_check(Expr *check, Checker *checker)
     return checks->zero;
 }
 
+/* A region's check may hold a shape's. */
+static Expr *take_inner_check(Expr *expr, void *checker)
+{
+    return expr->kind == EXPR_CHECKED && take_check(expr, checker) != expr ? expr->operands[0] : expr;
+}
+
 /* `mask` is that of the operation whose lanes all evaluate `expr`, or NULL outside one. */
 static Expr *without_checks(Checker *checker, Expr *expr, Expr *mask)
 {
     if (mask && expr->kind == EXPR_CHECKED) {
         checker->mask = mask;
-        return take_check(expr, checker);
+        Expr *operands[expr->count];
+        for (int i = 0; i < expr->count; i++)
+            operands[i] = expr_rewrite(expr->operands[i], take_inner_check, checker);
+        return take_check(expr_with_operands(expr, operands), checker);
     }
     bool opens = vector_op(expr) == VECTOR_EACH || vector_op(expr) == VECTOR_SCATTER;
     Expr *operands[expr->count + 1];

@@ -31,18 +31,6 @@ static int stride_of(const Stmt *stmt)
     return stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_STORE ? short_stride(stmt->value) : 0;
 }
 
-/* Whether the two move alike, and their first lanes lie so many `*elements` apart. */
-static bool lie_in_step(const Expr *operation, const Expr *other, int64_t *elements)
-{
-    const Expr *distance = access_distance(operation->operands[1], other->operands[1]);
-    int bytes = operation->operands[1]->type->bytes;
-    if (!distance || distance->integer % bytes || !expr_equal(movement_step(operation), movement_step(other)) ||
-        operation->operands[1]->type != other->operands[1]->type)
-        return false;
-    *elements = distance->integer / bytes;
-    return true;
-}
-
 /* Whether `expr` may load what the store, of that stride, has not yet written. Its very elements can be had from
  * its value. */
 static bool needs_store(const Expr *expr, const Expr *store, int stride)
@@ -194,16 +182,16 @@ void group_stores(Ir *ir, int lanes, Stmt *code)
         }
 }
 
-/* Of an array that does not change, at a place that does not either. */
+/* At a place that does not change. */
 static bool is_fixed_load(const Grouper *grouper, const Expr *expr)
 {
-    if (vector_op(expr) != VECTOR_LOAD || !short_stride(expr) || expr_uses_any(expr, grouper->assigned))
+    if (vector_op(expr) != VECTOR_LOAD || !short_stride(expr))
         return false;
     const Expr *access = expr->operands[1];
     for (int i = 0; i < access->count; i++)
-        if (expr_may_trap(access->operands[i]))
+        if (expr_contains(access->operands[i], EXPR_ACCESS))
             return false;
-    return access->layout->array && !access->layout->array->written && !access->layout->array->local;
+    return !expr_uses_any(access, grouper->assigned) && access->layout->array && !access->layout->array->local;
 }
 
 typedef struct {
@@ -255,7 +243,7 @@ static Expr *member_of_pieces(const LoadGrouper *grouper, Expr *const *pieces, i
 static Expr *load_with_group(Expr *load, void *context)
 {
     const LoadGrouper *grouper = context;
-    if (!is_fixed_load(grouper->grouper, load))
+    if (!is_fixed_load(grouper->grouper, load) || !is_loaded(grouper, load, 0))
         return load;
     int count = short_stride(load);
     int64_t member;
@@ -263,6 +251,17 @@ static Expr *load_with_group(Expr *load, void *context)
         if (lie_in_step(first, load, &member) && member >= 0 && member < count && is_loaded(grouper, first, count - 1))
             return member_of_pieces(grouper, pieces_from(grouper, first, count), count, (int)member);
     return load;
+}
+
+/* The other members may be written, whatever the first is. */
+static gboolean is_of_written_array(void *first, void *pieces, void *loads)
+{
+    (void)pieces;
+    int64_t member;
+    FOR_EACH (Expr, load, (GPtrArray *)loads)
+        if (load->operands[1]->layout->array->written && lie_in_step(first, load, &member))
+            return true;
+    return false;
 }
 
 void group_loads(Ir *ir, int lanes, Stmt *code)
@@ -275,39 +274,15 @@ void group_loads(Ir *ir, int lanes, Stmt *code)
         FOR_EACH (Stmt, stmt, block->statements)
             if (!stmt->body && stmt->value)
                 FOR_EACH_PART (part, stmt->value)
-                    if (loads.loads->len < MAX_LOADS && is_fixed_load(&grouper, part) && part->type->bytes < 4)
+                    if (loads.loads->len < MAX_LOADS && is_fixed_load(&grouper, part))
                         g_ptr_array_add(loads.loads, part);
         FOR_EACH (Stmt, stmt, block->statements) {
             if (!stmt->body && stmt->value && loads.loads->len)
                 stmt->value = expr_rewrite(stmt->value, load_with_group, &loads);
             stmt_append(loads.into, stmt);
+            if (stmt->body || vector_stored(stmt))
+                g_hash_table_foreach_remove(loads.pieces, is_of_written_array, loads.loads);
         }
         block->statements = loads.into->statements;
     }
-}
-
-bool updates_in_gaps(const VectorUnit *unit, const Stmt *code)
-{
-    const Stmt *last = stmt_is_empty(code) ? code : code->statements->pdata[code->statements->len - 1];
-    if (!stride_of(last) || movement_of(unit, last->value) != MOVE_SHUFFLED)
-        return false;
-    FOR_EACH_STMT (stmt, code)
-        if (stmt != last && (vector_stored(stmt) ||
-                             (stmt->kind == STMT_ASSIGN && expr_uses(last->value->operands[1], stmt_defined(stmt)))))
-            return false;
-    const Array *array = vector_stored(last)->layout->array;
-    return array && array->read;
-}
-
-void delay_stores(Ir *ir, Stmt *block)
-{
-    Stmt *stores = stmt_block(ir);
-    FOR_EACH (Stmt, stmt, block->statements)
-        if (stride_of(stmt)) {
-            Expr *const *old = stmt->value->operands;
-            *stmt = *stmt_declare(variable_new(old[2]->type, "result"), old[2]);
-            Expr *operands[] = {old[0], old[1], expr_variable(stmt->variable), old[3]};
-            stmt_append(stores, stmt_evaluate(vector_call(VECTOR_STORE, type_void(ir), 4, operands)));
-        }
-    stmt_extend(block, stores);
 }

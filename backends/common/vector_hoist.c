@@ -1,5 +1,5 @@
-/* Keeps loads that do not change in a loop: dear vectors, and the pointers to rows. Each lane of such a vector loads
- * when it first needs to, since the element may not exist otherwise. */
+/* Keeps loads that do not change in a loop: dear vectors, shared values and the pointers to rows. Each lane of such a
+ * vector loads when it first needs to, since the element may not exist otherwise. */
 #include "aecute/ir/walk.h"
 #include "aecute/model/array.h"
 #include "backends/common/vector_block.h"
@@ -19,6 +19,8 @@ typedef struct {
     Stmt *before;        /* ahead of the loop */
     Stmt *here;          /* ahead of the statement at hand */
     int *kept;
+    GHashTable *values; /* from the loads that are made ahead of the loop to their variables */
+    bool is_certain;    /* the loop reaches the statement at hand */
 } Hoister;
 
 static bool is_dear_and_fixed(const Hoister *hoister, const Expr *expr)
@@ -35,9 +37,16 @@ static bool is_dear_and_fixed(const Hoister *hoister, const Expr *expr)
 static Expr *keep_load(Expr *expr, void *context)
 {
     Hoister *hoister = context;
-    if (*hoister->kept == MAX_KEPT || !is_dear_and_fixed(hoister, expr))
+    if (!is_dear_and_fixed(hoister, expr))
         return expr;
+    Expr *known = g_hash_table_lookup(hoister->values, expr);
+    if (known || *hoister->kept == MAX_KEPT)
+        return known ? known : expr;
     ++*hoister->kept;
+    if (hoister->is_certain && vector_is_all(expr->operands[0])) {
+        g_hash_table_insert(hoister->values, expr, known = stmt_let(hoister->before, "kept", expr));
+        return known;
+    }
     Expr *value = stmt_let(hoister->before, "kept", vector_zero(expr->type->lane));
     Expr *lacking = stmt_let(hoister->before, "lacking", vector_all(hoister->ir));
     Expr *mask = expr->operands[0];
@@ -53,8 +62,11 @@ static Expr *keep_load(Expr *expr, void *context)
 static void keep_loads_of(Hoister *hoister, Stmt *block)
 {
     Stmt *rebuilt = stmt_block(hoister->ir);
+    const Stmt *loop = hoister->loop;
+    const Expr *turns = loop->canonical && block == loop->body ? loop_trips(loop) : NULL;
     FOR_EACH (Stmt, stmt, block->statements) {
         hoister->here = rebuilt;
+        hoister->is_certain = turns && turns->kind == EXPR_INTEGER && turns->integer > 0;
         if (!stmt->body && stmt->value)
             stmt->value = expr_rewrite(stmt->value, keep_load, hoister);
         if (stmt->body && vector_op(stmt->value) != VECTOR_RARELY)
@@ -76,7 +88,9 @@ void keep_fixed_loads(Ir *ir, const VectorUnit *unit, Stmt *code)
         Stmt *rebuilt = stmt_block(ir);
         FOR_EACH (Stmt, stmt, block->statements) {
             if (stmt_is_loop(stmt))
-                keep_loads_of(&(Hoister){ir, unit, stmt, stmt_changed(ir, stmt), rebuilt, NULL, &kept}, stmt->body);
+                keep_loads_of(
+                    &(Hoister){ir, unit, stmt, stmt_changed(ir, stmt), rebuilt, NULL, &kept, expr_table(ir), false},
+                    stmt->body);
             stmt_append(rebuilt, stmt);
         }
         block->statements = rebuilt->statements;
@@ -99,10 +113,24 @@ static Expr *use_row_pointer(Expr *expr, void *context)
     return g_hash_table_lookup(namer->names, expr);
 }
 
+/* What all iterations of a parallel loop load, none of them stores. */
+static Expr *use_common_value(Expr *splat, Namer *namer)
+{
+    Expr *value = splat->operands[0];
+    if (!expr_contains(value, EXPR_ACCESS) || expr_uses_any(value, namer->changed))
+        return splat;
+    if (!g_hash_table_contains(namer->names, value) && g_hash_table_size(namer->names) < MAX_KEPT)
+        g_hash_table_insert(namer->names, value, stmt_let(namer->into, "common", value));
+    Expr *name = g_hash_table_lookup(namer->names, value);
+    return name ? vector_splat(name) : splat;
+}
+
 /* Only whole vectors are certain to use their row. */
-static Expr *use_row_pointers(Expr *expr, void *namer)
+static Expr *use_common_loads(Expr *expr, void *namer)
 {
     VectorOp op = vector_op(expr);
+    if (op == VECTOR_SPLAT)
+        return use_common_value(expr, namer);
     if ((op != VECTOR_LOAD && op != VECTOR_STORE && op != VECTOR_STREAM) || !vector_is_all(expr->operands[0]))
         return expr;
     Expr *operands[expr->count];
@@ -113,7 +141,7 @@ static Expr *use_row_pointers(Expr *expr, void *namer)
     return expr_with_operands(expr, operands);
 }
 
-void name_row_pointers(const Blocking *blocking, Stmt *code, Stmt *into)
+void name_common_loads(const Blocking *blocking, Stmt *code, Stmt *into)
 {
     const Members *members = &blocking->block.members;
     if (members->count > 1)
@@ -122,5 +150,5 @@ void name_row_pointers(const Blocking *blocking, Stmt *code, Stmt *into)
     g_hash_table_add(namer.changed, members->position);
     FOR_EACH (Stmt, stmt, code->statements)
         if (!stmt->body && stmt->value)
-            stmt->value = expr_rewrite(stmt->value, use_row_pointers, &namer);
+            stmt->value = expr_rewrite(stmt->value, use_common_loads, &namer);
 }

@@ -5,6 +5,7 @@
 #include "backends/common/locals.h"
 #include "backends/common/vector_tidy.h"
 #include "backends/common/vector_varying.h"
+#include "backends/common/vector_widen.h"
 
 /* Of the stack, for the copies of an array that each iteration declares. */
 enum { MAX_OWN_BYTES = 256 << 10 };
@@ -129,6 +130,32 @@ static void jam_staggered(Jammer *jammer, const Stmt *loop, Stmt *into)
         jam_turn(jammer, loop, expr_plus(loop->limit, finished - 1), (Copies){finished, last}, into);
 }
 
+/* Each copy's lanes leave the loop when they will, and the loop ends with the last of all. */
+static void jam_divergent(Jammer *jammer, Copies copies, const Stmt *loop, Stmt *into)
+{
+    Expr *any = expr_substitute(loop->value->operands[0], jammer->values[copies.first]);
+    for (int copy = copies.first + 1; copy <= copies.last; copy++)
+        any = expr_or(any, expr_substitute(loop->value->operands[0], jammer->values[copy]));
+    jam_block(jammer, copies, loop->body, stmt_append(into, stmt_while(mask_any(any), NULL))->body);
+}
+
+static bool is_plain_value(const Expr *scalar)
+{
+    return !scalar->count || (!expr_may_trap(scalar) && scalar->type->kind == TYPE_FLOAT);
+}
+
+bool may_turn_idle(const Stmt *loop)
+{
+    FOR_EACH_STMT (stmt, loop->body)
+        if (stmt->kind != STMT_BLOCK && !(stmt_defined(stmt) && !stmt->body && stmt_defined(stmt)->type->lane))
+            return false;
+    FOR_EACH_EXPR (expr, loop->body)
+        if (vector_op(expr) == VECTOR_SPLAT ? !is_plain_value(expr->operands[0])
+                                            : expr->kind == EXPR_ACCESS || vector_op(expr) == VECTOR_EACH)
+            return false;
+    return loop->kind == STMT_WHILE;
+}
+
 static bool is_shared(const Jammer *jammer, const Stmt *stmt)
 {
     if (stmt->body)
@@ -153,13 +180,16 @@ static void jam_block(Jammer *jammer, Copies copies, const Stmt *block, Stmt *in
     g_autoptr(GPtrArray) run = g_ptr_array_new();
     FOR_EACH (Stmt, stmt, block->statements) {
         bool staggered = g_hash_table_contains(jammer->staggered, stmt);
-        if (!staggered && (!is_shared(jammer, stmt) || stmt->kind == STMT_DECLARE)) {
+        bool joins = any_lane_goes_on(stmt) && may_turn_idle(stmt);
+        if (!staggered && !joins && (!is_shared(jammer, stmt) || stmt->kind == STMT_DECLARE)) {
             g_ptr_array_add(run, stmt);
             continue;
         }
         jam_run(jammer, copies, run, into);
         if (staggered)
             jam_staggered(jammer, stmt, into);
+        else if (joins)
+            jam_divergent(jammer, copies, stmt, into);
         else if (stmt->body)
             jam_control(jammer, copies, stmt, into);
         else

@@ -20,3 +20,6 @@ typedef struct {
 /* Returns the new body. It is right only if the test that is added to `*requirement` holds, which reads no memory, and
  * no variable that the body changes or that is `counter`. */
 Stmt *jam(Ir *ir, const Stmt *body, const Jam *how, Expr **requirement);
+
+/* Whether a loop that runs until its last lane leaves it may go on after that, as it does if jammed. */
+bool may_turn_idle(const Stmt *loop);

@@ -51,14 +51,7 @@ static bool mentions(const Stmt *stmt, const Expr *element)
     return false;
 }
 
-static Expr *replace_first_by_second(Expr *expr, void *pair)
-{
-    Expr **exprs = pair;
-    return expr_equal(expr, exprs[0]) ? exprs[1] : expr;
-}
-
-/* `block` certainly stores to the element. */
-static void promote(Expr *element, Stmt *block)
+void promote_element(Expr *element, Stmt *block)
 {
     Expr *variable = expr_variable(variable_new(element->type, "element"));
     Stmt *first_use = NULL;
@@ -68,7 +61,7 @@ static void promote(Expr *element, Stmt *block)
     FOR_EACH_STMT (loop, block)
         if (loop->parallel && mentions(loop, element))
             loop->parallel = false;
-    stmt_rewrite(block, replace_first_by_second, (Expr *[]){element, variable});
+    stmt_exchange(block, element, variable);
     if (first_use && stmt_defined(first_use) == variable->variable && !expr_uses(first_use->value, variable->variable))
         *first_use = *stmt_declare(variable->variable, first_use->value);
     else
@@ -104,7 +97,7 @@ static void promote_in_block(Ir *ir, Stmt *block)
     GPtrArray *tried = ir_list(ir);
     for (Expr *element; (element = find_promotable(ir, block, block, tried));)
         if (is_used_in_a_loop(block, element))
-            promote(element, block);
+            promote_element(element, block);
 }
 
 /* The loop moves into a branch that is taken if it runs at all. */
@@ -120,7 +113,7 @@ static void promote_around_loop(Ir *ir, Stmt *loop)
             *loop = expr_is_integer(runs, true) ? *around : *stmt_if(runs, around, NULL);
             loop = moved;
         }
-        promote(element, around);
+        promote_element(element, around);
     }
 }
 

@@ -14,6 +14,7 @@ static const char *const op_names[] = {
     [VECTOR_PREFETCH] = "ae_prefetch", [VECTOR_KEEP] = "ae_keep",
     [VECTOR_RARELY] = "ae_rarely",     [VECTOR_SHAPE] = "ae_shape",
     [VECTOR_SHUFFLE] = "ae_shuffle",   [VECTOR_ADD_UP] = "ae_add_up",
+    [VECTOR_TURN_IN] = "ae_turn_in",   [VECTOR_TURN_OUT] = "ae_turn_out",
     [VECTOR_TOTAL] = "ae_total",       [VECTOR_HIGH_PRODUCT] = "ae_high_product",
 };
 
@@ -56,6 +57,12 @@ bool expr_is_lazy(const Expr *expr)
     return expr->kind == EXPR_SELECT || expr_is_binary(expr, OP_AND) || expr_is_binary(expr, OP_OR);
 }
 
+Expr *any_lane_goes_on(const Stmt *loop)
+{
+    Expr *test = loop->stop && loop->stop->kind == EXPR_UNARY ? loop->stop->operands[0] : loop->value;
+    return stmt_is_loop(loop) && vector_op(test) == VECTOR_ANY ? test : NULL;
+}
+
 bool stmt_is_scatter(const Stmt *stmt)
 {
     return stmt->kind == STMT_EVALUATE && vector_op(stmt->value) == VECTOR_SCATTER;
@@ -88,6 +95,25 @@ const Expr *access_distance(const Expr *from, const Expr *to)
     const Expr *bytes =
         expr_equal(a.base, b.base) ? expr_collected(expr_subtract(place_byte_offset(&b), place_byte_offset(&a))) : NULL;
     return bytes && bytes->kind == EXPR_INTEGER ? bytes : NULL;
+}
+
+bool has_known_address(const Expr *access, GHashTable *changed)
+{
+    for (int i = 0; i < access->count; i++)
+        if (expr_may_trap(access->operands[i]) || expr_uses_any(access->operands[i], changed))
+            return false;
+    return true;
+}
+
+bool lie_in_step(const Expr *operation, const Expr *other, int64_t *elements)
+{
+    const Expr *distance = access_distance(operation->operands[1], other->operands[1]);
+    int bytes = operation->operands[1]->type->bytes;
+    if (!distance || distance->integer % bytes || !expr_equal(movement_step(operation), movement_step(other)) ||
+        operation->operands[1]->type != other->operands[1]->type)
+        return false;
+    *elements = distance->integer / bytes;
+    return true;
 }
 
 int64_t index_constant(Expr *index)

@@ -47,9 +47,8 @@ static void find_uses(const Tester *tester, const Stmt *block, const Stmt *range
 /* The constant number of bytes from one iteration's element to the next's, if its place is known ahead; else NULL. */
 static const Expr *known_step(const Tester *tester, const Use *use)
 {
-    for (int i = 0; i < use->access->count; i++)
-        if (expr_may_trap(use->access->operands[i]) || expr_uses_any(use->access->operands[i], tester->changed))
-            return NULL;
+    if (!has_known_address(use->access, tester->changed))
+        return NULL;
     const Expr *step = access_step(use->access, use->range.variable);
     return step && step->kind == EXPR_INTEGER ? step : NULL;
 }

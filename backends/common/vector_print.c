@@ -359,6 +359,12 @@ static void print_effect(Dialect *dialect, const Expr *call)
         print_line(printer, "ae_prefetch%s(%s);", call->count > 1 ? "_to_store" : "",
                    address_text(dialect, operands[0], 0));
         break;
+    case VECTOR_TURN_IN:
+    case VECTOR_TURN_OUT:
+        print_line(printer, "%s%dx%d(%s, %s, %s, %s, %s);", call->function, 8 * operands[0]->type->bytes,
+                   dialect->lanes, c_address(printer, operands[0]), c_address(printer, operands[1]),
+                   c_expr(printer, operands[2]), c_expr(printer, operands[3]), c_expr(printer, operands[4]));
+        break;
     case VECTOR_KEEP:
         print_line(printer, "ae_keep(%s);", c_expr(printer, operands[0]));
         break;

@@ -265,9 +265,10 @@ static const char *stored_text(const Dialect *dialect, const Expr *value)
         return TEXT(dialect, "((%s)-%s)", format_name(dialect, moved),
                     resized_mask(dialect, moved.bytes, vector_text(dialect, value)));
     const Expr *wider = value->kind == EXPR_CONVERT ? value->operands[0] : value;
-    bool same_register = value->type->kind == TYPE_INTEGER && wider->type->kind == TYPE_INTEGER &&
-                         held_format(dialect, wider->type).bytes == moved.bytes;
-    return vector_text(dialect, same_register ? wider : value);
+    Format held = held_format(dialect, wider->type);
+    if (value->type->kind != TYPE_INTEGER || wider->type->kind != TYPE_INTEGER || held.bytes < moved.bytes)
+        return vector_text(dialect, value);
+    return converted_text(dialect, moved, held, vector_text(dialect, wider));
 }
 
 static void print_run(const Dialect *dialect, const Expr *access, int skipped, const char *text, const char *mask)

@@ -56,6 +56,16 @@ static Lanes lanes_of(const Blocking *blocking, const LaneBody *body, Expr *acti
     return lanes;
 }
 
+/* A byte of a pixel of four is moved in place by lanes of a word, and takes many shuffles in narrower ones. */
+static bool moves_pixel_bytes(const VectorUnit *unit, const Stmt *code)
+{
+    FOR_EACH_EXPR (expr, code)
+        if ((vector_op(expr) == VECTOR_LOAD || vector_op(expr) == VECTOR_STORE) && unit->isa == ISA_AVX512 &&
+            expr->operands[1]->type->bytes == 1 && expr_is_integer(movement_step(expr), 4))
+            return true;
+    return false;
+}
+
 Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
 {
     Stmt *code = stmt_copy(blocking->ir, body->members.body);
@@ -82,8 +92,11 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
     if (blocking->costs.lanes && unit->isa != ISA_OPENCL)
         group_stores(blocking->ir, blocking->costs.lanes, code);
     keep_fixed_loads(blocking->ir, blocking->costs.unit, code);
-    if (blocking->costs.lanes && unit->isa == ISA_AVX512 && blocking->widest == 2)
+    if (blocking->costs.lanes && unit->isa == ISA_AVX512 && (blocking->widest == 2 || !moves_pixel_bytes(unit, code)))
         group_loads(blocking->ir, blocking->costs.lanes, code);
+    sink_stores(blocking->ir, unit, code);
+    if (has_avx2(unit) && blocking->widest >= 4)
+        turn_rows(blocking->ir, unit, blocking->costs.lanes, code);
     return code;
 }
 
@@ -156,7 +169,7 @@ static int carried_vectors(const Blocking *blocking, const Stmt *code)
 static int affordable_copies(const Blocking *blocking, const Stmt *code)
 {
     FOR_EACH_STMT (loop, code)
-        if (loop->kind == STMT_WHILE && vector_op(loop->value) == VECTOR_ANY)
+        if (any_lane_goes_on(loop) && !may_turn_idle(loop))
             return 1;
     const VectorUnit *unit = blocking->costs.unit;
     int carried = carried_vectors(blocking, code);
@@ -223,29 +236,25 @@ static bool can_jam_rows(const Blocking *blocking, const Stmt *row_loop, int row
 
 static void plan_copies(Blocking *blocking, const Stmt *row_loop, const Stmt *code)
 {
+    blocking->alternates =
+        !blocking->reductions && next_vector_waits(blocking->costs.unit, blocking->costs.lanes, code);
+    /* More rows at once would be more streams than the hardware follows. */
+    if (blocking->alternates || (stmt_has_loop(code) && turns_rows(vector_body(blocking, &blocking->single, NULL))))
+        return;
     int copies = affordable_copies(blocking, code);
     bool has_loop = stmt_has_loop(code);
     int rows = copies >= (has_loop ? 2 * MAX_ROWS : MAX_ROWS) ? MAX_ROWS : 2;
     if (row_loop && copies >= 4 && blocking->costs.unit->isa != ISA_PORTABLE && can_jam_rows(blocking, row_loop, rows))
         plan_rows(blocking, row_loop, rows, copies);
+    blocking->holds_ends = blocking->rows == 1 && can_hold_ends(blocking, code);
+    if (blocking->holds_ends)
+        return;
     /* Without a chain of dependent operations to hide, more vectors only save the loop's own instructions. */
-    int useful = has_loop || blocking->reductions || updates_in_gaps(blocking->costs.unit, code) ? MAX_VECTORS
-                 : blocking->rows > 1 && !blocking->shifts                                       ? 1
-                                                                                                 : 2;
+    int useful = has_loop || blocking->reductions ? MAX_VECTORS : blocking->rows > 1 && !blocking->shifts ? 1 : 2;
     int64_t turns = constant_turns(&blocking->costs, blocking->loop);
     if (turns >= 0)
         useful = (int)CLAMP(turns / blocking->costs.lanes, 1, useful);
     blocking->vectors = CLAMP(copies / blocking->rows, 1, useful);
-}
-
-/* A byte of a pixel of four is moved in place by lanes of a word, and takes many shuffles in narrower ones. */
-static bool moves_pixel_bytes(const VectorUnit *unit, const Stmt *code)
-{
-    FOR_EACH_EXPR (expr, code)
-        if ((vector_op(expr) == VECTOR_LOAD || vector_op(expr) == VECTOR_STORE) && unit->isa == ISA_AVX512 &&
-            expr->operands[1]->type->bytes == 1 && expr_is_integer(movement_step(expr), 4))
-            return true;
-    return false;
 }
 
 /* Masks have the width of what most of them compare and select: doubles are often only the sums between floats. */
@@ -259,6 +268,9 @@ static int mask_bytes_for(const Stmt *code, int widest)
             ++*(type->bytes == 8 ? &wide : &narrow);
         wide += vector_op(expr) == VECTOR_LOAD && expr->type->bytes == 8;
     }
+    FOR_EACH_STMT (loop, code)
+        if (any_lane_goes_on(loop) && widest_lane(loop) == 8)
+            return widest;
     return widest == 8 && narrow >= wide ? 4 : widest;
 }
 
@@ -358,7 +370,7 @@ static void start_plan(Blocking *blocking)
         g_hash_table_add(blocking->interior.changed, blocking->row_loop->variable);
     blocking->row_loop = NULL;
     blocking->repeats = NULL;
-    blocking->shifts = false;
+    blocking->shifts = blocking->alternates = blocking->holds_ends = false;
     blocking->rows = blocking->vectors = 1;
 }
 

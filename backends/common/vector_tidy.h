@@ -14,8 +14,14 @@ bool accesses_may_overlap(const Expr *a, const Expr *b);
 bool reads_what_is_stored(const Expr *expr, const Expr *stored);
 /* The constant number of bytes from one access to the other; NULL if there is none. */
 const Expr *access_distance(const Expr *from, const Expr *to);
+/* Whether working it out reads no memory, cannot trap and takes none of the `changed` variables. */
+bool has_known_address(const Expr *access, GHashTable *changed);
+/* Whether two vector loads or stores move alike, and their first lanes lie so many `*elements` apart. */
+bool lie_in_step(const Expr *operation, const Expr *other, int64_t *elements);
 /* Keeps in a variable each element that a loop updates again and again. */
 void promote_elements(Ir *ir, Stmt *block);
+/* The same for one, which `block` certainly stores to, and reaches in no other way. */
+void promote_element(Expr *element, Stmt *block);
 /* Gives each vector load a variable, which later loads of the same elements reuse. */
 void share_loads(Ir *ir, Stmt *block);
 /* With AVX-512, has shared loads along a row be shuffles of a few of them: most would span two cache lines. `lanes`
@@ -23,12 +29,18 @@ void share_loads(Ir *ir, Stmt *block);
 void shift_loads(Ir *ir, const VectorUnit *unit, int lanes, Stmt *code);
 /* Stores whole vectors, shuffled, where strided stores leave no gap between them. */
 void group_stores(Ir *ir, int lanes, Stmt *code);
-/* Loads whole vectors, to be shuffled, where narrow strided loads take the first and the last member of an element. */
+/* Loads whole vectors, to be shuffled, where strided loads take the first and the last member of an element. */
 void group_loads(Ir *ir, int lanes, Stmt *code);
-/* Whether the last statement, and no other, stores at a stride to an array that the code loads. The next vector's
- * loads then span that store, and wait for it, unless delay_stores moves the stores of a block to its end. */
-bool updates_in_gaps(const VectorUnit *unit, const Stmt *code);
-void delay_stores(Ir *ir, Stmt *block);
+/* Has the inner loops in which each lane walks along a row work on transposed copies of those rows. */
+void turn_rows(Ir *ir, const VectorUnit *unit, int lanes, Stmt *code);
+bool turns_rows(const Stmt *code);
+/* Declares the value of a VECTOR_STORE, and returns the store of that. */
+Stmt *store_of_named_value(const Stmt *store, Stmt *into);
+/* A load cannot take its elements from a recent store that is masked or strided, and waits until that is in the cache.
+ * The first moves such stores after the loads that lie in their gaps. The second says whether the next vector's loads
+ * would span one. */
+void sink_stores(Ir *ir, const VectorUnit *unit, Stmt *code);
+bool next_vector_waits(const VectorUnit *unit, int lanes, const Stmt *code);
 /* Tests the checks of gathers and scatters in vectors. First, in the scalar code, the loads that they test need names.
  */
 void name_checked_indices(Ir *ir, Stmt *body);

@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum { MAX_SHUFFLED_STRIDE = 4, GUESSED_TURNS = 64, MAX_RESOLVED_PARTS = 64 };
-enum { BRANCH_COST = 3, DIVISION_COST = 6, CALL_COST = 24 };
+enum { BRANCH_COST = 3, DIVISION_COST = 6, CALL_COST = 24, TURN_COST = 5 };
 
 bool has_avx2(const VectorUnit *unit)
 {
@@ -144,7 +144,9 @@ int64_t constant_turns(const Costs *costs, const Stmt *loop)
 double likely_turns(const Costs *costs, const Stmt *loop)
 {
     int64_t turns = constant_turns(costs, loop);
-    return turns < 0 ? GUESSED_TURNS : (double)turns;
+    bool takes_pieces =
+        loop->kind == STMT_FOR && loop->step->kind == EXPR_INTEGER && loop->step->integer > GUESSED_TURNS / 2;
+    return takes_pieces ? 1 : turns < 0 ? GUESSED_TURNS : (double)turns;
 }
 
 static double movement_cost(const Costs *costs, const Expr *operation)
@@ -238,7 +240,7 @@ static double lane_by_lane_cost(const Costs *costs, const Expr *operation)
     Expr *origin, *indices;
     int scale;
     if (vector_op(operation) == VECTOR_EACH && is_hardware_gather(costs->unit, operation, &origin, &indices, &scale))
-        return 3 * costs->lanes;
+        return (3 + 2 * !vector_is_all(operation->operands[0])) * costs->lanes;
     return costs->lanes *
            (2 + operands_cost(costs, operation, 1) + (vector_is_all(operation->operands[0]) ? 0 : BRANCH_COST));
 }
@@ -255,6 +257,9 @@ static double expr_cost(const Costs *costs, const Expr *expr)
         return movement_cost(costs, expr);
     case VECTOR_STORE:
         return movement_cost(costs, expr) + expr_cost(costs, expr->operands[2]);
+    case VECTOR_TURN_IN:
+    case VECTOR_TURN_OUT:
+        return TURN_COST * TURNED_COLUMNS;
     case VECTOR_EACH:
     case VECTOR_SCATTER:
         return lane_by_lane_cost(costs, expr);
@@ -287,7 +292,7 @@ static double cost_within(const Costs *costs, Stmt *stmt, Stmt *enclosing)
     if (!stmt->body)
         return cost;
     /* Some lane is likely to take each branch, and the slowest lane decides how long a loop runs. */
-    bool diverges = vector_op(stmt->value) == VECTOR_ANY;
+    bool diverges = vector_op(stmt->value) == VECTOR_ANY || any_lane_goes_on(stmt);
     double body = cost_within(costs, stmt->body, stmt_is_loop(stmt) ? stmt : NULL);
     if (vector_op(stmt->value) == VECTOR_RARELY)
         return body / GUESSED_TURNS + !costs->loads_only;

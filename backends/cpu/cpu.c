@@ -2,13 +2,16 @@
 #include "backends/cpu/cpu.h"
 
 #include "aecute/ir/walk.h"
+#include "aecute/plan/whole_loops.h"
+#include "backends/cpu/branchless.h"
 #include "backends/cpu/ragged.h"
 #include "backends/cpu/tile.h"
 #include "backends/cpu/time_loops.h"
 
-/* The `data` of a stage's site. That of the kernel's is the TimeLoops. */
+/* The `data` of the kernel's site; that of a stage's is a copy, with its records. */
 typedef struct {
-    const TimeLoops *loops;
+    TimeLoops *loops;
+    const GPtrArray *whole_loops; /* Stage */
     TileRecords records;
 } CpuStage;
 
@@ -22,7 +25,8 @@ static bool runs_in_line(const Stage *stage)
         FOR_EACH_STMT (stmt, version->tile)
             if (stmt->parallel)
                 return false;
-    return true;
+    Ir *ir = stage->work->type->ir;
+    return !free_loops(ir, stage, stmt_duplicate(ir, ((Version *)stage->versions->pdata[0])->tile));
 }
 
 static const char *owner(const StageSite *site, const Record *record, const char *pointer)
@@ -85,7 +89,7 @@ static void define(StageSite *site)
     Ir *ir = site->ir;
     Printer *printer = site->printer;
     const Stage *stage = site->stage;
-    CpuStage *own = site->data = IR_NEW(ir, CpuStage, .loops = site->data);
+    CpuStage *own = site->data = ir_copy(ir, site->data, sizeof(CpuStage));
     TileRecords *records = &own->records;
     records->inputs = print_record(printer, ir_format(ir, "%s_inputs", site->prefix), stage->inputs);
     records->totals = print_record(printer, ir_format(ir, "%s_totals", site->prefix), stage->reductions->totals);
@@ -108,8 +112,12 @@ static void run(StageSite *site)
     print_line(printer, "%s ae_totals = %s;", records->totals->type, c_record_value(printer, records->totals));
     /* Its tiles copy what they hand on to memory, which only the traffic that they save can pay for. */
     if (site->stage->parts && !has_contracted_arrays(site->stage))
-        print_fall_back_if(site, ir_format(site->ir, "ae_cpu_stays_cached(&ae_launch, ae_arrays, %u)", site->stage->arrays->len),
-                           "\"its arrays stay in the cache\"");
+        print_fall_back_if(
+            site, ir_format(site->ir, "ae_cpu_stays_cached(&ae_launch, ae_arrays, %u)", site->stage->arrays->len),
+            "\"its arrays stay in the cache\"");
+    if (list_has(own->whole_loops, site->stage))
+        print_fall_back_if(site, ir_format(site->ir, "!ae_cpu_keeps_whole(&ae_launch, &%s, &ae_band)", site->prefix),
+                           "\"its launches are worth sharing\"");
     bool may_queue = print_queueing(own->loops, site, records->inputs);
     print_line(printer, "ae_cpu_run%s(&ae_launch, &%s, &ae_band, ae_arrays, &ae_inputs, &ae_totals%s%s);",
                records->weight ? "_ragged" : "", site->prefix, records->weight ? ", " : "",
@@ -121,12 +129,17 @@ static void run(StageSite *site)
 
 static void prepare(StageSite *site)
 {
-    prepare_time_loops(site->data = find_time_loops(site->ir, site->plan), (Plan *)site->plan);
+    Plan *plan = (Plan *)site->plan;
+    FOR_EACH (Stage, stage, plan->stages)
+        if (stage->original)
+            choose_offsets(stage->original);
+    CpuStage *own = site->data = IR_NEW(site->ir, CpuStage, .whole_loops = add_whole_loops(plan, WHOLE_ROWS));
+    prepare_time_loops(own->loops = find_time_loops(site->ir, plan), plan);
 }
 
 static bool print_control(StageSite *site, const Stmt *stmt)
 {
-    return print_time_loop(site->data, site->printer, stmt);
+    return print_time_loop(((const CpuStage *)site->data)->loops, site->printer, stmt);
 }
 
 static void leave_remarks(Ir *ir, const Plan *plan)
@@ -136,8 +149,10 @@ static void leave_remarks(Ir *ir, const Plan *plan)
 
 const Backend cpu_backend = {
     .name = "cpu",
-    .headers = (const char *const[]){"aecute/cpu_queue.h", "aecute/cpu_workspace.h", "aecute/vector.h", NULL},
+    .headers = (const char *const[]){"aecute/cpu_queue.h", "aecute/cpu_turn.h", "aecute/cpu_workspace.h",
+                                     "aecute/vector.h", NULL},
     .fusion = FUSE_CACHED,
+    .takes_passed_constants = true,
     .runs_in_line = runs_in_line,
     .prepare = prepare,
     .define = define,

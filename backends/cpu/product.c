@@ -184,7 +184,7 @@ static void append_piece(const Product *product, Frame *frame, Stmt *into)
     Span idle = {is_triangular(product) ? frame->columns.first : frame->columns.end,
                  end_of_blocks(product, frame->columns.first, frame->columns)};
     FOR_EACH (Array, plane, summation->planes)
-        append_zeros(element_of(plane, index), product->rows, frame->rows, product->columns, idle, into);
+        append_zeros(array_at(plane, index), product->rows, frame->rows, product->columns, idle, into);
     append_vectorized(
         summation,
         loop_over(product->rows, frame->rows, loop_over(product->columns, columns, run_before(summation, index))),

@@ -176,11 +176,10 @@ Expr *packed_element(const Product *product, const Frame *frame, const Operand *
 {
     Expr *turn = expr_subtract(expr_variable(product->summation->sum->variable), frame->turns.first);
     if (!operand->of_column)
-        return element_of(operand->packed,
-                          expr_add(expr_multiply(expr_subtract(row, frame->rows.first), frame->row_pitch), turn));
+        return array_at(operand->packed,
+                        expr_add(expr_multiply(expr_subtract(row, frame->rows.first), frame->row_pitch), turn));
     Expr *column = expr_subtract(expr_variable(product->columns->variable), frame->strip.first);
-    return element_of(operand->packed,
-                      expr_add(expr_multiply(turn, expr_index(turn->type->ir, product->strip)), column));
+    return array_at(operand->packed, expr_add(expr_multiply(turn, expr_index(turn->type->ir, product->strip)), column));
 }
 
 /* Rows beyond the last do its work again, and store the same values. */

@@ -113,15 +113,7 @@ const Array *add_array(Summation *summation, const char *name, const Type *eleme
     object->storage = STORAGE_OBJECT;
     object->element = element;
     stmt_append(summation->declarations, stmt_declare(object, expr_multiply(count, expr_index(ir, element->bytes))));
-    return IR_NEW(ir, Array, .name = name, .element = element, .base = expr_variable(object), .read = true,
-                  .written = true);
-}
-
-Expr *element_of(const Array *array, Expr *index)
-{
-    Place place = place_of(expr_element(array->element, array->base, index));
-    place.array = array;
-    return expr_access(array->element, &place);
+    return buffer_as_array(object);
 }
 
 void add_planes(Summation *summation, Expr *count)
@@ -142,9 +134,9 @@ static Stmt *between_planes(const Summation *summation, Expr *index, Stmt *code,
     for (guint i = 0; i < summation->kept->len; i++) {
         Variable *variable = summation->kept->pdata[i];
         if (list_has(needed, variable))
-            stmt_append(block, stmt_declare(variable, element_of(summation->planes->pdata[i], index)));
+            stmt_append(block, stmt_declare(variable, array_at(summation->planes->pdata[i], index)));
         if (saves && g_hash_table_contains(changed, variable))
-            stmt_append(saving, stmt_assign(element_of(summation->planes->pdata[i], index), expr_variable(variable)));
+            stmt_append(saving, stmt_assign(array_at(summation->planes->pdata[i], index), expr_variable(variable)));
     }
     stmt_extend(block, stmt_as_block(ir, code));
     stmt_extend(block, saving);

@@ -2,6 +2,7 @@
  * Between their turns the running values wait in planes of the thread's workspace. Each sum keeps its order. */
 #pragma once
 
+#include "backends/common/pieces.h"
 #include "backends/common/vector_tile.h"
 
 /* Half-open. */
@@ -26,7 +27,6 @@ typedef struct {
 Summation *summation_of(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit);
 /* Declares an array in the workspace. */
 const Array *add_array(Summation *summation, const char *name, const Type *element, Expr *count);
-Expr *element_of(const Array *array, Expr *index);
 void add_planes(Summation *summation, Expr *count);
 /* Blocks that run a part of an iteration whose values lie at `index` in the planes. */
 Stmt *run_before(const Summation *summation, Expr *index);

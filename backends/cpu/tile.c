@@ -8,7 +8,10 @@
 #include "backends/common/vector_print.h"
 #include "backends/common/vector_tidy.h"
 #include "backends/common/wavefront.h"
+#include "backends/cpu/branchless.h"
 #include "backends/cpu/crossing.h"
+#include "backends/cpu/early_loads.h"
+#include "backends/cpu/early_sums.h"
 #include "backends/cpu/fused_code.h"
 #include "backends/cpu/summation.h"
 #include "backends/cpu/workspace.h"
@@ -35,11 +38,20 @@ typedef struct {
     int crossing; /* axis, or -1 */
 } Code;
 
+bool free_loops(Ir *ir, const Stage *stage, Stmt *tile)
+{
+    if (stage->rank)
+        return false;
+    bool has_sums = start_sums_early(stage, tile);
+    return load_early(ir, tile) || has_sums;
+}
+
 static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
 {
     Code code = {level, variable_new(type_bool(ir), "streaming"), ir_list(ir), 1, {0}, {0}, -1};
     FOR_EACH (Version, version, stage->versions) {
         Version own = {version->when, version->name, stmt_duplicate(ir, version->tile)};
+        free_loops(ir, stage, own.tile);
         if (stage->parts)
             move_to_workspace(ir, own.tile, WORKSPACE_FUSED);
         const VectorUnit *unit = &levels[level].unit;
@@ -52,6 +64,8 @@ static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
         }
         vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
         stagger_rows(ir, stage, &own, unit, batch_workspace, &tile);
+        if (tile.lanes == 1)
+            choose_offsets(tile.code);
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
         code.lanes = MAX(code.lanes, tile.lanes);
         for (int axis = 0; axis < stage->rank; axis++) {

@@ -412,20 +412,21 @@ static void lower_rectangle(Lowering *lowering, Expr *const *bounds, const Stmt 
 static void lower_control(Lowering *lowering, const Stmt *stmt)
 {
     Stmt *copy = ir_copy(lowering->ir, stmt, sizeof *stmt);
-    bool asks_any = vector_op(stmt->value) == VECTOR_ANY;
-    if (asks_any) {
-        copy->value = stmt_let(lowering->out, "any", expr_bool(lowering->ir, false));
-        find_any(lowering, copy->value, stmt->value);
-    }
+    Expr *question = vector_op(stmt->value) == VECTOR_ANY ? stmt->value : any_lane_goes_on(stmt);
+    Expr *any = question ? stmt_let(lowering->out, "any", expr_bool(lowering->ir, false)) : NULL;
+    if (question == stmt->value)
+        find_any(lowering, copy->value = any, question);
+    else if (question)
+        copy->stop = expr_not(any);
     stmt_append(lowering->out, copy);
     copy->body = lower_body(lowering, stmt->body);
     if (stmt->otherwise)
         copy->otherwise = lower_body(lowering, stmt->otherwise);
-    if (asks_any && stmt->kind == STMT_WHILE) {
+    if (question && stmt_is_loop(stmt)) {
         Lowering inner = *lowering;
         inner.out = copy->body;
-        stmt_append(inner.out, stmt_assign(copy->value, expr_bool(lowering->ir, false)));
-        find_any(&inner, copy->value, stmt->value);
+        stmt_append(inner.out, stmt_assign(any, expr_bool(lowering->ir, false)));
+        find_any(&inner, any, question);
     }
 }
 

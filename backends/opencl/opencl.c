@@ -35,7 +35,7 @@ static void prepare(StageSite *site)
     Ir *ir = site->ir;
     Program *program = site->data =
         IR_NEW(ir, Program, ir_format(ir, "%s_program", site->prefix), .stages = ir_list(ir));
-    program->whole_loops = add_whole_loops((Plan *)site->plan);
+    program->whole_loops = add_whole_loops((Plan *)site->plan, WHOLE_ANY);
     int needs = site->plan->float_mode == FP_STRICT ? NEEDS_STRICT : 0;
     bool uses_device = false;
     FOR_EACH (Stage, stage, site->plan->stages) {

@@ -23,6 +23,11 @@ static Policy policy(void)
     return known;
 }
 
+bool ae_always_tiles_time(void)
+{
+    return policy() == POLICY_ALWAYS;
+}
+
 bool ae_cpu_should_queue(AeCpuQueue *queue, const AeArray *arrays, int count)
 {
     if (queue->pending)

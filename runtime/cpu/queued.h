@@ -69,3 +69,6 @@ bool ae_slant(Queued *queued, int count, Entry *entry);
 
 /* time_tiles.c */
 void ae_run_queued(AeLaunch *launch, const Queued *queued, int count);
+
+/* queue.c: whether the user asks for time tiles at any size. */
+bool ae_always_tiles_time(void);

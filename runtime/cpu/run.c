@@ -2,6 +2,7 @@
 #include "runtime/cpu/cache.h"
 #include "runtime/cpu/job.h"
 #include "runtime/cpu/pipeline.h"
+#include "runtime/cpu/queued.h"
 #include "runtime/cpu/ragged.h"
 
 #include <math.h>
@@ -182,7 +183,14 @@ bool ae_cpu_stays_cached(const AeLaunch *launch, const AeArray *arrays, int coun
 {
     if (level < 0)
         read_settings();
-    return !launch->verifying && !launch->retiled && !all_threads && ae_box_bytes(arrays, count) < CACHES_AT_HAND * ae_cache_bytes();
+    return !launch->verifying && !launch->retiled && !all_threads &&
+           ae_box_bytes(arrays, count) < CACHES_AT_HAND * ae_cache_bytes();
+}
+
+bool ae_cpu_keeps_whole(const AeLaunch *launch, const AeCpuStage *stage, const AeBand *band)
+{
+    return total_work(band, choose_code(stage)) < 2 * WORK_FOR_A_THREAD && !ae_cpu_needs_tiles(launch) &&
+           !ae_always_tiles_time();
 }
 
 void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,

@@ -1,0 +1,8 @@
+/* A loop that updates an array in place may only read what later iterations overwrite, as the row of a knapsack does.
+ * With those elements copied first, a piece at a time, its iterations are independent. */
+#pragma once
+
+#include "aecute/ir/stmt.h"
+
+/* In place, on a tile. Returns whether there were any such loops. */
+bool load_early(Ir *ir, Stmt *tile);

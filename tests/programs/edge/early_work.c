@@ -1,0 +1,59 @@
+/* Sums that may not start early, and loads that may or may not be copied ahead of the stores. */
+#include <aecute.h>
+
+#include "../support.h"
+
+/* Each sum reads the element that the iteration just before has stored. */
+static void sweep(int n, int beyond, const float *a, float *x)
+{
+    AE_KERNEL(whole_rows)
+    for (int i = 0; i < n; i++) {
+        float sum = 0;
+        for (int j = 0; j < n; j++)
+            sum += a[i * n + j] * x[j];
+        x[i] = sum / (float)n;
+    }
+    AE_KERNEL(past_the_diagonal)
+    for (int i = 0; i < n - beyond; i++) {
+        float sum = 0;
+        for (int j = 0; j < i + beyond; j++)
+            sum += a[i * n + j] * x[j];
+        x[i] = sum / (float)n;
+    }
+    AE_KERNEL(reversed_history)
+    for (int i = 1; i < n; i++) {
+        float sum = 0;
+        for (int j = 0; j < i; j++)
+            sum += a[j] * x[i - 1 - j];
+        x[i] = sum / (float)i;
+    }
+}
+
+static void shift(int n, int by, unsigned *up, unsigned *down)
+{
+    AE_KERNEL(upwards)
+    for (int i = 40; i < n - 40; i++) {
+        up[i] += 3;
+        up[i] ^= up[i + by] + up[i + 1];
+    }
+    AE_KERNEL(downwards)
+    for (int i = n - 41; i >= 40; i--)
+        if (down[i - by] & 1)
+            down[i] += down[i - by];
+}
+
+int main(void)
+{
+    for (int n = 1; n < 90; n += 22) {
+        float *x = random_floats(n);
+        sweep(n, n % 3, random_floats((size_t)n * n), x);
+        PRINT_ARRAY(x, n);
+    }
+    for (int by = -33; by <= 33; by += by * by < 10 ? 1 : 10) {
+        int n = 1200 + by;
+        unsigned *up = random_ints(n, 1000), *down = random_ints(n, 1000);
+        shift(n, by, up, down);
+        PRINT_ARRAY(up, n);
+        PRINT_ARRAY(down, n);
+    }
+}
