@@ -33,7 +33,7 @@ bench_object(others scramble kernels/scramble.c ${with_gcc} --target=cpu)
 
 # What any section may use.
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/scratch)
-add_library(bench_support STATIC race.c support.c table.c report.c)
+add_library(bench_support STATIC race.c support.c table.c report.c summary.c goals.c)
 target_include_directories(bench_support PUBLIC ${PROJECT_SOURCE_DIR})
 target_compile_definitions(bench_support PUBLIC _POSIX_C_SOURCE=200809L
   SOURCE_DIR="${PROJECT_SOURCE_DIR}" SCRATCH_DIR="${CMAKE_CURRENT_BINARY_DIR}/scratch"

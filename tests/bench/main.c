@@ -2,6 +2,7 @@
 #include "tests/bench/cases.h"
 #include "tests/bench/convolution.h"
 #include "tests/bench/sections/sections.h"
+#include "tests/bench/summary.h"
 #include "tests/bench/support.h"
 
 #include <locale.h>
@@ -128,6 +129,7 @@ int main(int argc, char **argv)
     /* The original loop, run on the host, must not pass for generated code. */
     g_setenv("AECUTE_FALLBACK", "error", TRUE);
     describe_machine();
+    summary_begin();
     for (int i = 1; i < argc; i++)
         run_section(argv[i], &settings, data);
     for (size_t i = 0; argc == 1 && i < G_N_ELEMENTS(SECTIONS); i++)
@@ -135,5 +137,6 @@ int main(int argc, char **argv)
     for (const char *const *name = PROGRAMS; argc == 1 && *name; name++)
         if (!g_strv_contains(ON_REQUEST, *name))
             run_section(*name, &settings, data);
+    summary_print();
     return 0;
 }

@@ -1,8 +1,11 @@
 /* Markdown tables. */
 #include "tests/bench/table.h"
 
+#include "tests/bench/summary.h"
+
 #include <math.h>
 #include <stdio.h>
+#include <string.h>
 
 struct Table {
     const char *title;
@@ -82,7 +85,39 @@ void table_finish(Table *table)
         for (guint row = 1; row < rows; row++)
             print_row(table, row);
         fflush(stdout);
+        summary_take(table->title, table->columns, (char *const *)table->cells->pdata, table->cells->len);
     }
     g_ptr_array_unref(table->cells);
     g_free(table);
+}
+
+/* The cells of a row, between bars. */
+static char *row_cells(const char *line)
+{
+    g_auto(GStrv) cells = g_regex_split_simple(" *\\| *", line + 1, 0, 0);
+    g_autofree char *joined = g_strjoinv("|", cells);
+    return g_strstrip(g_strndup(joined, strlen(joined) - 1));
+}
+
+void table_reprint(const char *markdown)
+{
+    g_auto(GStrv) lines = g_strsplit(markdown, "\n", -1);
+    const char *title = "";
+    Table *table = NULL;
+    for (char **line = lines; *line; line++) {
+        g_autofree char *text = **line == '|' ? row_cells(*line) : NULL;
+        if (!text && table)
+            table_finish(g_steal_pointer(&table));
+        if (g_str_has_prefix(*line, "### ")) {
+            title = *line + strlen("### ");
+        } else if (text && !table) {
+            table = table_new(title, text);
+        } else if (text && !g_str_has_prefix(text, "--")) {
+            g_auto(GStrv) cells = g_strsplit(text, "|", -1);
+            for (char **cell = cells; *cell; cell++)
+                table_text(table, "%s", *cell);
+        }
+    }
+    if (table)
+        table_finish(table);
 }

@@ -17,4 +17,7 @@ void table_number(Table *table, double value, const char *suffix);
 /* Prints the table, unless it has no rows, and frees it. */
 void table_finish(Table *table);
 
+/* Prints again the tables that another program printed in this form. */
+void table_reprint(const char *markdown);
+
 #endif

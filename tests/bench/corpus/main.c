@@ -1,26 +1,31 @@
-/* Every kernel of the corpus against gcc, clang and Polly, on one thread, at a small size and a large one.
- * BENCH_PROGRAMS, a regular expression, picks some of the programs. */
+/* Every kernel of the corpus against gcc, clang and Polly, on one thread, at a small size and a large one; against its
+ * plain build between them too. BENCH_PROGRAMS, a regular expression, picks some of the programs. */
 #include "tests/bench/corpus/builds.h"
 #include "tests/bench/race.h"
 #include "tests/bench/support.h"
 #include "tests/bench/table.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Of a program's kernels together, under gcc; and of one whole run, where making the inputs takes most of it. */
 static const double SMALL_SECONDS = 30e-6, LARGE_SECONDS = 0.03, LONGEST_RUN = 0.25;
 /* The stopwatch itself takes too much of a shorter time. */
 static const double SHORTEST_TIMED = 10e-6;
 
-typedef enum { SMALL, LARGE } Scale;
+typedef enum { SMALL, MIDDLE, LARGE, SCALES } Scale;
+
+/* The builds take turns, so that a disturbance cannot spoil all runs of one. */
+enum { ROUNDS = 2 };
+static const int RUNS[SCALES] = {30, 5, 2};
 
 typedef struct {
     char *kernel;
-    int size[2];
-    double seconds[2][BUILDS];
+    int size[SCALES];
+    double seconds[SCALES][BUILDS];
 } Row;
 
-static void find_sizes(const char *path, int size[2])
+static void find_sizes(const char *path, int size[SCALES])
 {
     size[SMALL] = size[LARGE] = 0;
     for (int tried = 8; tried < 1 << 26;) {
@@ -35,6 +40,7 @@ static void find_sizes(const char *path, int size[2])
         tried = (tried + (timing->total < LARGE_SECONDS / 10 && size[SMALL] ? tried : tried / 3)) | 1;
     }
     size[SMALL] = size[SMALL] ? size[SMALL] : size[LARGE];
+    size[MIDDLE] = (int)sqrt((double)size[SMALL] * size[LARGE]) | 1;
 }
 
 static void check_output(const char *path, int size)
@@ -42,6 +48,23 @@ static void check_output(const char *path, int size)
     g_autoptr(Timing) ours = time_program(path, OURS, size, 1), reference = time_program(path, PLAIN, size, 1);
     if (!ours || !reference || !g_str_equal(ours->output, reference->output))
         fail("%s does not give its plain build's output at size %d", path, size);
+}
+
+/* The program's rows start at `first`, and each is at first a copy of `blank`. */
+static void measure_build(const char *path, Build build, Scale scale, Row blank, GArray *rows, guint first)
+{
+    g_autoptr(Timing) timing = time_program(path, build, blank.size[scale], RUNS[scale]);
+    g_autofree char *name = g_path_get_basename(path);
+    for (guint i = 0; timing && i < timing->kernels->len; i++) {
+        if (first + i == rows->len) {
+            blank.kernel =
+                g_strdup_printf("%.*s: %s", (int)strcspn(name, "."), name, (char *)timing->kernels->pdata[i]);
+            g_array_append_val(rows, blank);
+        }
+        double *least = &g_array_index(rows, Row, first + i).seconds[scale][build],
+               seconds = g_array_index(timing->seconds, double, i);
+        *least = *least > 0 ? fmin(*least, seconds) : seconds;
+    }
 }
 
 static void measure_program(const char *path, GArray *rows)
@@ -53,18 +76,11 @@ static void measure_program(const char *path, GArray *rows)
     find_sizes(path, blank.size);
     check_output(path, blank.size[LARGE]);
     guint first = rows->len;
-    for (Scale scale = SMALL; scale <= LARGE; scale++)
-        for (Build build = OURS; build < BUILDS; build++) {
-            g_autoptr(Timing) timing =
-                build_exists(build) ? time_program(path, build, blank.size[scale], scale == SMALL ? 40 : 3) : NULL;
-            for (guint i = 0; timing && i < timing->kernels->len; i++) {
-                if (first + i == rows->len) {
-                    blank.kernel = g_strdup(timing->kernels->pdata[i]);
-                    g_array_append_val(rows, blank);
-                }
-                g_array_index(rows, Row, first + i).seconds[scale][build] = g_array_index(timing->seconds, double, i);
-            }
-        }
+    for (Scale scale = SMALL; scale < SCALES; scale++)
+        for (int round = 0; round < ROUNDS; round++)
+            for (Build build = OURS; build <= (scale == MIDDLE ? PLAIN : WITH_POLLY); build++)
+                if (build_exists(build))
+                    measure_build(path, build, scale, blank, rows, first);
 }
 
 /* CLANG stands for the better of the two compilers. */
@@ -77,7 +93,7 @@ static double gain(const Row *row, Scale scale, Build peer)
 
 static double worst_gain(const Row *row)
 {
-    double worst = fmin(gain(row, SMALL, PLAIN), gain(row, LARGE, PLAIN));
+    double worst = fmin(fmin(gain(row, SMALL, PLAIN), gain(row, MIDDLE, PLAIN)), gain(row, LARGE, PLAIN));
     return isnan(worst) ? INFINITY : worst;
 }
 
@@ -88,13 +104,16 @@ static int worst_first(const void *a, const void *b)
 
 static void print_rows(const GArray *rows)
 {
-    Table *table = table_new("The corpus on one thread: how many times as fast as each peer, the worst first",
-                             "Kernel|Small size|Plain|Large size|ms|Plain|gcc|The better compiler|Polly");
+    Table *table =
+        table_new("The corpus on one thread: how many times as fast as each peer, the worst first",
+                  "Kernel|Small size|Plain|Middle size|Plain|Large size|ms|Plain|gcc|The better compiler|Polly");
     for (guint i = 0; i < rows->len; i++) {
         const Row *row = &g_array_index(rows, Row, i);
         table_text(table, "%s", row->kernel);
-        table_text(table, "%d", row->size[SMALL]);
-        table_number(table, gain(row, SMALL, PLAIN), "x");
+        for (Scale scale = SMALL; scale < LARGE; scale++) {
+            table_text(table, "%d", row->size[scale]);
+            table_number(table, gain(row, scale, PLAIN), "x");
+        }
         table_text(table, "%d", row->size[LARGE]);
         table_number(table, 1e3 * row->seconds[LARGE][OURS], "");
         for (Build peer = PLAIN; peer < BUILDS; peer++)
@@ -119,7 +138,7 @@ static void print_means(const GArray *rows)
             for (Build peer = PLAIN; peer < BUILDS; peer++)
                 logarithms[peer] += log(gain(row, scale, peer));
         }
-        table_text(table, "%s", scale == SMALL ? "small" : "large");
+        table_text(table, "%s", (const char *[]){"small", "middle", "large"}[scale]);
         table_text(table, "%d", count);
         table_text(table, "%d", slow);
         for (Build peer = PLAIN; peer < BUILDS; peer++)

@@ -51,7 +51,7 @@ void section_fabric(const Settings *settings)
 {
     Table *table = table_new("Fabric of 64x64 PEs, 1024x1024 grey pixels, radius 3: modelled, not measured",
                              "Queue depth|Bytes loaded|Image and coefficients|Ratio|Modelled cycles|"
-                             "Vector arithmetic alone|Ratio");
+                             "Vector arithmetic alone|Against the arithmetic");
     add_fabric_row(table, settings, "default", "--unset=AECUTE_FABRIC_DEPTH");
     add_fabric_row(table, settings, "1", "AECUTE_FABRIC_DEPTH=1");
     table_finish(table);
