@@ -107,9 +107,10 @@ char *tune_program(const char *path, int size)
 {
     g_autofree char *source = scratch_path(path, "timed.c"), *folder = g_path_get_dirname(path);
     g_autofree char *size_text = g_strdup_printf("%d", size);
+    const char *here = HERE, *stopwatch = HERE "/stopwatch.c";
     g_autofree char *advice =
-        run_command(COMMAND(AECUTE_GEN, "--tune", "--target=cpu", "--cc=gcc", "-O3", "-march=native", "-w", "-I", HERE,
-                            "-I", folder, source, HERE "/stopwatch.c", "-lm", "--", size_text, "1"));
+        run_command(COMMAND(AECUTE_GEN, "--tune", "--target=cpu", "--cc=gcc", "-O3", "-march=native", "-w", "-I", here,
+                            "-I", folder, source, stopwatch, "-lm", "--", size_text, "1"));
     const char *setting = strstr(advice, "\nAECUTE_TILE=");
     return g_strchomp(g_strdup(setting ? strchr(setting, '=') + 1 : ""));
 }
