@@ -237,7 +237,7 @@ static Draft *attempt(const Planner *planner, const Stmt *loop, Caution *caution
     FOR_EACH (Access, access, draft->model->accesses) {
         if (g_hash_table_contains(old_shapes, access_shape(access->expr)) && g_hash_table_add(judged, access->array) &&
             !has_credible_rows(draft->model, access->array))
-            g_ptr_array_add(caution->whole, GINT_TO_POINTER(access->expr->layout->origin));
+            list_add_once(caution->whole, GINT_TO_POINTER(access->expr->layout->origin));
     }
     require_modest_inputs(draft, draft->model, required);
     return caution->whole->len == known ? draft : NULL;

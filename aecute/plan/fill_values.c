@@ -14,6 +14,13 @@ typedef struct {
     GPtrArray *conditions;
 } Filled;
 
+typedef struct {
+    Model *model;
+    const Sweep *sweep;
+    const Access *load;
+    Stmt *setup;
+} Reader;
+
 static const Access *access_at(const Model *model, guint order)
 {
     return model->accesses->pdata[order];
@@ -91,25 +98,56 @@ static bool never(Model *model, const Site *site, Expr *condition, bool outcome)
     return set_is_empty(isl_set_copy(where(model, site, condition, outcome)));
 }
 
-/* What the load finds within `site`, of the fills' first `count` stores; NULL if it may find something else. */
-static Expr *value_among(Model *model, const Access *load, Site site, guint count)
+/* That inequalities hold all over the band, as tests of its corners; NULL if they are of another kind, or never do. */
+static Expr *over_the_band(const Reader *reader, const GPtrArray *conditions)
 {
+    const Sweep *sweep = reader->sweep;
+    Expr *holds = expr_bool(sweep->ir, true);
+    FOR_EACH (Expr, condition, conditions) {
+        if (!expr_is_binary(condition, OP_LESS) && !expr_is_binary(condition, OP_GREATER_EQUAL))
+            return NULL;
+        Expr *slack = expr_subtract(condition->operands[0], condition->operands[1]), *worst[2];
+        for (int axis = ROWS; axis <= COLUMNS; axis++) {
+            const Expr *slope = expr_slope(slack, sweep->counters[axis]->variable);
+            if (!slope || slope->kind != EXPR_INTEGER)
+                return NULL;
+            bool worsens = (slope->integer > 0) == (condition->op == OP_LESS);
+            worst[axis] = worsens ? expr_plus(sweep->end[axis], -1) : sweep->first[axis];
+        }
+        holds = expr_and(holds, sweep_at(sweep, condition, worst[ROWS], worst[COLUMNS]));
+    }
+    return never(reader->model, &reader->load->site, holds, true) ? NULL : holds;
+}
+
+/* What the load finds within `site`, of the fills' first `count` stores; NULL if it may find something else. */
+static Expr *value_among(const Reader *reader, Site site, guint count)
+{
+    Model *model = reader->model;
+    const Access *load = reader->load;
     if (!count)
         return NULL;
     const Access *fill = access_at(model, count - 1);
     if (!effects_may_meet(model->effects, fill->expr, load->expr))
-        return value_among(model, load, site, count - 1);
+        return value_among(reader, site, count - 1);
     Filled filled;
     if (fill->array != load->array || !find_filled(model, fill, load->expr, &filled))
         return NULL;
     Expr *hits = expr_bool(model->ir, true);
     FOR_EACH (Expr, condition, filled.conditions)
-        hits = never(model, &site, condition, false) ? hits : expr_and(hits, condition);
+        if (never(model, &site, condition, false))
+            g_ptr_array_remove(filled.conditions, condition);
+        else
+            hits = expr_and(hits, condition);
     if (expr_is_integer(hits, true))
         return filled.value;
     bool misses = never(model, &site, hits, true);
     site.domain = where(model, &site, hits, false);
-    Expr *earlier = value_among(model, load, site, count - 1);
+    Expr *earlier = value_among(reader, site, count - 1);
+    Expr *covers = earlier || misses ? NULL : over_the_band(reader, filled.conditions);
+    if (covers) {
+        stmt_append(reader->setup, stmt_require(covers, "a fill does not cover the border"));
+        return filled.value;
+    }
     return !earlier || misses || expr_equal(earlier, filled.value) ? earlier : expr_select(hits, filled.value, earlier);
 }
 
@@ -121,12 +159,14 @@ static bool may_precede(Model *model, const Access *store, const Access *access)
            (store->array != access->array || !set_is_empty(precedes_on_element(model, store, access, 1)));
 }
 
-static Expr *value_of_load(Model *model, const Loop *nest, const Access *load)
+static Expr *value_of_load(const Reader *reader, const Loop *nest)
 {
+    Model *model = reader->model;
+    const Access *load = reader->load;
     for (guint i = nest->first_access; i < nest->end_access; i++)
         if (may_precede(model, access_at(model, i), load))
             return NULL;
-    return value_among(model, load, load->site, nest->first_access);
+    return value_among(reader, load->site, nest->first_access);
 }
 
 static const Channel *channel_of(const Sweep *sweep, const Expr *access)
@@ -138,7 +178,7 @@ static const Channel *channel_of(const Sweep *sweep, const Expr *access)
     return NULL;
 }
 
-GHashTable *filled_values(Model *model, const Loop *nest, const Rolled *rolled)
+GHashTable *filled_values(Model *model, const Loop *nest, const Rolled *rolled, Stmt *setup)
 {
     for (guint later = 0; later < nest->first_access; later++) {
         const Access *fill = access_at(model, later);
@@ -154,7 +194,8 @@ GHashTable *filled_values(Model *model, const Loop *nest, const Rolled *rolled)
         const Access *access = access_at(model, i);
         if (access->writes || g_hash_table_contains(refused, access->expr))
             continue;
-        Expr *value = value_of_load(model, nest, access), *known = g_hash_table_lookup(values, access->expr);
+        Expr *value = value_of_load(&(Reader){model, rolled->sweep, access, setup}, nest),
+             *known = g_hash_table_lookup(values, access->expr);
         if (value && (!known || expr_equal(known, value))) {
             g_hash_table_insert(values, access->expr, value);
         } else {

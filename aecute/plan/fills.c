@@ -4,6 +4,7 @@
 #include "aecute/ir/describe.h"
 #include "aecute/ir/walk.h"
 #include "aecute/passes/passes.h"
+#include "aecute/plan/pipeline.h"
 #include "aecute/plan/sweep.h"
 
 /* The statements from `first` to `last` of a block: fills, scalars that could as well come first, and a recurrence. */
@@ -181,22 +182,57 @@ static void name_rows_alike(const Run *run, Stmt *fills)
     }
 }
 
-/* Sets `*drops` if the stage stands in for the fills as well. */
-static Stage *build_without_fills(const Run *run, bool *drops)
+static bool stores_one_value(const Stage *fill)
 {
-    const Planner *planner = run->plan->planner;
-    Ir *ir = planner->ir;
+    FOR_EACH_STMT (stmt, fill->draft->core)
+        if (stmt->kind != STMT_FOR && stmt->value && expr_uses_any(stmt->value, fill->draft->model->effects->changed))
+            return false;
+    return true;
+}
+
+/* The run without its scalar steps. With a `setup`, a single loop over a whole matrix is cut into the recurrence's
+ * rows, and what that needs is appended there. */
+static Stmt *loops_of(const Run *run, Stmt *setup)
+{
+    Ir *ir = run->plan->planner->ir;
+    const Stmt *rows = statement_at(run->block, run->last);
+    GPtrArray *others = ir_list(ir);
+    g_ptr_array_add(others, rows->stage);
     Stmt *loops = stmt_block(ir);
-    for (guint i = run->first; i < run->last; i++)
-        if (!is_scalar_step(statement_at(run->block, i)))
-            stmt_append(loops, stmt_duplicate(ir, as_written(run, statement_at(run->block, i))));
+    loops->at = rows->at;
+    for (guint i = run->first; i < run->last; i++) {
+        const Stmt *stmt = statement_at(run->block, i);
+        const Stage *cut = setup && stmt->kind == STMT_STAGE && stores_one_value(stmt->stage)
+                               ? in_rows_like(ir, stmt->stage, others, 1)
+                               : NULL;
+        if (cut && stmt_is_empty(cut->draft->finish) && !cut->draft->cells->len) {
+            stmt_extend(setup, stmt_duplicate(ir, cut->draft->setup));
+            Stmt *nest = stmt_duplicate(ir, cut->draft->core);
+            FOR_EACH_STMT (loop, nest)
+                if (loop->limit && expr_may_trap(loop->limit)) /* a quotient, which the PEs must not be left to find */
+                    loop->limit = stmt_let(setup, "count", loop->limit);
+            stmt_extend(loops, nest);
+        } else if (!is_scalar_step(stmt)) {
+            stmt_append(loops, stmt_duplicate(ir, as_written(run, stmt)));
+        }
+    }
     name_rows_alike(run, loops);
-    loops->at = stmt_append(loops, stmt_duplicate(ir, as_written(run, statement_at(run->block, run->last))))->at;
-    Draft *whole, *draft = draft_after_fills(planner, loops, &whole);
+    stmt_append(loops, stmt_duplicate(ir, as_written(run, rows)));
+    return loops;
+}
+
+/* Sets `*drops` if the stage stands in for the fills as well. */
+static Stage *build_without_fills(const Run *run, bool cuts, bool *drops)
+{
+    Ir *ir = run->plan->planner->ir;
+    Stmt *setup = stmt_block(ir);
+    Draft *whole, *draft = draft_after_fills(run->plan->planner, loops_of(run, cuts ? setup : NULL), &whole);
     if (!draft)
         return NULL;
     const Loop *nest = model_loop(whole->model, statement_at(whole->core, whole->core->statements->len - 1));
-    GHashTable *values = filled_values(whole->model, nest, draft->rolled);
+    stmt_extend(setup, draft->setup);
+    draft->setup = setup;
+    GHashTable *values = filled_values(whole->model, nest, draft->rolled, setup);
     if (!values || !g_hash_table_size(values))
         return NULL;
     *drops = fills_are_dead(whole->model, nest, draft->rolled, values, run->repeats);
@@ -204,14 +240,14 @@ static Stage *build_without_fills(const Run *run, bool *drops)
     rolled->no_columns = NULL;
     draft->rolled = rolled;
     stmt_append(draft->setup, stmt_require(has_enough_cells(rolled), "there are too few cells"));
-    Stage *stage = build_stage(with_values(draft, values), loops);
+    Stage *stage = build_stage(with_values(draft, values), loops_of(run, NULL));
     if (stage->obstacle || !guard_fills(stage, whole, nest))
         return NULL;
     stage->optional = true;
     if (*drops)
         add_text(stage->remarks, "those loops do not run, since nothing else needs what they store");
     add_text(stage->remarks,
-             "what follows runs instead if a written array overlaps another, or there are too few cells");
+             "what follows runs instead if a written array overlaps another, or the loops cover too little");
     return stage;
 }
 
@@ -242,8 +278,10 @@ static void forward_within(Plan *plan, Stmt *block, bool repeats)
             continue;
         find_first(&run);
         bool drops = false;
-        Stage *stage = run.first < run.last ? build_without_fills(&run, &drops) : NULL;
-        run.first = drops ? run.first : run.last;
+        Stage *stage = NULL;
+        for (int cuts = 0; !stage && run.first < run.last && cuts < 2; cuts++)
+            stage = build_without_fills(&run, cuts, &drops);
+        run.first = stage && drops ? run.first : run.last;
         i = stage ? replace_run(&run, stage) : i;
     }
 }

@@ -17,7 +17,7 @@ static bool loads_a_pitch(const Grid *grid)
 
 static bool find_grid(const Stage *flat, const Stage *other, Grid *grid)
 {
-    if (flat->rank != 1 || other->rank < 2 || why_never_fused(flat) || why_never_fused(other))
+    if (flat->rank != 1 || other->rank < 2 || why_never_fused(flat) || (why_never_fused(other) && !other->recurrence))
         return false;
     FOR_EACH (Array, array, flat->arrays)
         FOR_EACH (Access, access, other->draft->model->accesses) {

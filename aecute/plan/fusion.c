@@ -241,7 +241,7 @@ static Stage *in_rows_of_step(const Fuser *fuser, const Stmt *block, const Stage
     enum { SHORTEST_ROW = 48 };
     GPtrArray *others = ir_list(fuser->ir);
     FOR_EACH_STMT (stmt, block)
-        if (stmt->kind == STMT_STAGE && !stmt->stage->optional)
+        if (stmt->kind == STMT_STAGE && !stmt->stage->optional && !stmt->stage->recurrence)
             g_ptr_array_add(others, stmt->stage);
     Stage *stage = in_rows_like(fuser->ir, flat, others, SHORTEST_ROW);
     if (!stage)

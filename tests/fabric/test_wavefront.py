@@ -9,6 +9,7 @@ PRELUDE = """#include <aecute.h>
 #include <math.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #define MAX(a, b) ((a) > (b) ? (a) : (b))
 #define KERNEL(name) static void name(int m, int n, int match)
 enum { MOST = 700 };
@@ -212,6 +213,19 @@ SCORES = {
             score = cells[m][n];
         }
         show("global_matrix", score, 0, 0);""",
+    "cleared_matrix": """int best = 0, *flat = malloc(sizeof cells);
+        AE_KERNEL(cleared_matrix) AE_SCRATCH(flat)
+        {
+            memset(flat, 0, sizeof *flat * (m + 1) * (n + 1));
+            for (int i = 1, w = n + 1; i <= m; i++)
+                for (int j = 1; j <= n; j++) {
+                    int gapped = MAX(flat[(i - 1) * w + j], flat[i * w + j - 1]) - 1;
+                    flat[i * w + j] = MAX(MAX(flat[(i - 1) * w + j - 1] + GAIN, 0), gapped);
+                    best = MAX(best, flat[i * w + j]);
+                }
+        }
+        free(flat);
+        show("cleared_matrix", best, 0, 0);""",
 }
 KERNELS |= SCORES
 KERNELS["kept_rows"] = """int *above = h, *current = f;

@@ -174,21 +174,29 @@ static void write_rows(Recurrence *r)
     line(w, "}");
 }
 
+static void write_fill(const Recurrence *r, int field, int kind)
+{
+    static const char *const ends[] = {"columns + 1", "columns + 1", "columns + 1", "columns", "width", "width / 2"};
+    Writer *w = r->w;
+    int first = one_in(w->dice, 4);
+    const char *row = kind && r->keeping != KEPT_TABLE ? "1" : "0", *end = ROLL_FROM(w->dice, ends);
+    if (r->keeping <= KEPT_FLAT && one_in(w->dice, 4))
+        line(w, "memset(%s, 0, sizeof(%s) * height * width);", field_names[field], r->type->name);
+    else if (kind < 2)
+        line(w, "for (int j = %d; j < %s; j++) %s = %s;", first, end, in_row(r, field, row, !kind, "j"),
+             border(r, "j"));
+    else if (kind == 2)
+        line(w, "for (int i = %d; i <= rows; i++) %s = %s;", first, stored(r, field, 0, "0"), border(r, "i"));
+    else
+        line(w, "%s = 7;", in_row(r, field, "0", true, "0"));
+}
+
 /* Together they may cover the borders in part, in whole or twice. */
 static void write_fills(const Recurrence *r)
 {
-    Writer *w = r->w;
     for (int field = 0; field < r->fields; field++)
-        for (int count = roll(w->dice, 4), fill = 0; fill < count; fill++) {
-            int kind = fill ? roll(w->dice, 4) : 0, first = one_in(w->dice, 4);
-            if (kind < 2)
-                line(w, "for (int j = %d; j %s columns; j++) %s = %s;", first, one_in(w->dice, 6) ? "<" : "<=",
-                     in_row(r, field, kind && r->keeping != KEPT_TABLE ? "1" : "0", !kind, "j"), border(r, "j"));
-            else if (kind == 2)
-                line(w, "for (int i = %d; i <= rows; i++) %s = %s;", first, stored(r, field, 0, "0"), border(r, "i"));
-            else
-                line(w, "%s = 7;", in_row(r, field, "0", true, "0"));
-        }
+        for (int count = roll(r->w->dice, 4), fill = 0; fill < count; fill++)
+            write_fill(r, field, fill ? roll(r->w->dice, 4) : 0);
 }
 
 static void write_later_load(const Recurrence *r)
