@@ -83,12 +83,15 @@ static Stmt *jammed_body(const Blocking *blocking, Stmt *code, Expr **requiremen
 {
     Ir *ir = blocking->ir;
     const Members *members = &blocking->block.members;
+    bool delays = blocking->shifts && blocking->loop->parallel && ends_in_sole_update(ir, code);
     code = with_prefetches(blocking, code);
     Jam columns = {members->position, blocking->vectors, (int64_t)blocking->costs.lanes * members->count,
                    blocking->reductions ? blocking->shares : NULL, false};
     code = jam(ir, code, &columns, requirement);
     if (blocking->rows > 1)
         code = jam(ir, code, &(Jam){blocking->row_loop->variable, blocking->rows, 1, NULL, true}, requirement);
+    if (delays)
+        delay_stores(ir, code);
     share_loads(ir, code);
     if (blocking->shifts)
         shift_loads(ir, blocking->costs.unit, blocking->costs.lanes, code);

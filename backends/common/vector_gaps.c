@@ -1,5 +1,6 @@
 /* Keeps loads from waiting for the stores with gaps that they span. */
 #include "aecute/ir/walk.h"
+#include "aecute/model/array.h"
 #include "backends/common/vector_tidy.h"
 
 enum { MAX_WAITING = 8, MAX_COMPARED = 16 };
@@ -64,6 +65,31 @@ void sink_stores(Ir *ir, const VectorUnit *unit, Stmt *code)
         stmt_extend(rebuilt, waiting);
         block->statements = rebuilt->statements;
     }
+}
+
+bool ends_in_sole_update(Ir *ir, const Stmt *code)
+{
+    const Stmt *last = stmt_is_empty(code) ? code : code->statements->pdata[code->statements->len - 1];
+    if (last->kind != STMT_EVALUATE || vector_op(last->value) != VECTOR_STORE ||
+        !vector_is_all(last->value->operands[0]))
+        return false;
+    FOR_EACH_STMT (stmt, code)
+        if (stmt != last && (vector_stored(stmt) || stmt_is_loop(stmt)))
+            return false;
+    const Expr *access = vector_stored(last);
+    return access->layout->array && access->layout->array->read && has_known_address(access, stmt_changed(ir, code));
+}
+
+void delay_stores(Ir *ir, Stmt *block)
+{
+    Stmt *rebuilt = stmt_block(ir), *stores = stmt_block(ir);
+    FOR_EACH (Stmt, stmt, block->statements)
+        if (vector_stored(stmt))
+            stmt_append(stores, store_of_named_value(stmt, rebuilt));
+        else
+            stmt_append(rebuilt, stmt);
+    stmt_extend(rebuilt, stores);
+    block->statements = rebuilt->statements;
 }
 
 /* The vector that holds one byte of each pixel starts at the first pixel, and so ends before the next vector's. */

@@ -186,7 +186,8 @@ static double loads_in(const Blocking *blocking, Stmt *code)
 }
 
 /* Whether a block of `jammed` rows, two vectors wide, gets many of its `loads` for a vector by shuffling others. */
-static bool gains_by_shifts(const Blocking *blocking, const LaneBody *body, const Stmt *jammed, double loads)
+static bool gains_by_shifts(const Blocking *blocking, const LaneBody *body, const Stmt *jammed, bool delays,
+                            double loads)
 {
     Ir *ir = blocking->ir;
     if (stmt_has_loop(jammed) || body->members.count > 1)
@@ -194,6 +195,8 @@ static bool gains_by_shifts(const Blocking *blocking, const LaneBody *body, cons
     Expr *requirement = expr_bool(ir, true);
     Jam columns = {body->members.position, SHIFTED_VECTORS, blocking->costs.lanes, NULL, false};
     Stmt *block = jam(ir, stmt_copy(ir, jammed), &columns, &requirement);
+    if (delays)
+        delay_stores(ir, block);
     double unshifted = loads_in(blocking, block);
     shift_loads(ir, blocking->costs.unit, blocking->costs.lanes, block);
     double shifted = loads_in(blocking, block);
@@ -215,7 +218,8 @@ static void plan_rows(Blocking *blocking, const Stmt *row_loop, int rows, int co
     if (!fits_lanes(blocking, code))
         return;
     double loads = rows * loads_in(blocking, code);
-    blocking->shifts = copies >= rows * SHIFTED_VECTORS && gains_by_shifts(blocking, &body, jammed, loads);
+    bool delays = blocking->loop->parallel && ends_in_sole_update(blocking->ir, code);
+    blocking->shifts = copies >= rows * SHIFTED_VECTORS && gains_by_shifts(blocking, &body, jammed, delays, loads);
     if (!blocking->shifts && loads_in(blocking, jammed) >= 0.8 * loads)
         return;
     blocking->row_loop = row_loop;

@@ -41,6 +41,10 @@ Stmt *store_of_named_value(const Stmt *store, Stmt *into);
  * would span one. */
 void sink_stores(Ir *ir, const VectorUnit *unit, Stmt *code);
 bool next_vector_waits(const VectorUnit *unit, int lanes, const Stmt *code);
+/* Whether the code's only store comes last, and goes to an array that the stage also reads, as `u[1 - t][y][x]` does.
+ * Independent copies of it can share loads once delay_stores has moved their stores to the end of their block. */
+bool ends_in_sole_update(Ir *ir, const Stmt *code);
+void delay_stores(Ir *ir, Stmt *block);
 /* Tests the checks of gathers and scatters in vectors. First, in the scalar code, the loads that they test need names.
  */
 void name_checked_indices(Ir *ir, Stmt *body);
