@@ -26,8 +26,8 @@ double ae_box_bytes(const AeArray *arrays, int count)
     double total = 0;
     for (const AeArray *array = arrays; array < arrays + count; array++) {
         double bytes = array->bytes;
-        for (int d = 0; d < array->rank; d++)
-            bytes *= fmax((double)array->dimensions[d].last - (double)array->dimensions[d].first + 1, 0);
+        for (const AeDimension *range = array->dimensions; range < array->dimensions + array->rank; range++)
+            bytes *= range->last < range->first ? 0 : (double)range->last - (double)range->first + 1;
         total += bytes;
     }
     return total;
