@@ -237,6 +237,8 @@ Stmt *blocked_loops(const Blocking *blocking)
 {
     const Interior *interior = &blocking->interior;
     Stmt *into = stmt_block(blocking->ir);
+    if (blocking->single.arrays)
+        stmt_extend(into, blocking->single.arrays);
     Row row = {.blocking = blocking, .first = stmt_let(into, "first", interior->columns.first)};
     Expr *end = has_borders(blocking) ? expr_binary(OP_MAX, interior->columns.end, row.first) : interior->columns.end;
     row.end = stmt_let(into, "end", expr_select(interior->holds, end, row.first));

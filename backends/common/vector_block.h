@@ -14,6 +14,10 @@ typedef struct {
     /* With several members: which of an iteration's worth of vectors this is, and the member in each of its lanes if
      * the body asks. */
     Variable *phase, *member_lanes;
+    /* If its own arrays are spread over the lanes: their declarations, and what the body calls the first lane's
+     * position. */
+    Stmt *arrays;
+    Variable *first_lane;
 } LaneBody;
 
 typedef struct {
@@ -68,7 +72,10 @@ void name_common_loads(const Blocking *blocking, Stmt *code, Stmt *into);
  * one phase. */
 void tabulate_picks(const Blocking *blocking, Stmt *code, Stmt *declarations, Stmt *fill);
 
+/* Whether the vector code is a short update in place, which may load all before it stores. */
 bool can_hold_ends(const Blocking *blocking, const Stmt *code);
+/* Returns whether the body declared arrays that could be. The interior is then empty where they are too large. */
+bool spread_arrays(Blocking *blocking, LaneBody *body);
 /* Whether a load or a store is of adjacent elements that fill a register, with no mask. */
 bool moves_whole_vectors(const Blocking *blocking, const Expr *operation);
 /* The vector code of a block, after the prefetches that it needs. */

@@ -76,6 +76,8 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
     if (has_avx2(unit))
         name_checked_indices(blocking->ir, code);
     code = vectorize(blocking->ir, code, &lanes);
+    if (body->first_lane)
+        stmt_replace(code, body->first_lane, expr_variable(body->members.position));
     stmt_rewrite(code, divide_in_lanes, NULL);
     if (has_avx2(unit)) {
         if (blocking->approximates)
@@ -299,10 +301,10 @@ static bool doubles_are_only_summed(Ir *ir, const Stmt *code)
     return true;
 }
 
-/* As the partial results and the members' numbers need. */
+/* As the partial results, the members' numbers and spread arrays need. */
 static int narrowest_lane(const Blocking *blocking)
 {
-    int bytes = blocking->single.member_lanes ? 4 : 1;
+    int bytes = blocking->single.member_lanes || blocking->single.arrays ? 4 : 1;
     for (guint i = 0; blocking->reductions && i < blocking->shares[0]->len; i++) {
         const Type *type = ((Variable *)blocking->shares[0]->pdata[i])->type;
         bytes = MAX(bytes, type->kind == TYPE_INTEGER ? type->bytes : MAX(type->bytes, 4));
@@ -326,7 +328,7 @@ static void new_shares(Blocking *blocking, const Type *packed)
 static Stmt *plan_packed_sums(Blocking *blocking)
 {
     for (int bytes = 1; bytes <= 2; bytes++) {
-        if (!can_pack_sums(blocking, bytes))
+        if (blocking->single.arrays || !can_pack_sums(blocking, bytes))
             continue;
         new_shares(blocking, type_integer(blocking->ir, bytes, false));
         blocking->widest = blocking->mask_bytes = bytes;
@@ -387,13 +389,17 @@ const char *plan_lanes(Blocking *blocking)
     const Stmt *row_loop = blocking->row_loop;
     start_plan(blocking);
     new_shares(blocking, NULL);
-    blocking->block = blocking->single = interior_body(blocking, &blocking->interior);
+    blocking->single = interior_body(blocking, &blocking->interior);
+    bool has_arrays = spread_arrays(blocking, &blocking->single);
+    blocking->block = blocking->single;
     Lanes lanes = lanes_of(blocking, &blocking->single, NULL);
     const char *obstacle = vector_obstacle(ir, blocking->single.members.body, &lanes);
     if (obstacle)
         return obstacle;
 
     Stmt *code = plan_widths(blocking);
+    if (has_arrays)
+        return NULL;
     if (blocking->is_short && blocking->single.members.count == 1 && blocking->merges_repeats && !stmt_has_loop(code)) {
         Stmt interior = *blocking->loop;
         interior.body = blocking->single.members.body;
@@ -437,7 +443,7 @@ bool plan_scalar_jam(Blocking *blocking)
     blocking->costs.lanes = 1;
     start_plan(blocking);
     const Stmt *loop = blocking->loop;
-    blocking->block.members = (Members){1, loop->variable, NULL, loop->body};
+    blocking->block = blocking->single = (LaneBody){.members = {1, loop->variable, NULL, loop->body}};
     FOR_EACH_STMT (stmt, loop->body)
         if (stmt->kind == STMT_DECLARE && stmt->variable->storage == STORAGE_OBJECT &&
             (stmt->variable->constants || expr_may_trap(stmt->value) ||
