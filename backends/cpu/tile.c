@@ -119,6 +119,14 @@ static const char *function_name(const StageSite *site, int level)
     return ir_format(site->ir, "%s_%s", site->prefix, levels[level].suffix);
 }
 
+static bool has_blocks(const Stage *stage, const Code *code)
+{
+    for (int axis = 0; axis < stage->rank; axis++)
+        if (code->multiples[axis] > 1)
+            return true;
+    return false;
+}
+
 static void print_tile_function(StageSite *site, const TileRecords *records, const Code *code)
 {
     Ir *ir = site->ir;
@@ -126,6 +134,8 @@ static void print_tile_function(StageSite *site, const TileRecords *records, con
     const Stage *stage = site->stage;
     if (code->level)
         print_line(printer, "%s", macro_name(ir, "AE_TARGET", code->level));
+    else if (code->lanes == 1 && has_blocks(stage, code))
+        print_line(printer, "AE_SCALAR_CHAINS");
     print_open(printer, "static void %s(const void *ae_inputs, const AeTile *ae_tile, void *ae_totals)",
                function_name(site, code->level));
     print_line(printer, "(void)ae_inputs, (void)ae_tile, (void)ae_totals;");
@@ -181,9 +191,10 @@ static void print_table_entry(StageSite *site, const Code *code)
 static bool is_source_order(const Stage *stage, const Code *code)
 {
     for (int axis = 0; axis < stage->rank; axis++)
-        if (code->multiples[axis] > 1 || !expr_is_integer(stage->axes[axis].requested, 0))
+        if (!expr_is_integer(stage->axes[axis].requested, 0))
             return false;
-    return code->lanes == 1 && code->crossing < 0 && !stage->optional && stage->versions->len == 1;
+    return code->lanes == 1 && !has_blocks(stage, code) && code->crossing < 0 && !stage->optional &&
+           stage->versions->len == 1;
 }
 
 const char *print_tile_functions(StageSite *site, const TileRecords *records)

@@ -75,7 +75,7 @@ static void add_row(Table *table, const Goal *goal, char *const *lines)
     table_text(table, "%s", most);
     table_text(table, *goal->floor == '<' ? "at most %s" : "%s",
                *goal->floor ? goal->floor + (*goal->floor == '<') : "-");
-    table_text(table, "%d of %d", cases - misses, cases);
+    table_text(table, *goal->floor ? "%d of %d" : "-", cases - misses, cases);
 }
 
 void summary_print(void)

@@ -39,6 +39,14 @@ AE_VECTOR(i, 8, signed char, 64)
 #define AE_ROLLED
 #endif
 
+/* Before a function that runs chains of scalars side by side. gcc -O3 would load them in vectors, and take those apart.
+ */
+#ifdef __clang__
+#define AE_SCALAR_CHAINS
+#else
+#define AE_SCALAR_CHAINS __attribute__((__optimize__("no-tree-loop-vectorize")))
+#endif
+
 /* Values */
 
 #ifdef __clang__

@@ -58,7 +58,8 @@ void build_program(const char *path, Build build)
 {
     g_autofree char *source = scratch_path(path, "timed.c"), *program = scratch_path(path, BUILD[build].name);
     g_autofree char *folder = g_path_get_dirname(path);
-    if (modified(program) > MAX(modified(path), build == OURS ? MAX(modified(AECUTE_GEN), modified(AECUTE_CC)) : 0))
+    if (modified(program) > MAX(MAX(modified(path), modified(HERE "/stopwatch.c")),
+                                build == OURS ? MAX(modified(AECUTE_GEN), modified(AECUTE_CC)) : 0))
         return;
     write_timed_source(path, source);
     g_auto(GStrv) compiler = NULL;
@@ -78,6 +79,7 @@ Timing *time_program(const char *path, Build build, int size, int runs)
     g_autoptr(Timing) timing = g_new0(Timing, 1);
     timing->kernels = g_ptr_array_new_with_free_func(g_free);
     timing->seconds = g_array_new(FALSE, FALSE, sizeof(double));
+    timing->launches = g_array_new(FALSE, FALSE, sizeof(double));
     int status = 0;
     double start = seconds_now();
     if (!g_spawn_sync(NULL, (char **)COMMAND(program, size_text, runs_text), NULL, 0, NULL, NULL, &timing->output,
@@ -86,8 +88,9 @@ Timing *time_program(const char *path, Build build, int size, int runs)
         return NULL;
     timing->wall = seconds_now() - start;
     g_auto(GStrv) words = g_strsplit_set(g_strstrip(times), " \n", -1);
-    for (char **word = words; word[0] && word[1]; word += 2) {
-        double seconds = g_ascii_strtod(word[1], NULL);
+    for (char **word = words; word[0] && word[1] && word[2]; word += 3) {
+        double seconds = g_ascii_strtod(word[1], NULL), launches = g_ascii_strtod(word[2], NULL);
+        g_array_append_val(timing->launches, launches);
         g_ptr_array_add(timing->kernels, g_strdup(word[0]));
         g_array_append_val(timing->seconds, seconds);
         timing->total += seconds;
@@ -99,6 +102,7 @@ void timing_free(Timing *timing)
 {
     g_ptr_array_unref(timing->kernels);
     g_array_unref(timing->seconds);
+    g_array_unref(timing->launches);
     g_free(timing->output);
     g_free(timing);
 }

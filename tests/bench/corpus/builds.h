@@ -8,8 +8,8 @@
 typedef enum { OURS, PLAIN, GCC, CLANG, WITH_POLLY, BUILDS } Build;
 
 typedef struct {
-    GPtrArray *kernels; /* their names, in the order in which they first ran */
-    GArray *seconds;    /* double */
+    GPtrArray *kernels;         /* their names, in the order in which they first ran */
+    GArray *seconds, *launches; /* double */
     double total, wall;
     char *output;
 } Timing;

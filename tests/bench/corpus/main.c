@@ -22,7 +22,7 @@ static const int RUNS[SCALES] = {30, 5, 2};
 typedef struct {
     char *kernel;
     int size[SCALES];
-    double seconds[SCALES][BUILDS];
+    double seconds[SCALES][BUILDS], launches[SCALES];
 } Row;
 
 static void find_sizes(const char *path, int size[SCALES])
@@ -61,8 +61,9 @@ static void measure_build(const char *path, Build build, Scale scale, Row blank,
                 g_strdup_printf("%.*s: %s", (int)strcspn(name, "."), name, (char *)timing->kernels->pdata[i]);
             g_array_append_val(rows, blank);
         }
-        double *least = &g_array_index(rows, Row, first + i).seconds[scale][build],
-               seconds = g_array_index(timing->seconds, double, i);
+        Row *row = &g_array_index(rows, Row, first + i);
+        row->launches[scale] = g_array_index(timing->launches, double, i);
+        double *least = &row->seconds[scale][build], seconds = g_array_index(timing->seconds, double, i);
         *least = *least > 0 ? fmin(*least, seconds) : seconds;
     }
 }
@@ -91,10 +92,27 @@ static double gain(const Row *row, Scale scale, Build peer)
     return theirs > 0 && seconds[PLAIN] >= SHORTEST_TIMED ? theirs / seconds[OURS] : NAN;
 }
 
+/* The time is that of many launches, each too short to be held against its plain build. */
+static gboolean is_tiny(const Row *row, Scale scale)
+{
+    return row->seconds[scale][PLAIN] < SHORTEST_TIMED * row->launches[scale];
+}
+
 static double worst_gain(const Row *row)
 {
-    double worst = fmin(fmin(gain(row, SMALL, PLAIN), gain(row, MIDDLE, PLAIN)), gain(row, LARGE, PLAIN));
-    return isnan(worst) ? INFINITY : worst;
+    double worst = INFINITY;
+    for (Scale scale = SMALL; scale < SCALES; scale++)
+        worst = is_tiny(row, scale) ? worst : fmin(worst, gain(row, scale, PLAIN));
+    return worst;
+}
+
+static void add_gain(Table *table, const Row *row, Scale scale, Build peer)
+{
+    double ratio = gain(row, scale, peer);
+    if (is_tiny(row, scale) && !isnan(ratio))
+        table_text(table, "(%.2fx)", ratio);
+    else
+        table_number(table, ratio, "x");
 }
 
 static int worst_first(const void *a, const void *b)
@@ -112,12 +130,12 @@ static void print_rows(const GArray *rows)
         table_text(table, "%s", row->kernel);
         for (Scale scale = SMALL; scale < LARGE; scale++) {
             table_text(table, "%d", row->size[scale]);
-            table_number(table, gain(row, scale, PLAIN), "x");
+            add_gain(table, row, scale, PLAIN);
         }
         table_text(table, "%d", row->size[LARGE]);
         table_number(table, 1e3 * row->seconds[LARGE][OURS], "");
         for (Build peer = PLAIN; peer < BUILDS; peer++)
-            table_number(table, gain(row, LARGE, peer), "x");
+            add_gain(table, row, LARGE, peer);
     }
     table_finish(table);
 }
@@ -134,7 +152,7 @@ static void print_means(const GArray *rows)
             if (isnan(gain(row, scale, PLAIN)))
                 continue;
             count++;
-            slow += gain(row, scale, PLAIN) < 0.9;
+            slow += gain(row, scale, PLAIN) < 0.9 && !is_tiny(row, scale);
             for (Build peer = PLAIN; peer < BUILDS; peer++)
                 logarithms[peer] += log(gain(row, scale, peer));
         }

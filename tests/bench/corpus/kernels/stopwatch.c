@@ -1,5 +1,5 @@
 /* Runs a corpus program several times in one process, and prints on stderr the least time that each kernel took in a
- * run. Its arguments are the program's size and the number of runs. */
+ * run, and its launches in one. Its arguments are the program's size and the number of runs. */
 #define _POSIX_C_SOURCE 200809L // NOLINT(bugprone-reserved-identifier)
 #include "stopwatch.h"
 
@@ -13,6 +13,7 @@ enum { MAX_KERNELS = 64 };
 static struct {
     const char *name;
     double in_this_run, least;
+    long launches;
 } kernels[MAX_KERNELS];
 static int kernel_count;
 
@@ -35,6 +36,7 @@ void stopwatch_add(const char *kernel, double started)
     kernel_count += i == kernel_count;
     kernels[i].name = kernel;
     kernels[i].in_this_run += seconds;
+    kernels[i].launches++;
 }
 
 void *stopwatch_calloc(size_t count, size_t size)
@@ -58,5 +60,5 @@ int main(int argc, char **argv)
         }
     }
     for (int i = 0; i < kernel_count; i++)
-        fprintf(stderr, "%s %.9f\n", kernels[i].name, kernels[i].least);
+        fprintf(stderr, "%s %.9f %ld\n", kernels[i].name, kernels[i].least, kernels[i].launches / runs);
 }
