@@ -183,8 +183,7 @@ bool ae_cpu_stays_cached(const AeLaunch *launch, const AeArray *arrays, int coun
 {
     if (level < 0)
         read_settings();
-    return !launch->verifying && !launch->retiled && !all_threads &&
-           ae_box_bytes(arrays, count) < CACHES_AT_HAND * ae_cache_bytes();
+    return !launch->verifying && !all_threads && ae_box_bytes(arrays, count) < CACHES_AT_HAND * ae_cache_bytes();
 }
 
 bool ae_cpu_keeps_whole(const AeLaunch *launch, const AeCpuStage *stage, const AeBand *band)

@@ -34,7 +34,7 @@ _Bool ae_cpu_needs_tiles(const AeLaunch *launch);
 /* Whether tiles of plain scalar code are of any use. On one thread they would only add their guard to the source's
  * time. */
 _Bool ae_cpu_wants_tiles(const AeLaunch *launch);
-/* Whether a launch over these arrays leaves them in the cache for the next. Never if the user chooses or tests tiles. */
+/* Whether a launch over these arrays leaves them in the cache for the next. Never while tiles are under test. */
 _Bool ae_cpu_stays_cached(const AeLaunch *launch, const AeArray *arrays, int count);
 /* Whether a stage of one tile should stand in for a loop of launches, each of which has the band's work. */
 _Bool ae_cpu_keeps_whole(const AeLaunch *launch, const AeCpuStage *stage, const AeBand *band);
