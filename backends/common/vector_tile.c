@@ -16,7 +16,7 @@ static const double MARGIN = 1.25;
 /* A larger body stays scalar, so that compiling it three times over is no burden. */
 enum { MAX_VECTOR_NODES = 6000 };
 /* The width of a tile whose rows share columns, in blocks. A third loop walks each strip down through memory. */
-enum { STRIP_BLOCKS = 2, LAYERED_STRIP_BLOCKS = 8 };
+enum { STRIP_BLOCKS = 2, LAYERED_STRIP_BLOCKS = 16 };
 enum { LONGEST_SHORT_LOOP = 512, FEWEST_WORTH_MERGING = 16 };
 
 typedef struct {
