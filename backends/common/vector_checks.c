@@ -98,7 +98,7 @@ static Expr *take_check(Expr *check, Checker *checker)
 {
     Ir *ir = check->type->ir;
     GPtrArray *indices = ir_list(ir);
-    if (!expr_is_integer(check->operands[0], 0) || expr_contains(check, EXPR_ACCESS) ||
+    if (check->kind != EXPR_CHECKED || !expr_is_integer(check->operands[0], 0) || expr_contains(check, EXPR_ACCESS) ||
         !find_indices(checker, check->operands[1], indices))
         return check;
     const Type *word = type_integer(ir, WORD_BYTES, true);
