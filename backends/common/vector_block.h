@@ -53,6 +53,8 @@ typedef struct {
 const char *plan_lanes(Blocking *blocking);
 /* Likewise, for chains of dependent operations that would not gain from lanes. Returns whether jamming pays. */
 bool plan_scalar_jam(Blocking *blocking);
+/* Whether the interior may be less than the whole loop. */
+bool has_borders(const Blocking *blocking);
 /* Of one iteration. */
 double lane_cost(const Blocking *blocking);
 

@@ -1,11 +1,14 @@
 /* The ends of a row that blocks leave over: what comes before the first aligned vector, the ragged end and the borders.
  */
 #include "aecute/ir/walk.h"
+#include "aecute/model/array.h"
 #include "backends/common/vector_row.h"
 #include "backends/common/vector_tidy.h"
 
 /* A shorter row is not worth a masked vector, or scalars, ahead of its blocks. */
 enum { MIN_BLOCKS_AFTER_HEAD = 8, MIN_BLOCKS_AFTER_SCALARS = 128 };
+/* By the end of so many, the first store is in the cache. */
+enum { FEWEST_OUTLASTING_VECTORS = 8 };
 /* For each store. A larger one does not wait for memory. */
 enum { LARGEST_ALIGNED_BODY = 40 };
 /* Fewer iterations of a body that has no loop take less time as scalars than setting up a mask does. */
@@ -190,6 +193,27 @@ static bool single_vectors_stall(const Blocking *blocking)
            code_cost(&blocking->costs, blocking->loop->body) <= STALL_COST;
 }
 
+/* Whether it loads what it stored in the last turn of the loop around it. */
+static bool follows_own_stores(const Blocking *blocking)
+{
+    if (!blocking->outer || blocking->outer->parallel || blocking->is_short || stmt_has_loop(blocking->loop->body))
+        return false;
+    FOR_EACH_STMT (stmt, blocking->loop->body)
+        if (vector_stored(stmt) && stmt->target->layout->array && stmt->target->layout->array->read)
+            return true;
+    return false;
+}
+
+/* A load takes its elements from a recent store only if that has no mask, and holds them all. So a short row that follows its own
+ * stores keeps to whole vectors from its start, and scalars. */
+static Expr *may_mask_and_align(const Row *row)
+{
+    const Blocking *blocking = row->blocking;
+    if (!follows_own_stores(blocking))
+        return expr_bool(blocking->ir, true);
+    return expr_binary(OP_GREATER_EQUAL, expr_subtract(row->end, row->first), number(blocking, (int64_t)FEWEST_OUTLASTING_VECTORS * blocking->costs.lanes));
+}
+
 void append_rest_of_row(const Row *row, Stmt *into)
 {
     const Blocking *blocking = row->blocking;
@@ -199,9 +223,16 @@ void append_rest_of_row(const Row *row, Stmt *into)
         return;
     }
     int fewest = blocking->is_short || stmt_has_loop(blocking->loop->body) ? 1 : MIN_MASKED_ITERATIONS;
-    bool masked = blocking->costs.lanes > 1 && append_masked_vectors(row, at, fewest, into);
-    if (!masked && blocking->costs.lanes > 1 && (blocking->rows * blocking->vectors > 1 || blocking->repeats) &&
-        blocking->costs.unit->isa != ISA_PORTABLE)
+    Expr *is_long = may_mask_and_align(row);
+    bool is_always_long = expr_is_integer(is_long, true);
+    Stmt *branch = stmt_if(is_long, NULL, NULL);
+    bool masked = blocking->costs.lanes > 1 && append_masked_vectors(row, at, fewest, branch->body);
+    if (masked && is_always_long)
+        stmt_extend(into, branch->body);
+    else if (masked)
+        stmt_append(into, branch);
+    bool leaves_vectors = blocking->rows * blocking->vectors > 1 || blocking->repeats || blocking->holds_ends;
+    if (!(masked && is_always_long) && blocking->costs.lanes > 1 && leaves_vectors && blocking->costs.unit->isa != ISA_PORTABLE)
         append_whole_vectors(row, at, into);
     if (!masked || fewest > 1 || has_borders(blocking))
         append_scalars(row, at, into);
@@ -212,6 +243,9 @@ bool can_hold_ends(const Blocking *blocking, const Stmt *code)
     if (blocking->reductions || blocking->block.members.count > 1 || !access_to_align(blocking, code) ||
         code_size(&blocking->costs, code) > LARGEST_ALIGNED_BODY)
         return false;
+    FOR_EACH_EXPR (expr, code)
+        if (vector_op(expr) == VECTOR_EACH || (vector_op(expr) == VECTOR_LOAD && movement_of(blocking->costs.unit, expr) == MOVE_BY_LANE))
+            return false;
     g_autoptr(GPtrArray) stored = g_ptr_array_new();
     FOR_EACH (Stmt, stmt, code->statements) {
         bool stores = vector_stored(stmt);
@@ -243,7 +277,7 @@ Stmt *between_held_ends(const Row *row, Stmt *code, Expr **requirement)
     const Blocking *blocking = row->blocking;
     int lanes = blocking->costs.lanes;
     Stmt *into = stmt_block(blocking->ir), *later = stmt_block(blocking->ir);
-    *requirement = expr_binary(OP_LESS_EQUAL, row->first, expr_plus(row->end, -lanes));
+    *requirement = expr_and(expr_binary(OP_LESS_EQUAL, row->first, expr_plus(row->end, -lanes)), may_mask_and_align(row));
     name_common_loads(blocking, code, into);
     share_loads(blocking->ir, code);
     Expr *last = stmt_let(into, "last", expr_plus(row->end, -lanes));

@@ -6,12 +6,13 @@
 
 /* How many statements lie between the first store of a group and its last, at most. */
 enum { MAX_GROUP = 8, MAX_SPREAD = 200 };
-enum { MAX_LOADS = 32 };
+enum { MAX_LOADS = 32, WORD_BYTES = 4 };
 
 typedef struct {
     Ir *ir;
     int lanes;
     GHashTable *assigned;
+bool packs_words; /* lanes hold at least a word, whose lowest byte comes first in memory */
 } Grouper;
 
 /* In elements, if the operation moves all lanes at a short stride; else 0. */
@@ -147,6 +148,19 @@ static Expr *take_value(const Stmt *block, Stmt *store, guint last)
     return expr_variable(store->variable);
 }
 
+static Expr *packed_word(Expr *const *members, int count)
+{
+    Ir *ir = members[0]->type->ir;
+    int bytes = members[0]->type->bytes;
+    const Type *word = type_integer(ir, WORD_BYTES, false), *bits = type_vector(type_integer(ir, bytes, false));
+    Expr *packed = NULL;
+    for (int member = 0; member < count; member++) {
+        Expr *value = expr_convert(type_vector(word), expr_convert(bits, members[member]));
+        packed = member ? expr_binary(OP_BIT_OR, packed, expr_binary(OP_SHIFT_LEFT, value, vector_splat(expr_integer(word, (int64_t)8 * bytes * member)))) : value;
+    }
+    return packed;
+}
+
 static Stmt *store_together(const Grouper *grouper, const Stmt *block, guint last, Stmt *const *stores, int count)
 {
     g_assert(stores[0]);
@@ -154,21 +168,27 @@ static Stmt *store_together(const Grouper *grouper, const Stmt *block, guint las
     for (int member = 0; member < count; member++)
         values[member] = take_value(block, stores[member], last);
     Stmt *into = stmt_block(grouper->ir);
-    interleave(grouper, values, count, pieces, into);
+    const Type *type = access->type;
+    if (grouper->packs_words && type->kind == TYPE_INTEGER && count * type->bytes == WORD_BYTES) {
+        pieces[0] = packed_word(values, count);
+        type = pieces[0]->type->lane;
+        count = 1;
+    } else {
+        interleave(grouper, values, count, pieces, into);
+    }
     /* Each member is an array of its own, and these stores reach them all. */
     Place place = place_of(access);
     place.array = NULL;
-    for (int piece = 0; piece < count; piece++, place.offset += (int64_t)grouper->lanes * access->type->bytes) {
-        Expr *operands[] = {vector_all(grouper->ir), expr_access(access->type, &place), pieces[piece],
-                            expr_index(grouper->ir, access->type->bytes)};
+    for (int piece = 0; piece < count; piece++, place.offset += (int64_t)grouper->lanes * type->bytes) {
+        Expr *operands[] = {vector_all(grouper->ir), expr_access(type, &place), pieces[piece], expr_index(grouper->ir, type->bytes)};
         stmt_append(into, stmt_evaluate(vector_call(VECTOR_STORE, type_void(grouper->ir), 4, operands)));
     }
     return into;
 }
 
-void group_stores(Ir *ir, int lanes, Stmt *code)
+void group_stores(Ir *ir, int lanes, bool packs_words, Stmt *code)
 {
-    Grouper grouper = {ir, lanes, vector_assigned(ir, code)};
+Grouper grouper = {ir, lanes, vector_assigned(ir, code), packs_words};
     FOR_EACH_STMT (block, code)
         for (guint first = 0; block->kind == STMT_BLOCK && first < block->statements->len; first++) {
             const Stmt *stmt = block->statements->pdata[first];
@@ -266,7 +286,7 @@ static gboolean is_of_written_array(void *first, void *pieces, void *loads)
 
 void group_loads(Ir *ir, int lanes, Stmt *code)
 {
-    Grouper grouper = {ir, lanes, vector_assigned(ir, code)};
+    Grouper grouper = {ir, lanes, vector_assigned(ir, code), false};
     FOR_EACH_STMT (block, code) {
         if (block->kind != STMT_BLOCK)
             continue;

@@ -10,6 +10,7 @@
 
 /* Each takes two registers. */
 enum { MAX_KEPT = 8 };
+enum { MAX_NAMED = 16 };
 
 typedef struct {
     Ir *ir;
@@ -102,42 +103,35 @@ typedef struct {
     Stmt *into;
 } Namer;
 
-static Expr *use_row_pointer(Expr *expr, void *context)
+/* Names the parts of a scalar that load or divide and are the same in every block. What all iterations of a parallel loop
+ * load, none of them stores. */
+static Expr *with_common_parts(const Namer *namer, Expr *scalar)
 {
-    const Namer *namer = context;
-    if (expr->kind != EXPR_ACCESS || expr->type->kind != TYPE_POINTER || !expr->layout->array ||
-        expr->layout->array->written || expr->layout->array->local || expr_uses_any(expr, namer->changed))
-        return expr;
-    if (!g_hash_table_contains(namer->names, expr))
-        g_hash_table_insert(namer->names, expr, stmt_let(namer->into, "row", expr));
-    return g_hash_table_lookup(namer->names, expr);
+    if (!expr_may_trap(scalar))
+        return scalar;
+    if (!expr_uses_any(scalar, namer->changed)) {
+        if (!g_hash_table_contains(namer->names, scalar) && g_hash_table_size(namer->names) < MAX_NAMED)
+            g_hash_table_insert(namer->names, scalar, stmt_let(namer->into, scalar->type->kind == TYPE_POINTER ? "row" : "common", scalar));
+        Expr *name = g_hash_table_lookup(namer->names, scalar);
+        return name ? name : scalar;
+    }
+    Expr *operands[scalar->count + 1];
+    for (int i = 0; i < scalar->count; i++)
+        operands[i] = i && (expr_is_lazy(scalar) || scalar->kind == EXPR_CHECKED) ? scalar->operands[i] : with_common_parts(namer, scalar->operands[i]);
+    return expr_with_operands(scalar, operands);
 }
 
-/* What all iterations of a parallel loop load, none of them stores. */
-static Expr *use_common_value(Expr *splat, Namer *namer)
-{
-    Expr *value = splat->operands[0];
-    if (!expr_contains(value, EXPR_ACCESS) || expr_uses_any(value, namer->changed))
-        return splat;
-    if (!g_hash_table_contains(namer->names, value) && g_hash_table_size(namer->names) < MAX_KEPT)
-        g_hash_table_insert(namer->names, value, stmt_let(namer->into, "common", value));
-    Expr *name = g_hash_table_lookup(namer->names, value);
-    return name ? vector_splat(name) : splat;
-}
-
-/* Only whole vectors are certain to use their row. */
+/* Only whole vectors are certain to work out their address. */
 static Expr *use_common_loads(Expr *expr, void *namer)
 {
     VectorOp op = vector_op(expr);
     if (op == VECTOR_SPLAT)
-        return use_common_value(expr, namer);
+        return vector_splat(with_common_parts(namer, expr->operands[0]));
     if ((op != VECTOR_LOAD && op != VECTOR_STORE && op != VECTOR_STREAM) || !vector_is_all(expr->operands[0]))
         return expr;
     Expr *operands[expr->count];
     memcpy(operands, expr->operands, sizeof operands);
-    Place place = place_of(operands[1]);
-    place.base = use_row_pointer(place.base, namer);
-    operands[1] = expr_at(expr_access(operands[1]->type, &place), operands[1]->at);
+    operands[1] = with_common_parts(namer, operands[1]);
     return expr_with_operands(expr, operands);
 }
 

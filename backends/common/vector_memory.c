@@ -138,6 +138,49 @@ void promote_elements(Ir *ir, Stmt *block)
     block->statements = statements;
 }
 
+/* The store that ends a block, but for the values that earlier merges have left after it; or NULL. */
+static Stmt *last_store(const Stmt *block, guint merged)
+{
+    guint count = block->statements->len;
+    Stmt *store = count > merged ? block->statements->pdata[count - 1 - merged] : NULL;
+    if (!store || !vector_stored(store) || store->target->type->kind > TYPE_FLOAT)
+        return NULL;
+    for (guint later = count - merged; later < count; later++)
+        if (reads_what_is_stored(((Stmt *)block->statements->pdata[later])->value, store->target))
+            return NULL;
+    return store;
+}
+
+/* Appends the branch to `into`, and after it the stores that end both of its arms. */
+static void append_with_common_stores(Ir *ir, Stmt *branch, Stmt *into)
+{
+    Stmt *stores = stmt_block(ir);
+    for (guint merged = 0; merged < MAX_GROUPED; merged++) {
+        Stmt *then = last_store(branch->body, merged), *otherwise = last_store(branch->otherwise, merged);
+        if (!then || !otherwise || !expr_equal(then->target, otherwise->target) || expr_uses_any(then->target, stmt_changed(ir, branch)))
+            break;
+        Expr *chosen = stmt_let(into, "chosen", expr_convert(then->target->type, expr_index(ir, 0)));
+        g_ptr_array_insert(stores->statements, 0, stmt_assign(then->target, chosen));
+        then->target = otherwise->target = chosen;
+    }
+    stmt_append(into, branch);
+    stmt_extend(into, stores);
+}
+
+void merge_stores(Ir *ir, Stmt *block)
+{
+    Stmt *rebuilt = stmt_block(ir);
+    FOR_EACH (Stmt, stmt, block->statements) {
+        FOR_EACH_BLOCK (inner, stmt)
+            merge_stores(ir, inner);
+        if (stmt->kind == STMT_IF)
+            append_with_common_stores(ir, stmt, rebuilt);
+        else
+            stmt_append(rebuilt, stmt);
+    }
+    block->statements = rebuilt->statements;
+}
+
 typedef struct {
     Stmt *block;
     GPtrArray *loads; /* Stmt: the declarations whose variables still equal their loads */

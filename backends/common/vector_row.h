@@ -24,7 +24,7 @@ static inline Stmt *with_comment(Stmt *stmt, const char *comment)
 /* Declares where the body's first lane is, when that is at iteration `at`. Returns the block for the body. With several
  * members it runs once for each vector of an iteration's worth, so that jammed vectors have the same members. */
 Stmt *enter_lanes(const Blocking *blocking, const LaneBody *body, Expr *at, Stmt *into);
-bool has_borders(const Blocking *blocking);
+
 
 /* Declares by how many iterations the second block must overlap the first for `store`, which may be NULL, to be aligned
  * from then on. */

@@ -22,13 +22,15 @@ bool lie_in_step(const Expr *operation, const Expr *other, int64_t *elements);
 void promote_elements(Ir *ir, Stmt *block);
 /* The same for one, which `block` certainly stores to, and reaches in no other way. */
 void promote_element(Expr *element, Stmt *block);
+/* Has a branch whose arms end by storing to one element choose the value, so that the store needs no mask. */
+void merge_stores(Ir *ir, Stmt *block);
 /* Gives each vector load a variable, which later loads of the same elements reuse. */
 void share_loads(Ir *ir, Stmt *block);
 /* With AVX-512, has shared loads along a row be shuffles of a few of them: most would span two cache lines. `lanes`
  * holds until the code states another number. */
 void shift_loads(Ir *ir, const VectorUnit *unit, int lanes, Stmt *code);
-/* Stores whole vectors, shuffled, where strided stores leave no gap between them. */
-void group_stores(Ir *ir, int lanes, Stmt *code);
+/* Stores whole vectors, shuffled, where strided stores leave no gap between them. With `packs_words`, narrow members that fill a little-endian word are shifted into one. */
+void group_stores(Ir *ir, int lanes, bool packs_words, Stmt *code);
 /* Loads whole vectors, to be shuffled, where strided loads take the first and the last member of an element. */
 void group_loads(Ir *ir, int lanes, Stmt *code);
 /* Has the inner loops in which each lane walks along a row work on transposed copies of those rows. */

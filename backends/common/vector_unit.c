@@ -215,6 +215,12 @@ static double operands_cost(const Costs *costs, const Expr *expr, int first)
     return cost;
 }
 
+static bool is_power_of_two(const Expr *divisor)
+{
+    const Expr *scalar = vector_op(divisor) == VECTOR_SPLAT ? divisor->operands[0] : divisor;
+    return scalar->kind == EXPR_INTEGER && scalar->integer > 0 && !(scalar->integer & (scalar->integer - 1));
+}
+
 static double operation_cost(const Costs *costs, const Expr *expr)
 {
     if (expr->type->lane && lacks_instruction(costs, expr))
@@ -228,7 +234,7 @@ static double operation_cost(const Costs *costs, const Expr *expr)
     if (vector_op(expr) == VECTOR_QUOTIENT)
         return 3 * DIVISION_COST;
     if (expr->kind == EXPR_BINARY && expr->op >= OP_DIVIDE && expr->op <= OP_FLOOR_DIVIDE)
-        return DIVISION_COST;
+        return is_power_of_two(expr->operands[1]) ? 2 : DIVISION_COST;
     if (expr->kind == EXPR_CONVERT && !expr->type->lane && type_is_integral(expr->type))
         return 0;
     return expr->kind == EXPR_SELECT || (expr->type->lane && costs->lanes * expr->type->bytes > costs->unit->bytes) ? 2
@@ -240,7 +246,7 @@ static double lane_by_lane_cost(const Costs *costs, const Expr *operation)
     Expr *origin, *indices;
     int scale;
     if (vector_op(operation) == VECTOR_EACH && is_hardware_gather(costs->unit, operation, &origin, &indices, &scale))
-        return (3 + 2 * !vector_is_all(operation->operands[0])) * costs->lanes;
+        return (vector_is_all(operation->operands[0]) ? 3 : 6) * costs->lanes;
     return costs->lanes *
            (2 + operands_cost(costs, operation, 1) + (vector_is_all(operation->operands[0]) ? 0 : BRANCH_COST));
 }

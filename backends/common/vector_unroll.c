@@ -52,13 +52,18 @@ Stmt *with_members_unrolled(Ir *ir, const Stmt *loop)
     g_ptr_array_add(roots, loop->variable);
     Varying varying = varying_find(ir, copy->body, roots);
     bool unrolled = false;
-    FOR_EACH_STMT (inner, copy->body) {
-        if (inner->kind != STMT_FOR || !walks_members(&varying, loop, inner))
+    GPtrArray *innermost_first = ir_list(ir);
+    FOR_EACH_STMT (inner, copy->body)
+        if (inner->kind == STMT_FOR)
+            g_ptr_array_insert(innermost_first, 0, inner);
+    FOR_EACH (Stmt, inner, innermost_first) {
+        if (!walks_members(&varying, loop, inner))
             continue;
         Stmt *turns = stmt_block(ir);
         for (int64_t turn = inner->value->integer; turn < inner->limit->integer; turn++)
             stmt_replace(stmt_append(turns, stmt_copy(ir, inner->body)), inner->variable, expr_index(ir, turn));
         *inner = *turns;
+        varying = varying_find(ir, copy->body, roots);
         unrolled = true;
     }
     if (unrolled)

@@ -1,5 +1,5 @@
 /* A loop that updates an array in place may only read what later iterations overwrite, as the row of a knapsack does.
- * With those elements copied first, a piece at a time, its iterations are independent. */
+ * If each vector loads those elements first, its iterations can be lanes. */
 #pragma once
 
 #include "aecute/ir/stmt.h"

@@ -13,10 +13,11 @@
 #include "backends/cpu/early_loads.h"
 #include "backends/cpu/early_sums.h"
 #include "backends/cpu/fused_code.h"
+#include "backends/cpu/plain_loops.h"
 #include "backends/cpu/summation.h"
 #include "backends/cpu/workspace.h"
 
-enum { LEVELS = 3, RECURRENCE_BUFFER_BYTES = 80 << 10 };
+enum { LEVELS = 3,  RECURRENCE_BUFFER_BYTES = 80 << 10 };
 
 /* In the order of AeCpuLevel. */
 static const struct {
@@ -40,32 +41,42 @@ typedef struct {
 
 bool free_loops(Ir *ir, const Stage *stage, Stmt *tile)
 {
-    if (stage->rank)
+    if (stage->parts || stage->recurrence)
         return false;
-    bool has_sums = start_sums_early(stage, tile);
+    bool has_sums = !stage->rank && start_sums_early(stage, tile);
     return load_early(ir, tile) || has_sums;
+}
+
+static VectorTile vectorize_tile(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit, Expr *streaming)
+{
+    Version own = {version->when, version->name, stmt_duplicate(ir, version->tile)};
+    if (only_clears(stage, own.tile)) {
+        VectorTile as_written = {.code = own.tile, .lanes = 1, .notes = ir_list(ir)};
+        g_ptr_array_add(as_written.notes, ir_format(ir, "Clearing is left to the compiler's memset."));
+        return as_written;
+    }
+    free_loops(ir, stage, own.tile);
+    if (stage->parts)
+        move_to_workspace(ir, own.tile, WORKSPACE_FUSED);
+    VectorTile tile = stage->recurrence ? vectorize_recurrence(ir, stage, unit, RECURRENCE_BUFFER_BYTES)
+                                        : vectorize_parts(vectorize_with_sums, ir, stage, &own, unit, streaming);
+    if (stage->parts) {
+        fit_fused_code(ir, stage, tile.code);
+        shift_loads(ir, unit, 0, tile.code);
+    }
+    vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
+    stagger_rows(ir, stage, &own, unit, batch_workspace, &tile);
+    skip_vectors_if_narrow(ir, stage, version->tile, &tile);
+    if (tile.lanes == 1)
+        choose_offsets(tile.code);
+    return tile;
 }
 
 static Code vectorize_stage(Ir *ir, const Stage *stage, int level)
 {
     Code code = {level, variable_new(type_bool(ir), "streaming"), ir_list(ir), 1, {0}, {0}, -1};
     FOR_EACH (Version, version, stage->versions) {
-        Version own = {version->when, version->name, stmt_duplicate(ir, version->tile)};
-        free_loops(ir, stage, own.tile);
-        if (stage->parts)
-            move_to_workspace(ir, own.tile, WORKSPACE_FUSED);
-        const VectorUnit *unit = &levels[level].unit;
-        VectorTile tile = stage->recurrence ? vectorize_recurrence(ir, stage, unit, RECURRENCE_BUFFER_BYTES)
-                                            : vectorize_parts(vectorize_with_sums, ir, stage, &own, unit,
-                                                              expr_variable(code.streaming));
-        if (stage->parts) {
-            fit_fused_code(ir, stage, tile.code);
-            shift_loads(ir, unit, 0, tile.code);
-        }
-        vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
-        stagger_rows(ir, stage, &own, unit, batch_workspace, &tile);
-        if (tile.lanes == 1)
-            choose_offsets(tile.code);
+        VectorTile tile = vectorize_tile(ir, stage, version, &levels[level].unit, expr_variable(code.streaming));
         g_ptr_array_add(code.tiles, ir_copy(ir, &tile, sizeof tile));
         code.lanes = MAX(code.lanes, tile.lanes);
         for (int axis = 0; axis < stage->rank; axis++) {

@@ -16,5 +16,5 @@ const char *print_tile_functions(StageSite *site, const TileRecords *records);
 
 /* Sentences, in the user's names, on how the loops of a stage that has no obstacle are vectorised, or why not. */
 GPtrArray *explain_tile_functions(Ir *ir, const Stage *stage);
-/* In place: takes parallel loops out of those that run in order in a single tile. Returns whether it found any. */
+/* In place: takes parallel loops out of those that run in order within a tile. Returns whether it found any. */
 bool free_loops(Ir *ir, const Stage *stage, Stmt *tile);

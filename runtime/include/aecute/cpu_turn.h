@@ -4,7 +4,7 @@
 
 #include <aecute/scalar.h>
 
-/* `rows` is the first element of the first row, and `pitch` is in bytes. What lies `ahead` bytes further on is
+/* `rows` is the first element of the first row, and `pitch` is in bytes. The buffer has room for a whole square, however few the columns. What lies `ahead` bytes further on is
  * prefetched. */
 typedef void AeTurn(void *buffer, void *rows, ae_index pitch, ae_index columns, ae_index ahead);
 
