@@ -103,22 +103,31 @@ typedef struct {
     Stmt *into;
 } Namer;
 
-/* Names the parts of a scalar that load or divide and are the same in every block. What all iterations of a parallel loop
- * load, none of them stores. */
+static Expr *with_common_parts(const Namer *namer, Expr *scalar);
+
+static Expr *with_common_operands(const Namer *namer, Expr *expr)
+{
+    Expr *operands[expr->count + 1];
+    for (int i = 0; i < expr->count; i++)
+        operands[i] = i && (expr_is_lazy(expr) || expr->kind == EXPR_CHECKED)
+                          ? expr->operands[i]
+                          : with_common_parts(namer, expr->operands[i]);
+    return expr_with_operands(expr, operands);
+}
+
+/* Names the parts of a scalar that load or divide and are the same in every block. What all iterations of a parallel
+ * loop load, none of them stores. */
 static Expr *with_common_parts(const Namer *namer, Expr *scalar)
 {
     if (!expr_may_trap(scalar))
         return scalar;
-    if (!expr_uses_any(scalar, namer->changed)) {
-        if (!g_hash_table_contains(namer->names, scalar) && g_hash_table_size(namer->names) < MAX_NAMED)
-            g_hash_table_insert(namer->names, scalar, stmt_let(namer->into, scalar->type->kind == TYPE_POINTER ? "row" : "common", scalar));
-        Expr *name = g_hash_table_lookup(namer->names, scalar);
-        return name ? name : scalar;
-    }
-    Expr *operands[scalar->count + 1];
-    for (int i = 0; i < scalar->count; i++)
-        operands[i] = i && (expr_is_lazy(scalar) || scalar->kind == EXPR_CHECKED) ? scalar->operands[i] : with_common_parts(namer, scalar->operands[i]);
-    return expr_with_operands(scalar, operands);
+    if (expr_uses_any(scalar, namer->changed))
+        return with_common_operands(namer, scalar);
+    if (!g_hash_table_contains(namer->names, scalar) && g_hash_table_size(namer->names) < MAX_NAMED)
+        g_hash_table_insert(namer->names, scalar,
+                            stmt_let(namer->into, scalar->type->kind == TYPE_POINTER ? "row" : "common", scalar));
+    Expr *name = g_hash_table_lookup(namer->names, scalar);
+    return name ? name : scalar;
 }
 
 /* Only whole vectors are certain to work out their address. */
@@ -131,7 +140,7 @@ static Expr *use_common_loads(Expr *expr, void *namer)
         return expr;
     Expr *operands[expr->count];
     memcpy(operands, expr->operands, sizeof operands);
-    operands[1] = with_common_parts(namer, operands[1]);
+    operands[1] = with_common_operands(namer, operands[1]);
     return expr_with_operands(expr, operands);
 }
 

@@ -42,12 +42,31 @@ static void shift(int n, int by, unsigned *up, unsigned *down)
             down[i] += down[i - by];
 }
 
+static void shift_rows(int h, int w, unsigned a[h][w], unsigned *row)
+{
+    AE_KERNEL(binomials)
+    for (int i = 1; i < h; i++)
+        for (int j = w - 1; j > 0; j--)
+            row[j] += row[j - 1];
+    AE_KERNEL(with_a_border)
+    for (int y = 0; y < h; y++)
+        for (int x = 0; x < w - 1; x++)
+            if (x < 3)
+                a[y][x] = a[y][x + 1];
+            else
+                a[y][x] = a[y][x + 1] - row[x - 3];
+}
+
 int main(void)
 {
     for (int n = 1; n < 90; n += 22) {
         float *x = random_floats(n);
         sweep(n, n % 3, random_floats((size_t)n * n), x);
         PRINT_ARRAY(x, n);
+        unsigned *a = random_ints((size_t)n * 2 * n, 1000), *row = random_ints((size_t)2 * n, 1000);
+        shift_rows(n, 2 * n, (void *)a, row);
+        PRINT_ARRAY(a, 2 * n * n);
+        PRINT_ARRAY(row, 2 * n);
     }
     for (int by = -33; by <= 33; by += by * by < 10 ? 1 : 10) {
         int n = 1200 + by;
