@@ -2,9 +2,10 @@
 #include "backends/common/pieces.h"
 
 #include "aecute/ir/place.h"
+#include "aecute/ir/walk.h"
 #include "backends/common/vector.h"
 
-enum { BUFFER_ALIGNMENT = 64 };
+enum { BUFFER_ALIGNMENT = 64, MOST_HANDED_ON = 6 };
 
 Stmt *append_loop(Stmt *into, Expr *counter, Expr *first, Expr *end)
 {
@@ -55,6 +56,20 @@ Expr *array_at(const Array *array, Expr *index)
     Place place = place_of(expr_element(array->element, array->base, index));
     place.array = array;
     return expr_access(array->element, &place);
+}
+
+GPtrArray *numbers_handed_on(Ir *ir, const Stmt *before, const Stmt *later)
+{
+    GPtrArray *numbers = ir_list(ir);
+    GHashTable *declared = stmt_changed(ir, before);
+    FOR_EACH (Variable, variable, stmt_free_variables(ir, later)) {
+        if (!g_hash_table_contains(declared, variable))
+            continue;
+        if ((variable->type->kind != TYPE_FLOAT && variable->type->kind != TYPE_INTEGER) || variable->type->bytes > 8)
+            return NULL;
+        g_ptr_array_add(numbers, variable);
+    }
+    return numbers->len <= MOST_HANDED_ON ? numbers : NULL;
 }
 
 void append_update(Stmt *into, Op op, Expr *target, Expr *value)

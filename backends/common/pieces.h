@@ -15,6 +15,9 @@ Expr *buffer_at(const Variable *buffer, Expr *index);
 /* For a buffer that must count as distinct from the stage's arrays. */
 const Array *buffer_as_array(Variable *buffer);
 Expr *array_at(const Array *array, Expr *index);
+/* The variables that `before` gives values and `later` uses; NULL if they are too many to wait in buffers, or no
+ * numbers that lanes hold. */
+GPtrArray *numbers_handed_on(Ir *ir, const Stmt *before, const Stmt *later);
 /* Appends `target = target op value`. */
 void append_update(Stmt *into, Op op, Expr *target, Expr *value);
 /* Says how many lanes the vectors of a block have, and how many bytes the widest of them. */

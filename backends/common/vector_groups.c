@@ -12,7 +12,7 @@ typedef struct {
     Ir *ir;
     int lanes;
     GHashTable *assigned;
-bool packs_words; /* lanes hold at least a word, whose lowest byte comes first in memory */
+    bool packs_words; /* lanes hold at least a word, whose lowest byte comes first in memory */
 } Grouper;
 
 /* In elements, if the operation moves all lanes at a short stride; else 0. */
@@ -148,15 +148,18 @@ static Expr *take_value(const Stmt *block, Stmt *store, guint last)
     return expr_variable(store->variable);
 }
 
-static Expr *packed_word(Expr *const *members, int count)
+static Expr *packed_word(const Type *type, Expr *const *members, int count)
 {
-    Ir *ir = members[0]->type->ir;
-    int bytes = members[0]->type->bytes;
+    Ir *ir = type->ir;
+    int bytes = type->bytes;
     const Type *word = type_integer(ir, WORD_BYTES, false), *bits = type_vector(type_integer(ir, bytes, false));
     Expr *packed = NULL;
     for (int member = 0; member < count; member++) {
         Expr *value = expr_convert(type_vector(word), expr_convert(bits, members[member]));
-        packed = member ? expr_binary(OP_BIT_OR, packed, expr_binary(OP_SHIFT_LEFT, value, vector_splat(expr_integer(word, (int64_t)8 * bytes * member)))) : value;
+        packed = member ? expr_binary(OP_BIT_OR, packed,
+                                      expr_binary(OP_SHIFT_LEFT, value,
+                                                  vector_splat(expr_integer(word, (int64_t)8 * bytes * member))))
+                        : value;
     }
     return packed;
 }
@@ -170,8 +173,8 @@ static Stmt *store_together(const Grouper *grouper, const Stmt *block, guint las
     Stmt *into = stmt_block(grouper->ir);
     const Type *type = access->type;
     if (grouper->packs_words && type->kind == TYPE_INTEGER && count * type->bytes == WORD_BYTES) {
-        pieces[0] = packed_word(values, count);
-        type = pieces[0]->type->lane;
+        pieces[0] = packed_word(type, values, count);
+        type = type_integer(grouper->ir, WORD_BYTES, false);
         count = 1;
     } else {
         interleave(grouper, values, count, pieces, into);
@@ -180,7 +183,8 @@ static Stmt *store_together(const Grouper *grouper, const Stmt *block, guint las
     Place place = place_of(access);
     place.array = NULL;
     for (int piece = 0; piece < count; piece++, place.offset += (int64_t)grouper->lanes * type->bytes) {
-        Expr *operands[] = {vector_all(grouper->ir), expr_access(type, &place), pieces[piece], expr_index(grouper->ir, type->bytes)};
+        Expr *operands[] = {vector_all(grouper->ir), expr_access(type, &place), pieces[piece],
+                            expr_index(grouper->ir, type->bytes)};
         stmt_append(into, stmt_evaluate(vector_call(VECTOR_STORE, type_void(grouper->ir), 4, operands)));
     }
     return into;
@@ -188,7 +192,7 @@ static Stmt *store_together(const Grouper *grouper, const Stmt *block, guint las
 
 void group_stores(Ir *ir, int lanes, bool packs_words, Stmt *code)
 {
-Grouper grouper = {ir, lanes, vector_assigned(ir, code), packs_words};
+    Grouper grouper = {ir, lanes, vector_assigned(ir, code), packs_words};
     FOR_EACH_STMT (block, code)
         for (guint first = 0; block->kind == STMT_BLOCK && first < block->statements->len; first++) {
             const Stmt *stmt = block->statements->pdata[first];

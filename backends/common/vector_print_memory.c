@@ -315,8 +315,8 @@ static void print_stream(const Dialect *dialect, const Expr *store, const char *
     const char *row = row_text(dialect, store->operands[1], &bytes);
     int64_t odd = bytes % dialect->unit->bytes;
     print_line(dialect->printer, "ae_stream(%s, %s, %" PRId64 ", %s, %s);",
-               held_name(dialect, store->operands[1]->type), displaced_text(dialect, row, odd), bytes - odd, text,
-               c_expr(dialect->printer, store->operands[4]));
+               format_name(dialect, moved_format(dialect, store->operands[1]->type)), displaced_text(dialect, row, odd),
+               bytes - odd, text, c_expr(dialect->printer, store->operands[4]));
 }
 
 void print_store(const Dialect *dialect, const Expr *store)

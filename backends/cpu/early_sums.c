@@ -13,7 +13,7 @@
 #include "backends/common/pieces.h"
 #include "backends/common/vector_tidy.h"
 
-enum { TOGETHER = 16, FEWEST_TURNS = 32, MOST_KEPT = 6 };
+enum { TOGETHER = 16, FEWEST_TURNS = 32 };
 
 typedef struct {
     Ir *ir;
@@ -61,19 +61,13 @@ static bool can_keep_scalars(Split *split)
     FOR_EACH (Variable, variable, stmt_free_variables(ir, early))
         if (list_has(carried, variable))
             return false;
-    GHashTable *declared = stmt_changed(ir, split->before);
-    FOR_EACH (Variable, variable, stmt_free_variables(ir, late)) {
-        if (!g_hash_table_contains(declared, variable))
-            continue;
-        if ((variable->type->kind != TYPE_FLOAT && variable->type->kind != TYPE_INTEGER) || variable->type->bytes > 8)
-            return false;
-        g_ptr_array_add(split->kept, variable);
-    }
+    if (!(split->kept = numbers_handed_on(ir, split->before, late)))
+        return false;
     /* Each needs a value by then. */
     FOR_EACH (Stmt, stmt, split->before->statements)
         if (stmt->kind == STMT_DECLARE && !stmt->value && list_has(split->kept, stmt->variable))
             return false;
-    return split->kept->len <= MOST_KEPT;
+    return true;
 }
 
 /* A check that fails must stop the program where the source would. */
@@ -153,7 +147,7 @@ bool start_sums_early(const Stage *stage, Stmt *tile)
     Model *model = NULL;
     GPtrArray *loops = ir_list(ir), *replacements = ir_list(ir);
     FOR_EACH_STMT (loop, tile) {
-        Split split = {ir, loop, NULL, stmt_block(ir), stmt_block(ir), 0, ir_list(ir)};
+        Split split = {ir, loop, NULL, stmt_block(ir), stmt_block(ir), 0, NULL};
         bool is_within_another = false;
         FOR_EACH (Stmt, other, loops)
             FOR_EACH_STMT (inner, other)

@@ -8,7 +8,7 @@
 #include "backends/cpu/workspace.h"
 
 /* A shorter sum is best done at once; so is one up to twice as long, if the generator knows its length. */
-enum { FEWEST_TURNS = 12, FEWEST_LANES = 4, MOST_KEPT = 6 };
+enum { FEWEST_TURNS = 12, FEWEST_LANES = 4 };
 
 /* Writes out the values of variables where they are used: all that are stable, or only those of index arithmetic. */
 static void write_out(Ir *ir, Stmt *block, const Stmt *tile, bool all)
@@ -67,15 +67,8 @@ static bool divide(Summation *summation, Stmt *body)
         if (stmt != summation->sum)
             stmt_append(part, stmt);
     }
-    GHashTable *declared = stmt_changed(ir, summation->before);
-    FOR_EACH (Variable, variable, stmt_free_variables(ir, later)) {
-        if (!g_hash_table_contains(declared, variable))
-            continue;
-        if ((variable->type->kind != TYPE_FLOAT && variable->type->kind != TYPE_INTEGER) || variable->type->bytes > 8)
-            return false;
-        g_ptr_array_add(summation->kept, variable);
-    }
-    return summation->sum && stmt_assigned_variables(ir, summation->sum)->len && summation->kept->len <= MOST_KEPT;
+    summation->kept = numbers_handed_on(ir, summation->before, later);
+    return summation->kept && summation->sum && stmt_assigned_variables(ir, summation->sum)->len;
 }
 
 Summation *summation_of(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit)
@@ -84,7 +77,7 @@ Summation *summation_of(Ir *ir, const Stage *stage, const Version *version, cons
         return NULL;
     Summation *summation =
         IR_NEW(ir, Summation, ir, stage, unit, stmt_copy(ir, version->tile), .before = stmt_block(ir),
-               .after = stmt_block(ir), .kept = ir_list(ir), .planes = ir_list(ir), .declarations = stmt_block(ir));
+               .after = stmt_block(ir), .planes = ir_list(ir), .declarations = stmt_block(ir));
     Stmt *body = summation->code;
     for (int axis = 0; axis < stage->rank; body = summation->band[axis++]->body)
         if (!(summation->band[axis] = body->statements->pdata[0])->parallel || stage->axes[axis].carries)

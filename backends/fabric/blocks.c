@@ -414,7 +414,7 @@ static void lower_control(Lowering *lowering, const Stmt *stmt)
     Stmt *copy = ir_copy(lowering->ir, stmt, sizeof *stmt);
     Expr *question = vector_op(stmt->value) == VECTOR_ANY ? stmt->value : any_lane_goes_on(stmt);
     Expr *any = question ? stmt_let(lowering->out, "any", expr_bool(lowering->ir, false)) : NULL;
-    if (question == stmt->value)
+    if (question && question == stmt->value)
         find_any(lowering, copy->value = any, question);
     else if (question)
         copy->stop = expr_not(any);

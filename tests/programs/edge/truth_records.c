@@ -1,4 +1,4 @@
-/* Tries arg-min and arg-max over truth values, which vector lanes hold as 0 and -1. */
+/* Tries arg-min, arg-max and stores of truth values, which vector lanes hold as 0 and -1. */
 #include <aecute.h>
 #include <stdio.h>
 
@@ -20,7 +20,11 @@ static void search(int n, const int *a)
             greatest_at = i;
         }
     }
-    printf("%d %d %d %d\n", least, least_at, greatest, greatest_at);
+    _Bool same[N];
+    AE_KERNEL(truth_stores)
+    for (int i = 0; i < n; i++)
+        same[i] = least_at < greatest_at;
+    printf("%d %d %d %d %d\n", least, least_at, greatest, greatest_at, same[0] + same[n / 2] + same[n - 1]);
 }
 
 int main(void)
