@@ -10,6 +10,7 @@ typedef struct {
     int multiples[MAX_AXES]; /* of which a tile's extents should be, for whole blocks */
     int largest[MAX_AXES];   /* that they should be, so that what all rows share stays in the cache; or 0 */
     GPtrArray *notes;        /* char *: sentences on how each loop runs, or why none has lanes */
+    bool beats_source;       /* though it has no lanes and no blocks */
 } VectorTile;
 
 /* `streaming` is a bool that is true if the stage's results should bypass the cache. */

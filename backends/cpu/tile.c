@@ -14,10 +14,11 @@
 #include "backends/cpu/early_sums.h"
 #include "backends/cpu/fused_code.h"
 #include "backends/cpu/plain_loops.h"
+#include "backends/cpu/short_loops.h"
 #include "backends/cpu/summation.h"
 #include "backends/cpu/workspace.h"
 
-enum { LEVELS = 3,  RECURRENCE_BUFFER_BYTES = 80 << 10 };
+enum { LEVELS = 3, RECURRENCE_BUFFER_BYTES = 80 << 10 };
 
 /* In the order of AeCpuLevel. */
 static const struct {
@@ -47,7 +48,17 @@ bool free_loops(Ir *ir, const Stage *stage, Stmt *tile)
     return load_early(ir, tile) || has_sums;
 }
 
-static VectorTile vectorize_tile(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit, Expr *streaming)
+/* With no pass over the data. */
+static bool has_quick_setup(const Stage *stage)
+{
+    FOR_EACH_EXPR (expr, stage->setup)
+        if (expr->kind == EXPR_CALL)
+            return false;
+    return !stmt_has_loop(stage->setup);
+}
+
+static VectorTile vectorize_tile(Ir *ir, const Stage *stage, const Version *version, const VectorUnit *unit,
+                                 Expr *streaming)
 {
     Version own = {version->when, version->name, stmt_duplicate(ir, version->tile)};
     if (only_clears(stage, own.tile)) {
@@ -67,8 +78,10 @@ static VectorTile vectorize_tile(Ir *ir, const Stage *stage, const Version *vers
     vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
     stagger_rows(ir, stage, &own, unit, batch_workspace, &tile);
     skip_vectors_if_narrow(ir, stage, version->tile, &tile);
-    if (tile.lanes == 1)
+    if (tile.lanes == 1) {
         choose_offsets(tile.code);
+        tile.beats_source = load_members_first(ir, tile.code) && has_quick_setup(stage);
+    }
     return tile;
 }
 
@@ -203,6 +216,9 @@ static bool is_source_order(const Stage *stage, const Code *code)
 {
     for (int axis = 0; axis < stage->rank; axis++)
         if (!expr_is_integer(stage->axes[axis].requested, 0))
+            return false;
+    FOR_EACH (VectorTile, tile, code->tiles)
+        if (tile->beats_source)
             return false;
     return code->lanes == 1 && !has_blocks(stage, code) && code->crossing < 0 && !stage->optional &&
            stage->versions->len == 1;
