@@ -58,6 +58,15 @@ static void no_turns(int n, float *a)
             a[i] += a[i - 1];
 }
 
+static void diagonal(int n, float *a)
+{
+    AE_KERNEL(diagonal)
+    for (int k = 0; k < n; k++)
+        for (int i = k + 1; i < n; i++)
+            for (int j = k + 1; j < n; j++)
+                a[i * n + j] -= a[i * n + k] * a[k * n + j] * a[k * n + k];
+}
+
 int main(void)
 {
     int n = 100, five = 5, wide = 262;
@@ -75,4 +84,6 @@ int main(void)
     as_flag(n, five, in, out);
     no_turns(2, out);
     PRINT_ARRAY(out, n);
+    diagonal(10, in);
+    PRINT_ARRAY(in, n);
 }
