@@ -62,8 +62,8 @@ struct Stmt {
     /* With the enclosing loops at one iteration, this one's may run in any order and interleaved, once the scalars that
      * they assign are split (model/reductions.h). Set only in a stage's tile. */
     bool parallel;
-    /* Of a loop that is marked parallel though an iteration loads what a later one stores. Each iteration loads that first, so
-     * they may be lanes, but groups of lanes must run in order. */
+    /* Of a loop that is marked parallel though an iteration loads what a later one stores. Each iteration loads that
+     * first, so they may be lanes, but groups of lanes must run in order. */
     bool loads_ahead;
 
     bool regroups; /* of an assignment: the user lets its floating-point accumulation be reordered */

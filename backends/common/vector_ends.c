@@ -204,14 +204,15 @@ static bool follows_own_stores(const Blocking *blocking)
     return false;
 }
 
-/* A load takes its elements from a recent store only if that has no mask, and holds them all. So a short row that follows its own
- * stores keeps to whole vectors from its start, and scalars. */
+/* A load takes its elements from a recent store only if that has no mask, and holds them all. So a short row that
+ * follows its own stores keeps to whole vectors from its start, and scalars. */
 static Expr *may_mask_and_align(const Row *row)
 {
     const Blocking *blocking = row->blocking;
     if (!follows_own_stores(blocking))
         return expr_bool(blocking->ir, true);
-    return expr_binary(OP_GREATER_EQUAL, expr_subtract(row->end, row->first), number(blocking, (int64_t)FEWEST_OUTLASTING_VECTORS * blocking->costs.lanes));
+    return expr_binary(OP_GREATER_EQUAL, expr_subtract(row->end, row->first),
+                       number(blocking, (int64_t)FEWEST_OUTLASTING_VECTORS * blocking->costs.lanes));
 }
 
 void append_rest_of_row(const Row *row, Stmt *into)
@@ -232,7 +233,8 @@ void append_rest_of_row(const Row *row, Stmt *into)
     else if (masked)
         stmt_append(into, branch);
     bool leaves_vectors = blocking->rows * blocking->vectors > 1 || blocking->repeats || blocking->holds_ends;
-    if (!(masked && is_always_long) && blocking->costs.lanes > 1 && leaves_vectors && blocking->costs.unit->isa != ISA_PORTABLE)
+    if (!(masked && is_always_long) && blocking->costs.lanes > 1 && leaves_vectors &&
+        blocking->costs.unit->isa != ISA_PORTABLE)
         append_whole_vectors(row, at, into);
     if (!masked || fewest > 1 || has_borders(blocking))
         append_scalars(row, at, into);
@@ -244,7 +246,8 @@ bool can_hold_ends(const Blocking *blocking, const Stmt *code)
         code_size(&blocking->costs, code) > LARGEST_ALIGNED_BODY)
         return false;
     FOR_EACH_EXPR (expr, code)
-        if (vector_op(expr) == VECTOR_EACH || (vector_op(expr) == VECTOR_LOAD && movement_of(blocking->costs.unit, expr) == MOVE_BY_LANE))
+        if (vector_op(expr) == VECTOR_EACH ||
+            (vector_op(expr) == VECTOR_LOAD && movement_of(blocking->costs.unit, expr) == MOVE_BY_LANE))
             return false;
     g_autoptr(GPtrArray) stored = g_ptr_array_new();
     FOR_EACH (Stmt, stmt, code->statements) {
@@ -277,7 +280,8 @@ Stmt *between_held_ends(const Row *row, Stmt *code, Expr **requirement)
     const Blocking *blocking = row->blocking;
     int lanes = blocking->costs.lanes;
     Stmt *into = stmt_block(blocking->ir), *later = stmt_block(blocking->ir);
-    *requirement = expr_and(expr_binary(OP_LESS_EQUAL, row->first, expr_plus(row->end, -lanes)), may_mask_and_align(row));
+    *requirement =
+        expr_and(expr_binary(OP_LESS_EQUAL, row->first, expr_plus(row->end, -lanes)), may_mask_and_align(row));
     name_common_loads(blocking, code, into);
     share_loads(blocking->ir, code);
     Expr *last = stmt_let(into, "last", expr_plus(row->end, -lanes));

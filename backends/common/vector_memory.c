@@ -157,7 +157,8 @@ static void append_with_common_stores(Ir *ir, Stmt *branch, Stmt *into)
     Stmt *stores = stmt_block(ir);
     for (guint merged = 0; merged < MAX_GROUPED; merged++) {
         Stmt *then = last_store(branch->body, merged), *otherwise = last_store(branch->otherwise, merged);
-        if (!then || !otherwise || !expr_equal(then->target, otherwise->target) || expr_uses_any(then->target, stmt_changed(ir, branch)))
+        if (!then || !otherwise || !expr_equal(then->target, otherwise->target) ||
+            expr_uses_any(then->target, stmt_changed(ir, branch)))
             break;
         Expr *chosen = stmt_let(into, "chosen", expr_convert(then->target->type, expr_index(ir, 0)));
         g_ptr_array_insert(stores->statements, 0, stmt_assign(then->target, chosen));

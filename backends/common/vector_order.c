@@ -32,9 +32,9 @@ static int unit_strides(const Stmt *body, const Variable *counter)
 
 static bool can_exchange(Ir *ir, const Stmt *outer, const Stmt *inner)
 {
-    return outer->canonical && !outer->stop && is_free_loop(inner) && !inner->loads_ahead && !expr_uses(inner->value, outer->variable) &&
-           !expr_uses(inner->limit, outer->variable) && !expr_may_trap(inner->value) && !expr_may_trap(inner->limit) &&
-           stmt_assigned_variables(ir, outer)->len == 0;
+    return outer->canonical && !outer->stop && is_free_loop(inner) && !inner->loads_ahead &&
+           !expr_uses(inner->value, outer->variable) && !expr_uses(inner->limit, outer->variable) &&
+           !expr_may_trap(inner->value) && !expr_may_trap(inner->limit) && stmt_assigned_variables(ir, outer)->len == 0;
 }
 
 static void exchange(const Nest *nest, Stmt *outer, Stmt *inner)

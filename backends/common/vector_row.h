@@ -25,7 +25,6 @@ static inline Stmt *with_comment(Stmt *stmt, const char *comment)
  * members it runs once for each vector of an iteration's worth, so that jammed vectors have the same members. */
 Stmt *enter_lanes(const Blocking *blocking, const LaneBody *body, Expr *at, Stmt *into);
 
-
 /* Declares by how many iterations the second block must overlap the first for `store`, which may be NULL, to be aligned
  * from then on. */
 Expr *alignment_overlap(const Row *row, Expr *store, int fewest_blocks, Stmt *into);

@@ -144,7 +144,7 @@ static LaneBody interior_body(const Blocking *blocking, Interior *interior)
 {
     Stmt *scalar = simplify_for_interior(blocking->ir, blocking->loop->body, interior);
     merge_stores(blocking->ir, scalar);
-LaneBody body = {0};
+    LaneBody body = {0};
     if (split_members(blocking->ir, scalar, blocking->loop->variable, &body.members)) {
         body.phase = variable_new(type_index(blocking->ir), "phase");
         if (stmt_reads(body.members.body, body.members.member))
@@ -224,7 +224,7 @@ static void plan_rows(Blocking *blocking, const Stmt *row_loop, int rows, int co
     bool delays = blocking->loop->parallel && ends_in_sole_update(blocking->ir, code);
     blocking->shifts = copies >= rows * SHIFTED_VECTORS && gains_by_shifts(blocking, &body, jammed, delays, loads);
     /* With one load it is the stores that count, and those are aligned only row by row. */
-if (!blocking->shifts && (loads <= rows || loads_in(blocking, jammed) >= 0.8 * loads))
+    if (!blocking->shifts && (loads <= rows || loads_in(blocking, jammed) >= 0.8 * loads))
         return;
     blocking->row_loop = row_loop;
     blocking->rows = rows;
@@ -244,8 +244,8 @@ static bool can_jam_rows(const Blocking *blocking, const Stmt *row_loop, int row
 
 static void plan_copies(Blocking *blocking, const Stmt *row_loop, const Stmt *code)
 {
-    blocking->alternates =
-        !blocking->reductions && !blocking->loop->loads_ahead && next_vector_waits(blocking->costs.unit, blocking->costs.lanes, code);
+    blocking->alternates = !blocking->reductions && !blocking->loop->loads_ahead &&
+                           next_vector_waits(blocking->costs.unit, blocking->costs.lanes, code);
     /* More rows at once would be more streams than the hardware follows. */
     if (blocking->alternates || (stmt_has_loop(code) && turns_rows(vector_body(blocking, &blocking->single, NULL))))
         return;
@@ -393,8 +393,8 @@ const char *plan_lanes(Blocking *blocking)
     new_shares(blocking, NULL);
     blocking->single = interior_body(blocking, &blocking->interior);
     if (blocking->loop->loads_ahead && has_borders(blocking))
-return "its borders would have to run in order with the rest";
-bool has_arrays = spread_arrays(blocking, &blocking->single);
+        return "its borders would have to run in order with the rest";
+    bool has_arrays = spread_arrays(blocking, &blocking->single);
     blocking->block = blocking->single;
     Lanes lanes = lanes_of(blocking, &blocking->single, NULL);
     const char *obstacle = vector_obstacle(ir, blocking->single.members.body, &lanes);
@@ -404,7 +404,8 @@ bool has_arrays = spread_arrays(blocking, &blocking->single);
     Stmt *code = plan_widths(blocking);
     if (has_arrays)
         return NULL;
-    if (blocking->is_short && !blocking->loop->loads_ahead && blocking->single.members.count == 1 && blocking->merges_repeats && !stmt_has_loop(code)) {
+    if (blocking->is_short && !blocking->loop->loads_ahead && blocking->single.members.count == 1 &&
+        blocking->merges_repeats && !stmt_has_loop(code)) {
         Stmt interior = *blocking->loop;
         interior.body = blocking->single.members.body;
         blocking->repeats = repeatability_condition(blocking->tile, &interior);

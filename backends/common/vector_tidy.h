@@ -29,7 +29,8 @@ void share_loads(Ir *ir, Stmt *block);
 /* With AVX-512, has shared loads along a row be shuffles of a few of them: most would span two cache lines. `lanes`
  * holds until the code states another number. */
 void shift_loads(Ir *ir, const VectorUnit *unit, int lanes, Stmt *code);
-/* Stores whole vectors, shuffled, where strided stores leave no gap between them. With `packs_words`, narrow members that fill a little-endian word are shifted into one. */
+/* Stores whole vectors, shuffled, where strided stores leave no gap between them. With `packs_words`, narrow members
+ * that fill a little-endian word are shifted into one. */
 void group_stores(Ir *ir, int lanes, bool packs_words, Stmt *code);
 /* Loads whole vectors, to be shuffled, where strided loads take the first and the last member of an element. */
 void group_loads(Ir *ir, int lanes, Stmt *code);

@@ -145,7 +145,8 @@ static Blocking *new_blocking(const Chooser *chooser, const Stmt *loop, Stmt *pa
 
 static bool has_core(const Chooser *chooser, const Stmt *loop, Core *core)
 {
-    if (!loop->canonical || loop->stop || loop->loads_ahead || is_too_large(loop) || (!loop->parallel && holds_a_choice(chooser, loop)))
+    if (!loop->canonical || loop->stop || loop->loads_ahead || is_too_large(loop) ||
+        (!loop->parallel && holds_a_choice(chooser, loop)))
         return false;
     bool is_plain = loop->parallel && !stmt_assigned_variables(chooser->ir, loop)->len;
     if (is_plain && find_paired_core(chooser->ir, loop, core))

@@ -13,7 +13,7 @@ typedef struct {
     Ir *ir;
     Stmt *loop;
     GHashTable *changed; /* by its body */
-    GPtrArray *loads; /* Expr: those that must be ahead */
+    GPtrArray *loads;    /* Expr: those that must be ahead */
     Expr *are_ahead;
 } Split;
 
@@ -96,7 +96,9 @@ bool load_early(Ir *ir, Stmt *tile)
         if (loop->kind != STMT_FOR || !find_split(&split))
             continue;
         Stmt *lanes = with_loads_first(&split);
-        *loop = expr_is_integer(split.are_ahead, true) ? *lanes : *stmt_if(split.are_ahead, lanes, ir_copy(ir, loop, sizeof *loop));
+        *loop = expr_is_integer(split.are_ahead, true)
+                    ? *lanes
+                    : *stmt_if(split.are_ahead, lanes, ir_copy(ir, loop, sizeof *loop));
         found = true;
     }
     return found;

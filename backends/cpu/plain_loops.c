@@ -30,12 +30,14 @@ bool only_clears(const Stage *stage, const Stmt *tile)
 void skip_vectors_if_narrow(Ir *ir, const Stage *stage, const Stmt *scalar, VectorTile *tile)
 {
     const Stmt *loop = innermost_axis(stage, scalar);
-    if (!loop || stage->rank < 2 || tile->lanes == 1 || tile->multiples[stage->rank - 1] < tile->lanes || stmt_has_loop(loop->body))
+    if (!loop || stage->rank < 2 || tile->lanes == 1 || tile->multiples[stage->rank - 1] < tile->lanes ||
+        stmt_has_loop(loop->body))
         return;
     const Axis *axis = &stage->axes[stage->rank - 1];
     Expr *width = expr_subtract(expr_variable(axis->tile_end), expr_variable(axis->tile_first));
     Stmt *as_written = stmt_copy(ir, scalar);
     FOR_EACH_STMT (stmt, as_written)
         stmt->reason = NULL;
-    tile->code = stmt_as_block(ir, stmt_if(expr_binary(OP_LESS, width, expr_index(ir, FEWEST_COLUMNS)), as_written, tile->code));
+    tile->code =
+        stmt_as_block(ir, stmt_if(expr_binary(OP_LESS, width, expr_index(ir, FEWEST_COLUMNS)), as_written, tile->code));
 }

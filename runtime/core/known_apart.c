@@ -49,7 +49,7 @@ static int count_dimensions(const AeArray *array)
 AE_READS_ANY_OBJECT static ae_index *list_array(ae_index *restrict next, const AeArray *array)
 {
     const ae_index own[WORDS_FOR_AN_ARRAY] = {
-        (ae_index)(uintptr_t)array->base, array->offset, array->bytes, array->family, array->flags,
+        (ae_index)(uintptr_t)array->base,         array->offset, array->bytes, array->family, array->flags,
         array->table ? -array->rank : array->rank};
     for (int i = 0; i < WORDS_FOR_AN_ARRAY; i++)
         *next++ = own[i];

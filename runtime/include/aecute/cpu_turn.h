@@ -4,8 +4,8 @@
 
 #include <aecute/scalar.h>
 
-/* `rows` is the first element of the first row, and `pitch` is in bytes. The buffer has room for a whole square, however few the columns. What lies `ahead` bytes further on is
- * prefetched. */
+/* `rows` is the first element of the first row, and `pitch` is in bytes. The buffer has room for a whole square,
+ * however few the columns. What lies `ahead` bytes further on is prefetched. */
 typedef void AeTurn(void *buffer, void *rows, ae_index pitch, ae_index columns, ae_index ahead);
 
 /* By the bits of an element and the number of rows. Those that fill 32 bytes need AVX2, and the others AVX-512. */

@@ -59,6 +59,6 @@ int main(int argc, char **argv)
             kernels[i].in_this_run = 0;
         }
     }
-    for (int i = 0; i < kernel_count; i++)
+    for (int i = 0; runs > 0 && i < kernel_count; i++)
         fprintf(stderr, "%s %.9f %ld\n", kernels[i].name, kernels[i].least, kernels[i].launches / runs);
 }
