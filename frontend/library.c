@@ -160,15 +160,13 @@ static Expr *sine_and_cosine(Call *call)
     return nothing(call);
 }
 
-/* The library's own functions are calls, which keep a loop from vectors. Adding a half would take the number just
- * below it up to 1. */
+/* The library's own functions are calls, which keep a loop from vectors. Every step here is exact, in any rounding
+ * mode. */
 static Expr *round_away(Call *call)
 {
-    Expr *x = real_argument(call, 0);
-    const Type *type = x->type;
-    long double almost_half = type->bytes == sizeof(float) ? nextafterf(0.5f, 0) : nextafter(0.5, 0);
-    Expr *moved = expr_add(x, with_sign_of(expr_real(type, almost_half), x));
-    return expr_convert(call->node->type->scalar, math_call(type, "trunc", 1, &moved));
+    Expr *x = real_argument(call, 0), *whole = emit_let(call->l, "whole", math_call(x->type, "trunc", 1, &x));
+    Expr *goes_on = promoted(compare_magnitude(OP_GREATER_EQUAL, expr_subtract(x, whole), 0.5));
+    return expr_convert(call->node->type->scalar, expr_add(whole, with_sign_of(expr_convert(x->type, goes_on), x)));
 }
 
 static Expr *round_to_integer(Call *call)

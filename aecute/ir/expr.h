@@ -20,6 +20,7 @@ typedef struct {
     int alignment;        /* of an object that the kernel declares */
     GPtrArray *constants; /* of a constant table that the kernel carries with it: Expr of type `element`, in order */
     const GPtrArray *contents; /* the same, of a small const table that stays in the user's memory; or NULL */
+    bool is_spread;            /* an object that holds one array for each lane, and is too large for the stack */
     bool fits;                 /* the conversion that ends its initial value is known to lose nothing */
 } Variable;
 

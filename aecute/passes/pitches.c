@@ -8,6 +8,8 @@
 
 /* A smaller constant factor is a stride or a channel count, which the model handles as it stands. */
 enum { LEAST_CONSTANT_PITCH = 8 };
+/* In elements, such as the colours of a pixel. */
+enum { MAX_DIAGONAL_STEP = 4 };
 
 /* One declared subscript of an array, over all the accesses to it. */
 typedef struct {
@@ -76,10 +78,35 @@ static const Polynomial *better_pitch(const Polynomial *a, const Polynomial *b)
     return a->terms[0].coefficient >= b->terms[0].coefficient ? a : b;
 }
 
+/* Whether a step of so many elements is whole rows, but for the few columns of a diagonal. */
+static bool is_nearly(int64_t step, int64_t whole_rows)
+{
+    return ABS(step - whole_rows) <= ABS(whole_rows) / LEAST_CONSTANT_PITCH;
+}
+
+static int count_of(const GArray *steps, int64_t step)
+{
+    int count = 0;
+    for (guint i = 0; i < steps->len; i++)
+        count += g_array_index(steps, int64_t, i) == step;
+    return count;
+}
+
+/* A diagonal's step is nearly a row's, which is the commoner. The two diagonals alone step by n + 1 and n - 1. */
+static int64_t constant_pitch(const GArray *steps, int64_t largest)
+{
+    int64_t pitch = largest;
+    for (int64_t step = largest - 1; step >= largest - MAX_DIAGONAL_STEP && is_nearly(largest, step); step--)
+        if (count_of(steps, step) >= count_of(steps, pitch))
+            pitch = step;
+    return pitch == largest - 2 && !count_of(steps, largest - 1) && count_of(steps, 1) ? largest - 1 : pitch;
+}
+
 static const Polynomial *next_pitch(const Splitter *splitter, const Column *column)
 {
     const Polynomial *best = NULL;
     int64_t least_step = INT64_MAX;
+    g_autoptr(GArray) steps = g_array_new(false, false, sizeof(int64_t));
     FOR_EACH (const Polynomial, index, column->remainders)
         for (int i = 0, leaf = 0; i < index->count; i++) {
             if (moving_leaves(splitter, column->ring, &index->terms[i], &leaf) != 1)
@@ -87,13 +114,16 @@ static const Polynomial *next_pitch(const Splitter *splitter, const Column *colu
             const Polynomial *factor = factor_of(splitter, index, leaf);
             int64_t content = factor->terms[0].degree ? polynomial_content(factor, 0) : 1;
             factor = polynomial_divide(factor, factor->terms[0].coefficient < 0 ? -content : content);
-            if (!factor->terms[0].degree)
+            if (!factor->terms[0].degree) {
                 least_step = MIN(least_step, factor->terms[0].coefficient);
+                g_array_append_vals(steps, &factor->terms[0].coefficient, 1);
+            }
             best = best ? better_pitch(best, factor) : factor;
         }
-    if (best && !best->terms[0].degree && best->terms[0].coefficient / least_step < LEAST_CONSTANT_PITCH)
-        return NULL;
-    return best;
+    if (!best || best->terms[0].degree)
+        return best;
+    int64_t pitch = constant_pitch(steps, best->terms[0].coefficient);
+    return pitch / least_step < LEAST_CONSTANT_PITCH ? NULL : polynomial_constant(column->ring, pitch);
 }
 
 static bool shares_a_leaf(const Term *a, const Term *b)
@@ -141,10 +171,14 @@ static const Polynomial *divide(const Splitter *splitter, const Polynomial **ind
         const Term *term = &(*index)->terms[i];
         Term part;
         if (!term_divide(term, &pitch->terms[0], &part)) {
-            if (term->degree || pitch->terms[0].degree)
+            if (pitch->terms[0].degree)
                 continue;
             int64_t width = pitch->terms[0].coefficient;
+            part = *term;
             part.coefficient = (term->coefficient + (term->coefficient < 0 ? -width : width) / 2) / width;
+            if (term->degree && ABS(term->coefficient - part.coefficient * width) >
+                                    MIN(width / LEAST_CONSTANT_PITCH, MAX_DIAGONAL_STEP))
+                continue;
         }
         const Polynomial *share = polynomial_term(ring, part);
         const Polynomial *rest = polynomial_add(*index, -1, polynomial_multiply(share, pitch));

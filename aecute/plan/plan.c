@@ -195,61 +195,11 @@ static bool bounds_a_loop(const Planner *planner, const Variable *variable)
     return false;
 }
 
-/* The variables that a flat subscript multiplies by a width, and those that it adds. */
-typedef struct {
-    const Planner *planner;
-    const Variable *width;
-    GPtrArray *rows, *columns;
-} FlatTerms;
-
-static void sort_terms(const FlatTerms *terms, const Expr *expr, GPtrArray *into)
-{
-    Effects *effects = terms->planner->effects;
-    if (expr->kind == EXPR_VARIABLE) {
-        g_ptr_array_add(into, expr->variable);
-        /* Such a counter will be its first value plus a multiple of the turn. */
-        FOR_EACH_STMT (loop, terms->planner->body)
-            if (loop->kind == STMT_FOR && loop->variable == expr->variable && !expr_is_integer(loop->step, 1))
-                FOR_EACH_PART (part, effects_expand(effects, loop->value))
-                    if (part->kind == EXPR_VARIABLE && g_hash_table_contains(effects->changed, part->variable))
-                        g_ptr_array_add(into, part->variable);
-    } else if (expr->kind == EXPR_CONVERT || expr->kind == EXPR_CHECKED) {
-        sort_terms(terms, expr->operands[0], into);
-    } else if (expr_is_binary(expr, OP_ADD) || expr_is_binary(expr, OP_SUBTRACT) || expr_is_binary(expr, OP_MULTIPLY)) {
-        for (int i = 0; i < 2; i++) {
-            const Expr *other = expr->operands[!i];
-            bool is_row =
-                expr->op == OP_MULTIPLY && expr_uses(other, terms->width) && !expr_uses_any(other, effects->changed);
-            sort_terms(terms, expr->operands[i], is_row ? terms->rows : into);
-        }
-    }
-}
-
-/* With a constant width `k * width + k` becomes a single product, in which the rows can no longer be found. */
-static bool is_pitch_of_diagonal(const Planner *planner, const Variable *width)
-{
-    FOR_EACH_EXPR (expr, planner->body) {
-        const Expr *access = expr->kind == EXPR_ACCESS ? effects_expand(planner->effects, expr) : expr;
-        if (access->kind != EXPR_ACCESS)
-            continue;
-        Place place = place_of(access);
-        for (int d = 0; d < place.rank; d++) {
-            FlatTerms terms = {planner, width, ir_list(planner->ir), ir_list(planner->ir)};
-            sort_terms(&terms, place.subscripts[d].index, terms.columns);
-            FOR_EACH (Variable, variable, terms.rows)
-                if (variable != width && list_has(terms.columns, variable))
-                    return true;
-        }
-    }
-    return false;
-}
-
 /* The compiler may see other calls than the generator does, so each constant is tested too. */
 static void assume_passed_constants(Planner *planner, Plan *plan)
 {
     FOR_EACH (Capture, capture, plan->kernel->captures) {
-        if (!capture->passed || !bounds_a_loop(planner, capture->variable) ||
-            is_pitch_of_diagonal(planner, capture->variable))
+        if (!capture->passed || !bounds_a_loop(planner, capture->variable))
             continue;
         g_hash_table_insert(planner->constants, capture->variable, capture->passed);
         stmt_append(

@@ -3,8 +3,8 @@
 #include "backends/common/locals.h"
 #include "backends/common/vector_block.h"
 
-/* They lie on the stack, with room for the most lanes that elements of 4 bytes give. */
-enum { MOST_BYTES = 512 << 10, ROOM = 16, LINE_BYTES = 64 };
+/* There is room for the most lanes that elements of 4 bytes give. */
+enum { MOST_BYTES = 16 << 20, ROOM = 16 };
 
 typedef struct {
     GHashTable *arrays; /* from an iteration's Variable to the Expr for all lanes' */
@@ -30,7 +30,7 @@ static Expr *in_own_lane(Expr *expr, void *context)
     return expr_at(expr_access(expr->type, &place), expr->at);
 }
 
-static bool is_spread(const Stmt *stmt, void *arrays)
+static bool is_replaced(const Stmt *stmt, void *arrays)
 {
     return stmt->kind == STMT_DECLARE && g_hash_table_contains(arrays, stmt->variable);
 }
@@ -61,27 +61,26 @@ bool spread_arrays(Blocking *blocking, LaneBody *body)
     Variable *first_lane = variable_new(type_index(ir), "first_lane");
     Spreader spreader = {ir_table(ir), expr_subtract(expr_variable(body->members.position), expr_variable(first_lane))};
     Stmt *code = stmt_duplicate(ir, body->members.body), *declarations = stmt_block(ir);
-    Expr *total = expr_index(ir, 0);
+    Expr *zero = expr_index(ir, 0), *total = zero;
     FOR_EACH (Stmt, stmt, code->statements) {
         if (!declares_array(stmt))
             continue;
         Variable *array = variable_clone(stmt->variable);
-        array->alignment = LINE_BYTES;
+        array->is_spread = true;
         g_hash_table_insert(spreader.arrays, stmt->variable, expr_variable(array));
         Expr *bytes =
             expr_binary(OP_MIN, expr_as_index(expr_speculated(stmt->value)), expr_index(ir, MOST_BYTES / ROOM + 1));
         total = expr_add(total, bytes);
         stmt_append(declarations, stmt_declare(array, expr_multiply(bytes, expr_index(ir, ROOM))));
     }
-    stmt_remove(code, is_spread, spreader.arrays);
+    stmt_remove(code, is_replaced, spreader.arrays);
     stmt_rewrite(code, in_own_lane, &spreader);
     FOR_EACH (Variable, variable, stmt_free_variables(ir, code))
         if (g_hash_table_contains(spreader.arrays, variable))
             return false;
     Expr *fits = expr_binary(OP_LESS_EQUAL, total, expr_index(ir, MOST_BYTES / ROOM));
     FOR_EACH (Stmt, declaration, declarations->statements)
-        declaration->value = expr_select(fits, expr_binary(OP_MAX, declaration->value, expr_index(ir, LINE_BYTES)),
-                                         expr_index(ir, LINE_BYTES));
+        declaration->value = expr_select(fits, expr_binary(OP_MAX, declaration->value, zero), zero);
     blocking->interior.holds = expr_and(blocking->interior.holds, fits);
     body->members.body = code;
     body->first_lane = first_lane;

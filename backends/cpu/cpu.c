@@ -94,6 +94,8 @@ static void define(StageSite *site)
     records->inputs = print_record(printer, ir_format(ir, "%s_inputs", site->prefix), stage->inputs);
     records->totals = print_record(printer, ir_format(ir, "%s_totals", site->prefix), stage->reductions->totals);
     const char *code = print_tile_functions(site, records);
+    if (list_has(own->whole_loops, stage))
+        site->pays = "!ae_cpu_needs_tiles(&ae_launch)";
     keep_in_queue(own->loops, site);
     const char *reduction = print_reduction_functions(site, records);
     records->weight = print_weight(site, records->inputs);
@@ -116,7 +118,7 @@ static void run(StageSite *site)
             site, ir_format(site->ir, "ae_cpu_stays_cached(&ae_launch, ae_arrays, %u)", site->stage->arrays->len),
             "\"its arrays stay in the cache\"");
     if (list_has(own->whole_loops, site->stage))
-        print_fall_back_if(site, ir_format(site->ir, "!ae_cpu_keeps_whole(&ae_launch, &%s, &ae_band)", site->prefix),
+        print_fall_back_if(site, ir_format(site->ir, "!ae_cpu_keeps_whole(&%s, &ae_band)", site->prefix),
                            "\"its launches are worth sharing\"");
     bool may_queue = print_queueing(own->loops, site, records->inputs);
     print_line(printer, "ae_cpu_run%s(&ae_launch, &%s, &ae_band, ae_arrays, &ae_inputs, &ae_totals%s%s);",

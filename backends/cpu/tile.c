@@ -75,6 +75,7 @@ static VectorTile vectorize_tile(Ir *ir, const Stage *stage, const Version *vers
         fit_fused_code(ir, stage, tile.code);
         shift_loads(ir, unit, 0, tile.code);
     }
+    move_spread_arrays(ir, tile.code);
     vectorize_batch(ir, stage, &own, unit, batch_workspace, &tile);
     stagger_rows(ir, stage, &own, unit, batch_workspace, &tile);
     skip_vectors_if_narrow(ir, stage, version->tile, &tile);

@@ -75,6 +75,18 @@ void move_to_workspace(Ir *ir, Stmt *block, Workspace workspace)
     *block = *scalars;
 }
 
+void move_spread_arrays(Ir *ir, Stmt *code)
+{
+    FOR_EACH_STMT (block, code) {
+        bool has_any = false;
+        if (block->kind == STMT_BLOCK)
+            FOR_EACH (Stmt, stmt, block->statements)
+                has_any |= declares_array(stmt) && stmt->variable->is_spread;
+        if (has_any)
+            move_to_workspace(ir, block, WORKSPACE_SPREAD);
+    }
+}
+
 /* What the tile's arrays take for each of its iterations, halos aside. */
 static int64_t bytes_of_iteration(Ir *ir, const Stage *stage)
 {

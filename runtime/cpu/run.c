@@ -186,10 +186,9 @@ bool ae_cpu_stays_cached(const AeLaunch *launch, const AeArray *arrays, int coun
     return !launch->verifying && !all_threads && ae_box_bytes(arrays, count) < CACHES_AT_HAND * ae_cache_bytes();
 }
 
-bool ae_cpu_keeps_whole(const AeLaunch *launch, const AeCpuStage *stage, const AeBand *band)
+bool ae_cpu_keeps_whole(const AeCpuStage *stage, const AeBand *band)
 {
-    return total_work(band, choose_code(stage)) < 2 * WORK_FOR_A_THREAD && !ae_cpu_needs_tiles(launch) &&
-           !ae_always_tiles_time();
+    return total_work(band, choose_code(stage)) < 2 * WORK_FOR_A_THREAD && !ae_always_tiles_time();
 }
 
 void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,

@@ -37,7 +37,7 @@ _Bool ae_cpu_wants_tiles(const AeLaunch *launch);
 /* Whether a launch over these arrays leaves them in the cache for the next. Never while tiles are under test. */
 _Bool ae_cpu_stays_cached(const AeLaunch *launch, const AeArray *arrays, int count);
 /* Whether a stage of one tile should stand in for a loop of launches, each of which has the band's work. */
-_Bool ae_cpu_keeps_whole(const AeLaunch *launch, const AeCpuStage *stage, const AeBand *band);
+_Bool ae_cpu_keeps_whole(const AeCpuStage *stage, const AeBand *band);
 void ae_cpu_run(AeLaunch *launch, const AeCpuStage *stage, const AeBand *band, const AeArray *arrays,
                 const void *inputs, void *totals);
 

@@ -67,6 +67,15 @@ static void diagonal(int n, float *a)
                 a[i * n + j] -= a[i * n + k] * a[k * n + j] * a[k * n + k];
 }
 
+static void both_diagonals(int n, float *a)
+{
+    AE_KERNEL(both_diagonals)
+    for (int k = 0; k < n; k++)
+        for (int i = k + 1; i < n; i++)
+            for (int j = 0; j < n; j++)
+                a[i * n + j] += a[k * (n + 1)] * a[k * n + n - 1 - k];
+}
+
 int main(void)
 {
     int n = 100, five = 5, wide = 262;
@@ -85,5 +94,6 @@ int main(void)
     no_turns(2, out);
     PRINT_ARRAY(out, n);
     diagonal(10, in);
+    both_diagonals(9, in);
     PRINT_ARRAY(in, n);
 }
