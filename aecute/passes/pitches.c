@@ -170,7 +170,8 @@ static const Polynomial *divide(const Splitter *splitter, const Polynomial **ind
     for (int i = 0, which = 0; i < (*index)->count; i++) {
         const Term *term = &(*index)->terms[i];
         Term part;
-        if (!term_divide(term, &pitch->terms[0], &part)) {
+        bool is_multiple = term_divide(term, &pitch->terms[0], &part);
+        if (!is_multiple) {
             if (pitch->terms[0].degree)
                 continue;
             int64_t width = pitch->terms[0].coefficient;
@@ -184,7 +185,7 @@ static const Polynomial *divide(const Splitter *splitter, const Polynomial **ind
         const Polynomial *rest = polynomial_add(*index, -1, polynomial_multiply(share, pitch));
         const Polynomial *more = polynomial_add(quotient, 1, share);
         if (!rest || !more || !share->count ||
-            (term->degree && !moving_leaves(splitter, ring, term, &which) &&
+            (is_multiple && term->degree && !moving_leaves(splitter, ring, term, &which) &&
              variable_terms(rest) >= variable_terms(*index)))
             continue;
         took_a_row |= term->degree && !part.degree && part.coefficient == 1;

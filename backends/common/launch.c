@@ -20,7 +20,8 @@ static void print_jump_if(Printer *printer, const char *condition, const char *a
 /* For an optional stage, giving way to the code after it is no fallback. */
 static const char *c_fall_back(Ir *ir, bool optional, const char *reason)
 {
-    return ir_format(ir, optional ? "(void)(%s)" : "ae_fall_back(&ae_launch, %s)", reason);
+    return ir_format(ir, optional ? "(void)(%s), ae_verify_discard(&ae_launch)" : "ae_fall_back(&ae_launch, %s)",
+                     reason);
 }
 
 void print_fall_back_if(StageSite *site, const char *condition, const char *reason)

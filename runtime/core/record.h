@@ -51,9 +51,6 @@ void ae_report_seconds(AeLaunch *launch, double seconds);
 void ae_report_write(void);
 #define UNWRITABLE_REPORT "cannot write AECUTE_REPORT to '%s': %s"
 
-/* Drops the log of a stage that will not be compared after all. */
-void ae_verify_discard(AeLaunch *launch);
-
 /* Zeroed. Stops the program if there is no memory. */
 void *ae_allocate(size_t count, size_t bytes);
 

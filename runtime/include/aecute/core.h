@@ -157,6 +157,8 @@ void ae_verify_store(AeLaunch *launch, void *address, AeKind kind, int bytes);
 /* Each running value of a loose scalar: rounding errors are judged against the largest. */
 void ae_verify_magnitude(AeLaunch *launch, long double value);
 void ae_verify_undo(AeLaunch *launch);
+/* For a stage that will not run after all. */
+void ae_verify_discard(AeLaunch *launch);
 /* These stop the program at a difference. The second ends the verification of the stage. */
 void ae_verify_scalar(AeLaunch *launch, const char *name, AeKind kind, int bytes, _Bool loose, const void *expected,
                       const void *found);

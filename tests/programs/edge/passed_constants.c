@@ -76,6 +76,14 @@ static void both_diagonals(int n, float *a)
                 a[i * n + j] += a[k * (n + 1)] * a[k * n + n - 1 - k];
 }
 
+static void slanted(int w, int by, float *a)
+{
+    AE_KERNEL(slanted)
+    for (int y = by; y < w; y++)
+        for (int x = 0; x < w - by; x++)
+            a[y * w + x] += a[(y - by) * w + x + by];
+}
+
 int main(void)
 {
     int n = 100, five = 5, wide = 262;
@@ -95,5 +103,7 @@ int main(void)
     PRINT_ARRAY(out, n);
     diagonal(10, in);
     both_diagonals(9, in);
+    for (int by = 1; by < 4; by++)
+        slanted(10, by, in);
     PRINT_ARRAY(in, n);
 }
