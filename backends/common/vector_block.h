@@ -39,6 +39,7 @@ typedef struct {
     bool is_short, merges_repeats;
     Expr *repeats;
     const Stmt *outer; /* the loop around it, or NULL */
+    bool may_turn;     /* rows into lanes, which never beats lanes along them, whatever the costs say */
     bool approximates; /* the user lets <math.h> differ in its last bits */
 
     const Reductions *reductions;  /* of the scalars that the loop assigns; NULL if there are none */

@@ -245,10 +245,8 @@ bool can_hold_ends(const Blocking *blocking, const Stmt *code)
     if (blocking->reductions || blocking->block.members.count > 1 || !access_to_align(blocking, code) ||
         code_size(&blocking->costs, code) > LARGEST_ALIGNED_BODY)
         return false;
-    FOR_EACH_EXPR (expr, code)
-        if (vector_op(expr) == VECTOR_EACH ||
-            (vector_op(expr) == VECTOR_LOAD && movement_of(blocking->costs.unit, expr) == MOVE_BY_LANE))
-            return false;
+    if (moves_by_lane(blocking->costs.unit, code))
+        return false;
     g_autoptr(GPtrArray) stored = g_ptr_array_new();
     FOR_EACH (Stmt, stmt, code->statements) {
         bool stores = vector_stored(stmt);

@@ -97,7 +97,7 @@ Stmt *vector_body(const Blocking *blocking, const LaneBody *body, Expr *active)
     if (blocking->costs.lanes && unit->isa == ISA_AVX512 && (blocking->widest == 2 || !moves_pixel_bytes(unit, code)))
         group_loads(blocking->ir, blocking->costs.lanes, code);
     sink_stores(blocking->ir, unit, code);
-    if (has_avx2(unit) && blocking->widest >= 4)
+    if (blocking->may_turn && blocking->widest >= 4)
         turn_rows(blocking->ir, unit, blocking->costs.lanes, code);
     return code;
 }

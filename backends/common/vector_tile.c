@@ -123,6 +123,20 @@ static bool holds_a_choice(const Chooser *chooser, const Stmt *loop)
     return false;
 }
 
+/* Whether each loop in `stmt` runs in lanes that load and store adjacent elements, or lies within one that does. */
+static bool runs_along_rows(const Chooser *chooser, const Stmt *stmt)
+{
+    const Blocking *choice = g_hash_table_lookup(chooser->choices, stmt);
+    if (choice || (stmt_is_loop(stmt) && !stmt_has_loop(stmt->body)))
+        return choice && choice->costs.lanes > 1 &&
+               !moves_by_lane(chooser->costs.unit, vector_body(choice, &choice->block, NULL));
+    FOR_EACH_BLOCK (block, stmt)
+        FOR_EACH (Stmt, inner, block->statements)
+            if (!runs_along_rows(chooser, inner))
+                return false;
+    return true;
+}
+
 static bool is_short(const Chooser *chooser, const Stmt *loop)
 {
     const Stmt *outer = g_hash_table_lookup(chooser->outers, loop);
@@ -137,6 +151,7 @@ static Blocking *new_blocking(const Chooser *chooser, const Stmt *loop, Stmt *pa
         IR_NEW(chooser->ir, Blocking, .ir = chooser->ir, .tile = chooser->effects, .costs = chooser->costs,
                .row_loop = enclosing, .is_short = is_short(chooser, loop), .streaming = chooser->streaming);
     blocking->outer = g_hash_table_lookup(chooser->outers, loop);
+    blocking->may_turn = has_avx2(chooser->costs.unit) && !runs_along_rows(chooser, loop->body);
     const Draft *draft = chooser->stage->draft;
     blocking->approximates = draft && draft->planner->float_mode == FP_FAST;
     take_loop(chooser, part, axis_of(chooser, loop) >= 0, blocking);

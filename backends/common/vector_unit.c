@@ -36,6 +36,17 @@ Movement movement_of(const VectorUnit *unit, const Expr *operation)
     return can_shuffle && stride > 1 && stride <= longest ? MOVE_SHUFFLED : MOVE_BY_LANE;
 }
 
+bool moves_by_lane(const VectorUnit *unit, const Stmt *code)
+{
+    FOR_EACH_EXPR (expr, code) {
+        VectorOp op = vector_op(expr);
+        if (op == VECTOR_EACH || op == VECTOR_SCATTER ||
+            ((op == VECTOR_LOAD || op == VECTOR_STORE) && movement_of(unit, expr) == MOVE_BY_LANE))
+            return true;
+    }
+    return false;
+}
+
 int word_bytes(int widest)
 {
     return MIN(widest, 4);

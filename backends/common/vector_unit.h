@@ -20,6 +20,8 @@ bool has_avx2(const VectorUnit *unit);
 typedef enum { MOVE_CONTIGUOUS, MOVE_REVERSED, MOVE_SHUFFLED, MOVE_BY_LANE } Movement;
 
 Movement movement_of(const VectorUnit *unit, const Expr *operation);
+/* Whether the code does anything one lane at a time. */
+bool moves_by_lane(const VectorUnit *unit, const Stmt *code);
 /* In bytes. */
 Expr *movement_step(const Expr *operation);
 

@@ -44,6 +44,10 @@ static void windows_share_loads_however_they_are_written(void **state)
            ROWS "{ float s = 0; for (int u = i - k; u <= i + k; u++) for (int v = j - k; v <= j + k; v++) s += "
                 "a[u][v]; b[i][j] = s; }",
            FULL_BLOCK);
+    expect(state,
+           ROWS "{ float s = 0; for (int u = -2; u <= 2; u++) for (int v = -2; v <= 2; v++) s += c[u + 2][v + 2] * "
+                "a[i + u][j + v]; b[i][j] = s; }",
+           FULL_BLOCK);
 }
 
 static void borders_do_not_spoil_the_interior(void **state)
