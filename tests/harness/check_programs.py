@@ -184,8 +184,11 @@ class Program:
     def compile(self, name: str) -> Path:
         configuration = CONFIGURATIONS[name]
         executable = self.work / name
+        # Installing clang's own <omp.h> would remove that of every other clang.
+        openmp_header = f"-idirafter{self.build / 'include' / 'aecute-openmp'}"
         execute([self.build / "bin" / "aecute-cc", f"--target={configuration.target}", *C_FLAGS, *configuration.flags,
-                 *WARNINGS, self.source, "-lm", "-o", executable], {"AECUTE_CC": configuration.compiler}).succeeded()
+                 *WARNINGS, openmp_header, self.source, "-lm", "-o", executable],
+                {"AECUTE_CC": configuration.compiler}).succeeded()
         return executable
 
     def plain_output(self, arguments: tuple[str, ...]) -> str:
