@@ -247,8 +247,44 @@ static bool wholes_disjoint(AeLaunch *launch, Piece *wholes, int count)
     return !rows_in_doubt || rows_disjoint(launch, wholes, count);
 }
 
+/* As span_rows, but only for rows that lie one after another. */
+static bool span_ascending_rows(const AeArray *array, Hull *hull)
+{
+    ae_index first = array->dimensions[0].first, last = array->dimensions[0].last;
+    const char *lowest = ae_row_base(array, first), *highest = ae_row_base(array, last);
+    if (!lowest || (uintptr_t)lowest > (uintptr_t)highest)
+        return false;
+    /* A negative gap sets high bits, as a tag does. */
+    uint64_t before = (uintptr_t)lowest, bits = before | (uintptr_t)highest, length = hull->end - hull->begin;
+    for (ae_index row = first + 1; row <= last; row++) {
+        uint64_t address = (uintptr_t)ae_row_base(array, row);
+        bits |= address - before - length;
+        before = address;
+    }
+    *hull = (Hull){placed(*hull, lowest).begin, placed(*hull, highest).end};
+    return bits < HULL_LIMIT / 8;
+}
+
+/* Rows are mostly cut from one block, or allocated in turn. Then the hulls of whole tables settle the matter. */
+static bool are_plainly_apart(const Piece *wholes, int count)
+{
+    Hull hulls[count + 1];
+    for (int i = 0; i < count; i++) {
+        const AeArray *array = wholes[i].array;
+        hulls[i] = array->table ? wholes[i].hull : placed(wholes[i].hull, array->base);
+        if (array->table && !span_ascending_rows(array, &hulls[i]))
+            return false;
+        for (int earlier = 0; earlier < i; earlier++)
+            if (hulls_meet(hulls[earlier], hulls[i]) && must_be_apart(wholes[earlier].array, array))
+                return false;
+    }
+    return true;
+}
+
 __attribute__((noinline)) static bool tables_disjoint(AeLaunch *launch, Piece *wholes, int count)
 {
+    if (are_plainly_apart(wholes, count))
+        return true;
     KnownApart *known = ae_known_apart_take(launch);
     if (!known)
         return wholes_disjoint(launch, wholes, count);

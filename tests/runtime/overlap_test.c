@@ -127,6 +127,31 @@ static void sorts_many_rows(void **state)
     assert_false(disjoint(table, array));
 }
 
+static void is_exact_for_rows_in_order(void **state)
+{
+    (void)state;
+    enum { ROWS = 20, PITCH = 8 };
+    int passed = 0, trials = 2000;
+    for (int trial = 0; trial < trials; trial++) {
+        char *rows[2][ROWS];
+        AeDimension whole_table = {0, ROWS - 1, sizeof(char *)}, box[] = {{0, ROWS - 1, 0}, {0, 1, 4}};
+        AeArray tables[2], arrays[2];
+        for (int i = 0; i < 2; i++) {
+            int start = i ? ROWS * PITCH + random_between(-2, 4) : 0;
+            for (ae_index row = 0; row < ROWS; row++)
+                rows[i][row] = memory + start + row * PITCH;
+            rows[i][random_between(1, ROWS - 1)] -= random_between(0, 3) ? 0 : random_between(1, PITCH);
+            tables[i] = array_at(rows[i], READ, 1, &whole_table);
+            arrays[i] = array_at(NULL, i == trial % 2 ? WRITTEN : READ, 2, box);
+            arrays[i].table = &tables[i];
+        }
+        bool expected = really_disjoint(&arrays[trial % 2], &arrays[1 - trial % 2]);
+        assert_int_equal(disjoint(arrays[0], arrays[1]), expected);
+        passed += expected;
+    }
+    assert_in_range(passed, trials / 4, trials * 9 / 10);
+}
+
 /* One thing changes from each test to the next, and an overlap is mended at once, so most verdicts are known ones. */
 static void notices_changes_to_known_rows(void **state)
 {
@@ -201,6 +226,7 @@ int main(void)
         cmocka_unit_test(is_safe_for_any_strides),
         cmocka_unit_test(is_exact_for_rows),
         cmocka_unit_test(sorts_many_rows),
+        cmocka_unit_test(is_exact_for_rows_in_order),
         cmocka_unit_test(notices_changes_to_known_rows),
         cmocka_unit_test(passes_sub_images_of_any_size),
         cmocka_unit_test(passes_interleaved_members),
