@@ -11,8 +11,8 @@
 #include "backends/common/vector_tidy.h"
 #include "backends/common/vector_widen.h"
 
-/* A row of fewer blocks than this is not worth the extra one that aligning its stores may take. */
-enum { MIN_ALIGNED_BLOCKS = 12 };
+/* Aligning a row's stores may take an extra block. The less a block does besides storing, the sooner that is repaid. */
+enum { ALIGNED_BLOCKS_IF_LIGHT = 4, ALIGNED_BLOCKS_IF_HEAVY = 12 };
 /* Few enough for their lines to stay in the nearest cache. */
 enum { ALTERNATING_BLOCKS = 64 };
 
@@ -145,7 +145,9 @@ static Stmt *blocks_along(const Row *row, Stmt *code, Expr **requirement)
     Stmt *into = stmt_block(blocking->ir);
     Expr *last = expr_plus(row->end, -width);
     *requirement = expr_and(*requirement, expr_binary(OP_LESS_EQUAL, row->first, last));
-    Expr *overlap = overlaps ? alignment_overlap(row, stream_results(blocking, code), MIN_ALIGNED_BLOCKS, into) : NULL;
+    int size = code_size(&blocking->costs, code),
+        fewest = CLAMP(size, ALIGNED_BLOCKS_IF_LIGHT, ALIGNED_BLOCKS_IF_HEAVY);
+    Expr *overlap = overlaps ? alignment_overlap(row, stream_results(blocking, code), fewest, into) : NULL;
 
     Stmt *jammed = jammed_body(blocking, code, requirement);
     name_common_loads(blocking, jammed, into);
