@@ -46,6 +46,20 @@ static bool part_in_tile(const Slanted *slanted, const Entry *entry, const AeTil
     return true;
 }
 
+/* Each block of rows goes through all the planes, so what they share is still in the first-level cache. */
+static void run_part(const Entry *entry, AeTile *part, void *totals)
+{
+    int rows = entry->band.rank - 2;
+    ae_index block = rows > 0 ? entry->code->shape.multiple[rows] : 0;
+    if (block > 1)
+        for (ae_index end = part->end[rows]; end - part->first[rows] >= 2 * block; part->first[rows] += block) {
+            AeTile strip = *part;
+            strip.end[rows] = strip.first[rows] + block;
+            entry->code->tile(entry->inputs, &strip, totals);
+        }
+    entry->code->tile(entry->inputs, part, totals);
+}
+
 static void run_tile(const void *inputs, const AeTile *tile, void *totals)
 {
     const Slanted *slanted = inputs;
@@ -53,7 +67,7 @@ static void run_tile(const void *inputs, const AeTile *tile, void *totals)
     AeTile part = {.streaming = false};
     for (const Entry *entry = entries + tile->first[0]; entry < entries + tile->end[0]; entry++)
         if (part_in_tile(slanted, entry, tile, &part))
-            entry->code->tile(entry->inputs, &part, totals);
+            run_part(entry, &part, totals);
 }
 
 static void add_axis(Slanted *slanted, const Entry *largest, int level)
