@@ -3,6 +3,8 @@
 
 /* For each run of a get, and of a put with its ragged ends. */
 enum { GET_SLACK = 32, PUT_SLACK = 64, PUT_PIECES = 5 };
+/* To compute a quadword of what fused stages hand on. Each tile computes its halos again. */
+enum { LOCAL_CYCLES = 8 };
 
 /* Adds the transfer of `part`. Returns its cycles: memory's, which all SPEs share, and the SPE's own. */
 static double add_traffic(const Estimator *estimator, const JobRegion *region, const AeBounds *part, bool is_get,
@@ -121,7 +123,8 @@ Estimate ae_estimate(const Estimator *estimator, const ae_index *sizes, int walk
     int samples = schedule->tiles > 1 ? (1 << schedule->rank) + 1 : 1;
     for (int sample = 0; sample < samples; sample++) {
         Traffic gets = {0}, puts = {0};
-        double locals = find_boxes(estimator, estimate.walk, sample), cycles = TILE_CYCLES;
+        double locals = find_boxes(estimator, estimate.walk, sample);
+        double cycles = TILE_CYCLES + locals / QUADWORD * LOCAL_CYCLES;
         for (int i = 0; i < launch->job->region_count; i++) {
             const JobRegion *region = &launch->regions[i];
             estimator->volumes[i] = fmax(estimator->volumes[i], volume_of(region, estimator->boxes + region->bounds));

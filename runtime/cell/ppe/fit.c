@@ -81,8 +81,8 @@ static bool is_open(const Launch *launch, int axis)
     return !ae_tile_request(launch->launch, &launch->band->axes[axis]);
 }
 
-/* Doubles one axis, and perhaps halves another, if that fits and clearly saves time. */
-static bool reshape(const Estimator *estimator, Estimate *estimate)
+/* Doubles one axis, and perhaps halves another, if that fits and saves time. */
+static bool improve_shape(const Estimator *estimator, Estimate *estimate)
 {
     const Launch *launch = estimator->launch;
     const AeBand *band = launch->band;
@@ -99,9 +99,17 @@ static bool reshape(const Estimator *estimator, Estimate *estimate)
             if (ae_footprint(&other) <= ae_store_room(launch) && time_of(launch, &other) < time_of(launch, &best))
                 best = other;
         }
-    bool saves = time_of(launch, &best) < CLEARLY_FASTER * time_of(launch, estimate);
-    *estimate = saves ? best : *estimate;
+    bool saves = time_of(launch, &best) < time_of(launch, estimate);
+    *estimate = best;
     return saves;
+}
+
+/* The estimate is rough, so small gains count only if they add up to a clear one. */
+static void reshape(const Estimator *estimator, Estimate *estimate)
+{
+    for (Estimate tried = *estimate; improve_shape(estimator, &tried);)
+        if (time_of(estimator->launch, &tried) < CLEARLY_FASTER * time_of(estimator->launch, estimate))
+            *estimate = tried;
 }
 
 /* The estimate knows neither the waits of a pipeline, nor ragged work, nor the cache's misses. */
@@ -132,8 +140,8 @@ void ae_fit_job(const Launch *launch)
     Estimate estimate = ae_estimate_best_walk(&estimator, tiling.size);
     while (ae_footprint(&estimate) > ae_store_room(launch) && shrink(&estimator, &estimate))
         continue;
-    while (is_predictable(launch) && reshape(&estimator, &estimate))
-        continue;
+    if (is_predictable(launch))
+        reshape(&estimator, &estimate);
     ae_divide_store(&estimator, &estimate);
     ae_schedule_tiles(launch, estimate.sizes, estimate.walk, estimate.keeps);
     ae_report_tiling(launch->launch, launch->band, estimate.sizes);
