@@ -124,7 +124,7 @@ Estimate ae_estimate(const Estimator *estimator, const ae_index *sizes, int walk
     for (int sample = 0; sample < samples; sample++) {
         Traffic gets = {0}, puts = {0};
         double locals = find_boxes(estimator, estimate.walk, sample);
-        double cycles = TILE_CYCLES + locals / QUADWORD * LOCAL_CYCLES;
+        double cycles = TILE_CYCLES + fmax(locals - estimator->fixed_locals, 0) / QUADWORD * LOCAL_CYCLES;
         for (int i = 0; i < launch->job->region_count; i++) {
             const JobRegion *region = &launch->regions[i];
             estimator->volumes[i] = fmax(estimator->volumes[i], volume_of(region, estimator->boxes + region->bounds));

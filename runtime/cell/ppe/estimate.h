@@ -23,6 +23,7 @@ typedef struct {
     AeBounds *boxes, *earlier; /* of a sample tile, and of the one before it on its SPE */
     double *volumes;           /* the largest of each region */
     bool has_locals;           /* in the local store */
+    double fixed_locals;       /* the bytes that one iteration needs, and that larger tiles therefore do not save */
 } Estimator;
 
 /* Leaves the job with this schedule, and the estimator with its volumes. */

@@ -18,6 +18,7 @@ static void choose_residents(Estimator *estimator)
     for (;;) {
         ae_provide_for_rest(estimator);
         Estimate unit = ae_estimate(estimator, (ae_index[AE_MAX_AXES]){1, 1, 1, 1}, 0);
+        estimator->fixed_locals = fmax(estimator->fixed_locals, unit.locals);
         if (unit.views + unit.locals <= fmax(ae_store_room(launch), 0) * (launch->band->rank ? 0.8 : 1))
             return;
         JobRegion *largest = NULL;
@@ -129,7 +130,7 @@ void ae_fit_job(const Launch *launch)
     Job *job = launch->job;
     AeBounds *boxes = ae_allocate(2 * (size_t)job->bounds_count + 1, sizeof *boxes);
     double *volumes = ae_allocate((size_t)job->region_count + 1, sizeof *volumes);
-    Estimator estimator = {launch, boxes, boxes + job->bounds_count, volumes, !launch->settings.cache_only};
+    Estimator estimator = {launch, boxes, boxes + job->bounds_count, volumes, !launch->settings.cache_only, 0};
     choose_residents(&estimator);
     job->strip_turns = ae_strip_length(launch);
 
