@@ -108,5 +108,7 @@ void strip_for_printing(Stmt *block);
 
 /* work.c: a rough count of the operations in one run of `block`, which lies in the core; a double. */
 Expr *estimate_work(const Draft *draft, const Stmt *block);
+/* The same for a typical point of the box that `axes` span. */
+Expr *estimate_band_work(const Draft *draft, const Axis *axes);
 /* The same for one run of the block of `effects`, whose loops' bounds may make these loads (loads.h). */
 Expr *estimate_block_work(Effects *effects, const Stmt *block, GHashTable *loads);

@@ -81,7 +81,7 @@ const AeCpuCode *ae_cpu_code(const AeCpuStage *stage)
 
 static double total_work(const AeBand *band, const AeCpuCode *code)
 {
-    double work = fmax(band->work, 1) * ae_band_iterations(band);
+    double work = band->work * ae_band_iterations(band);
     return code->lanes > 1 ? work / code->lanes : work;
 }
 

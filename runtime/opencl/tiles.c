@@ -31,7 +31,7 @@ static AeTileShape with_room_for_parts(const Job *job, AeTileShape shape)
 
 static double affordable_tiles(const Job *job)
 {
-    return fmax(job->band.work, 1) * ae_band_iterations(&job->band) / job->version->lanes / WORK_FOR_A_TILE;
+    return job->band.work * ae_band_iterations(&job->band) / job->version->lanes / WORK_FOR_A_TILE;
 }
 
 static void plan_vector(Job *job)

@@ -211,6 +211,10 @@ class CellTest(ToolTest):
         self.assertGreater(report["walk"]["bytes_out"], 999 * 8)
         self.assertEqual(report["large_local"]["spes"], 8)
 
+    def test_a_nest_that_is_blocked_by_hand_gets_tiles_of_whole_blocks(self) -> None:
+        self.build(PROGRAMS / "transpose.c")
+        self.assertGreater(gigabytes_a_second(self.checked("700")["transpose"]), 5)
+
     def test_lists_split_at_4_gib(self) -> None:
         self.build(self.write("across.c", ACROSS_4_GIB))
         self.assertEqual(self.checked(AECUTE_SPES="1")["across"]["cached_regions"], 0)
