@@ -13,6 +13,8 @@
 
 /* Aligning a row's stores may take an extra block. The less a block does besides storing, the sooner that is repaid. */
 enum { ALIGNED_BLOCKS_IF_LIGHT = 4, ALIGNED_BLOCKS_IF_HEAVY = 12 };
+/* A row's ends mix ordinary stores with those that bypass the cache, at a cost that only a long row repays. */
+enum { MIN_STREAMED_BYTES = 7 << 10 };
 /* Few enough for their lines to stay in the nearest cache. */
 enum { ALTERNATING_BLOCKS = 64 };
 
@@ -43,9 +45,17 @@ bool moves_whole_vectors(const Blocking *blocking, const Expr *operation)
            operation->operands[1]->type->bytes == blocking->widest && blocking->costs.unit->isa != ISA_PORTABLE;
 }
 
-/* Returns the first store that aligning would help, or NULL. */
-static Expr *stream_results(const Blocking *blocking, Stmt *code)
+static Expr *streams(const Row *row)
 {
+    const Blocking *blocking = row->blocking;
+    Expr *fewest = number(blocking, MIN_STREAMED_BYTES / (blocking->widest * blocking->block.members.count));
+    return expr_and(blocking->streaming, expr_binary(OP_GREATER_EQUAL, expr_subtract(row->end, row->first), fewest));
+}
+
+/* Returns the first store that aligning would help, or NULL. */
+static Expr *stream_results(const Row *row, Stmt *code)
+{
+    const Blocking *blocking = row->blocking;
     Expr *first = NULL;
     GHashTable *changed = stmt_changed(blocking->ir, code);
     FOR_EACH (Stmt, stmt, code->statements) {
@@ -57,7 +67,7 @@ static Expr *stream_results(const Blocking *blocking, Stmt *code)
         Expr **operands = store->operands;
         if (access->layout->array && !access->layout->array->read && !access->layout->array->local)
             stmt->value = vector_call(VECTOR_STREAM, store->type, 5,
-                                      (Expr *[]){operands[0], access, operands[2], operands[3], blocking->streaming});
+                                      (Expr *[]){operands[0], access, operands[2], operands[3], streams(row)});
     }
     return first;
 }
@@ -147,7 +157,7 @@ static Stmt *blocks_along(const Row *row, Stmt *code, Expr **requirement)
     *requirement = expr_and(*requirement, expr_binary(OP_LESS_EQUAL, row->first, last));
     int size = code_size(&blocking->costs, code),
         fewest = CLAMP(size, ALIGNED_BLOCKS_IF_LIGHT, ALIGNED_BLOCKS_IF_HEAVY);
-    Expr *overlap = overlaps ? alignment_overlap(row, stream_results(blocking, code), fewest, into) : NULL;
+    Expr *overlap = overlaps ? alignment_overlap(row, stream_results(row, code), fewest, into) : NULL;
 
     Stmt *jammed = jammed_body(blocking, code, requirement);
     name_common_loads(blocking, jammed, into);

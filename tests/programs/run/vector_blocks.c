@@ -71,9 +71,9 @@ static void shrinking(int h, int w, int k, const float in[h][w], float out[h][w]
         }
 }
 
-enum { ROWS = 3, GAP = 4096, WIDTH = 1031 };
+enum { ROWS = 3, GAP = 2048, WIDTH = 2063 };
 
-/* The box of `out` is larger than a cache, so its stores go past the cache, though they are few. */
+/* The box of `out` is larger than a cache and its rows are long, so its few stores go past the cache. */
 static void streamed(int w, const float in[ROWS][w], float (*out)[w])
 {
     AE_KERNEL(streamed)
