@@ -1,5 +1,5 @@
-/* Walks each extent down and up by powers of two, until the cost has clearly risen. One run tries a size for every
- * kernel. A winner must then beat the usual tiles again, in turns, since the least of many timings flatters. */
+/* Walks each extent down and up by powers of two. One run tries a size for every kernel. A winner must then beat the
+ * usual tiles again, in turns, since the least of many timings flatters. */
 #include "aecute/tools/tile_search.h"
 
 #include "aecute/tools/tool.h"
@@ -95,6 +95,12 @@ static bool measure(Search *search)
     return true;
 }
 
+/* Ever smaller tiles only get slower, but a larger one may reach a block of vectors and be far faster. */
+static bool ends_walk(const Candidate *candidate, double cost, bool upwards)
+{
+    return !upwards && cost > WORSE * candidate->tuned.best_cost;
+}
+
 /* Moves to the next size along an axis that has not been tried, unless the walk ends first. */
 static bool step(Ir *ir, Candidate *candidate, int axis, bool upwards)
 {
@@ -105,7 +111,7 @@ static bool step(Ir *ir, Candidate *candidate, int axis, bool upwards)
             power *= 2;
         *extent = upwards ? MIN(2 * power, whole) : power;
         const double *known = g_hash_table_lookup(candidate->costs, tile_size_text(ir, candidate->trying, "x"));
-        if (!known || *known > WORSE * candidate->tuned.best_cost)
+        if (!known || ends_walk(candidate, *known, upwards))
             return !known;
     }
     return false;
@@ -140,7 +146,7 @@ static bool walk(Search *search, int axis, bool upwards)
         FOR_EACH (Candidate, candidate, search->candidates)
             if (candidate->is_trying) {
                 record_cost(ir, candidate);
-                candidate->is_trying = candidate->cost <= WORSE * candidate->tuned.best_cost;
+                candidate->is_trying = !ends_walk(candidate, candidate->cost, upwards);
             }
     }
 }
