@@ -106,9 +106,8 @@ GPtrArray *find_inputs(Ir *ir, const Stage *stage);
 /* Without annotations and declared extents, which no back end needs. */
 void strip_for_printing(Stmt *block);
 
-/* work.c: a rough count of the operations in one run of `block`, which lies in the core; a double. */
-Expr *estimate_work(const Draft *draft, const Stmt *block);
-/* The same for a typical point of the box that `axes` span. */
-Expr *estimate_band_work(const Draft *draft, const Axis *axes);
+/* work.c: a rough count of the operations that `block`, which lies in the core, does for a typical point of the box
+ * that `axes` span; a double. */
+Expr *estimate_work(const Draft *draft, const Axis *axes, const Stmt *block);
 /* The same for one run of the block of `effects`, whose loops' bounds may make these loads (loads.h). */
 Expr *estimate_block_work(Effects *effects, const Stmt *block, GHashTable *loads);

@@ -215,7 +215,8 @@ Stage *build_stage(Draft *draft, const Stmt *loop)
     stage->rank = draft->rank;
     for (int axis = 0; axis < stage->rank; axis++)
         add_axis(draft, stage, axis);
-    stage->work = estimate_band_work(draft, stage->axes);
+    stage->work =
+        estimate_work(draft, stage->axes, stage->rank ? draft->band[stage->rank - 1]->stmt->body : draft->core);
     prepare_summed_arrays(draft, stage);
 
     Stmt *tile = stmt_duplicate(ir, draft->core);

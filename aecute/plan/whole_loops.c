@@ -49,7 +49,7 @@ static Expr *work_of_a_launch(const Draft *draft, const Stage *stage)
 {
     Stmt *skeleton = stmt_duplicate(draft->planner->ir, draft->core);
     stmt_remove(skeleton, is_no_control, NULL);
-    return expr_binary(OP_DIVIDE, stage->work, estimate_work(draft, skeleton));
+    return expr_binary(OP_DIVIDE, stage->work, estimate_work(draft, stage->axes, skeleton));
 }
 
 /* A stage that is cut into a wavefront has no parallel loop that would show its size. */

@@ -72,40 +72,27 @@ static Expr *add_loops(const Estimator *estimator, const Stmt *block, int *strai
     return sum;
 }
 
-static Estimator start_estimate(const Draft *draft)
-{
-    Ir *ir = draft->planner->ir;
-    return (Estimator){draft->model->effects, type_float(ir, sizeof(double)), expr_table(ir), ir_table(ir)};
-}
-
-Expr *estimate_work(const Draft *draft, const Stmt *block)
-{
-    Estimator estimator = start_estimate(draft);
-    for (int axis = 0; axis < draft->rank; axis++)
-        enter_loop(&estimator, draft->band[axis]->stmt);
-    return block_work(&estimator, block);
-}
-
 /* As the inner loops of a nest that is blocked by hand do. Those run in a small part of the band's box. */
 static bool slides(Effects *effects, const Stmt *loop)
 {
     return !effects_outside_form(effects, loop->value) && !effects_outside_form(effects, loop->limit);
 }
 
-Expr *estimate_band_work(const Draft *draft, const Axis *axes)
+Expr *estimate_work(const Draft *draft, const Axis *axes, const Stmt *block)
 {
     Ir *ir = draft->planner->ir;
-    Estimator estimator = start_estimate(draft);
-    Expr *work = estimate_work(draft, draft->rank ? draft->band[draft->rank - 1]->stmt->body : draft->core);
+    Estimator estimator = {draft->model->effects, type_float(ir, sizeof(double)), expr_table(ir), ir_table(ir)};
+    Expr *trips[MAX_AXES] = {0};
+    for (int axis = 0; axis < draft->rank; axis++)
+        trips[axis] = enter_loop(&estimator, draft->band[axis]->stmt);
+    Expr *work = block_work(&estimator, block);
     for (int axis = 0; axis < draft->rank; axis++) {
-        const Stmt *loop = draft->band[axis]->stmt;
-        Expr *trips = enter_loop(&estimator, loop);
         /* A wavefront's tiles are sized by the cost of a cell that runs. */
-        if (axes[axis].carries || !slides(estimator.effects, loop))
+        if (axes[axis].carries || !slides(estimator.effects, draft->band[axis]->stmt))
             continue;
         Expr *extent = expr_subtract(expr_variable(axes[axis].end), expr_variable(axes[axis].first));
         extent = expr_convert(estimator.real, expr_binary(OP_MAX, extent, expr_index(ir, 1)));
-        work = expr_binary(OP_DIVIDE, expr_multiply(work, trips), extent);
+        work = expr_binary(OP_DIVIDE, expr_multiply(work, trips[axis]), extent);
     }
     return work;
 }
